@@ -1,0 +1,191 @@
+//! Fixed-length sets of small numbers, with kernels chosen for the processor at run time.
+
+use multiversion::multiversion;
+
+/// A subset of `0..len`. Operations on two sets need equal lengths.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BitSet {
+    /// Bits at and past `len` are zero, so that equal sets have equal words.
+    words: Vec<u64>,
+    len: usize,
+}
+
+impl BitSet {
+    /// The empty subset of `0..len`.
+    pub fn empty(len: usize) -> Self {
+        let words = vec![0; len.div_ceil(64)];
+        Self { words, len }
+    }
+
+    /// All of `0..len`.
+    pub fn full(len: usize) -> Self {
+        Self::empty(len).complement()
+    }
+
+    /// The numbers in `0..len` that pass `test`.
+    #[inline]
+    pub fn from_fn(len: usize, mut test: impl FnMut(usize) -> bool) -> Self {
+        let word = |start: usize| {
+            (start..len.min(start + 64)).fold(0, |w, i| w | u64::from(test(i)) << (i - start))
+        };
+        let words = (0..len).step_by(64).map(word).collect();
+        Self { words, len }
+    }
+
+    /// The subset of `0..len` with these members.
+    pub fn from_members(len: usize, members: impl IntoIterator<Item = usize>) -> Self {
+        let mut set = Self::empty(len);
+        members.into_iter().for_each(|i| set.insert(i));
+        set
+    }
+
+    /// The size of the range that this is a subset of.
+    pub fn universe(&self) -> usize {
+        self.len
+    }
+
+    /// The number of members.
+    pub fn count(&self) -> usize {
+        count_common(&self.words, &self.words)
+    }
+
+    /// Whether there is no member.
+    pub fn is_empty(&self) -> bool {
+        self.words.iter().all(|&word| word == 0)
+    }
+
+    /// Whether `i` is a member.
+    #[inline]
+    pub fn contains(&self, i: usize) -> bool {
+        self.words
+            .get(i / 64)
+            .is_some_and(|w| w >> (i % 64) & 1 == 1)
+    }
+
+    /// Adds `i`, which must lie in the range.
+    #[inline]
+    pub fn insert(&mut self, i: usize) {
+        assert!(i < self.len, "{i} is outside 0..{}", self.len);
+        self.words[i / 64] |= 1 << (i % 64);
+    }
+
+    /// Removes `i`, which must lie in the range.
+    #[inline]
+    pub fn remove(&mut self, i: usize) {
+        self.words[i / 64] &= !(1 << (i % 64));
+    }
+
+    /// The members in rising order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
+        self.words.iter().enumerate().flat_map(|(at, &word)| {
+            let mut rest = word;
+            std::iter::from_fn(move || {
+                (rest != 0).then(|| {
+                    let bit = rest.trailing_zeros() as usize;
+                    rest &= rest - 1;
+                    at * 64 + bit
+                })
+            })
+        })
+    }
+
+    /// The rest of the range.
+    #[must_use]
+    pub fn complement(mut self) -> Self {
+        self.words.iter_mut().for_each(|word| *word = !*word);
+        let spare = self.words.len() * 64 - self.len;
+        if let Some(last) = self.words.last_mut() {
+            *last &= u64::MAX >> spare;
+        }
+        self
+    }
+
+    /// The members of both sets.
+    #[must_use]
+    pub fn intersection(&self, other: &Self) -> Self {
+        let mut both = self.clone();
+        both.intersect_with(other);
+        both
+    }
+
+    /// Keeps the members that `other` has too.
+    pub fn intersect_with(&mut self, other: &Self) {
+        debug_assert_eq!(self.len, other.len);
+        combine(&mut self.words, &other.words, |a, b| a & b);
+    }
+
+    /// Adds the members of `other`.
+    pub fn union_with(&mut self, other: &Self) {
+        debug_assert_eq!(self.len, other.len);
+        combine(&mut self.words, &other.words, |a, b| a | b);
+    }
+
+    /// Removes the members of `other`.
+    pub fn subtract(&mut self, other: &Self) {
+        debug_assert_eq!(self.len, other.len);
+        combine(&mut self.words, &other.words, |a, b| a & !b);
+    }
+
+    /// The number of members of both sets.
+    pub fn count_common(&self, other: &Self) -> usize {
+        debug_assert_eq!(self.len, other.len);
+        count_common(&self.words, &other.words)
+    }
+
+    /// Whether every member is one of `other`.
+    pub fn is_subset(&self, other: &Self) -> bool {
+        debug_assert_eq!(self.len, other.len);
+        self.words
+            .iter()
+            .zip(&other.words)
+            .all(|(a, b)| a & !b == 0)
+    }
+
+    /// Whether the sets share a member.
+    pub fn intersects(&self, other: &Self) -> bool {
+        debug_assert_eq!(self.len, other.len);
+        self.words.iter().zip(&other.words).any(|(a, b)| a & b != 0)
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+popcnt", "x86_64+popcnt"))]
+fn count_common(a: &[u64], b: &[u64]) -> usize {
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| (a & b).count_ones() as usize)
+        .sum()
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn combine<F: Fn(u64, u64) -> u64>(into: &mut [u64], from: &[u64], operation: F) {
+    for (a, &b) in into.iter_mut().zip(from) {
+        *a = operation(*a, b);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_vector_of_booleans() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for len in [0, 1, 63, 64, 65, 700] {
+            let (a, b): (Vec<bool>, Vec<bool>) = (0..len).map(|_| (rng.bool(), rng.bool())).unzip();
+            let set = |test: &dyn Fn(usize) -> bool| BitSet::from_fn(len, test);
+            let (x, y) = (set(&|i| a[i]), set(&|i| b[i]));
+            let both: Vec<usize> = (0..len).filter(|&i| a[i] && b[i]).collect();
+            assert_eq!(x.intersection(&y).iter().collect::<Vec<_>>(), both);
+            assert_eq!(x.count_common(&y), both.len());
+            assert_eq!(x.intersects(&y), !both.is_empty());
+            assert_eq!(x.clone().complement(), set(&|i| !a[i]));
+            let mut z = x.clone();
+            z.union_with(&y);
+            assert_eq!(z, set(&|i| a[i] || b[i]));
+            assert!(x.is_subset(&z));
+            z.subtract(&y);
+            assert_eq!(z, set(&|i| a[i] && !b[i]));
+        }
+    }
+}

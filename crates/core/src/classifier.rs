@@ -1,0 +1,208 @@
+//! Classifiers made of queries and whole-number points.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BitSet, Error, Query, Weight};
+
+/// A query and the points that a tuple gets for satisfying it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Feature {
+    /// The points.
+    pub weight: Weight,
+    /// The query.
+    pub query: Query,
+}
+
+/// A scorecard: a tuple is accepted if the weights of its true features reach the threshold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LinearClassifier {
+    /// The least score that is accepted.
+    pub threshold: Weight,
+    /// The features.
+    pub features: Vec<Feature>,
+}
+
+/// How a score becomes a probability.
+///
+/// With two classes, the log-odds of the positive one are `slope * (score - threshold) + offset`.
+/// With more, probabilities are the softmax of `slope * (score - threshold)` over the scorecards.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Calibration {
+    /// The log-odds that a point is worth.
+    pub slope: f64,
+    /// The log-odds of a score exactly at the threshold.
+    pub offset: f64,
+}
+
+/// Scorecards with the names of the classes that they choose between.
+///
+/// Two classes have one scorecard, which accepts the second. More classes have one each, and the
+/// class that is furthest above its threshold wins; of equals, the first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Classifier {
+    classes: Vec<String>,
+    scorecards: Vec<LinearClassifier>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calibration: Option<Calibration>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    classes: Vec<String>,
+    scorecards: Vec<LinearClassifier>,
+    calibration: Option<Calibration>,
+}
+
+/// What a classifier says of one tuple.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The index of the predicted class.
+    pub class: usize,
+    /// With two classes, the points of the true features. With more, the predicted class's points
+    /// less its threshold.
+    pub score: Weight,
+    /// If calibrated, the probability of the positive class; with more classes, of the predicted one.
+    pub probability: Option<f64>,
+}
+
+impl Feature {
+    /// The feature that gives `weight` points for `query`.
+    pub fn new(query: Query, weight: Weight) -> Self {
+        Self { weight, query }
+    }
+}
+
+impl LinearClassifier {
+    /// The scorecard with these features and threshold.
+    pub fn new(features: Vec<Feature>, threshold: Weight) -> Self {
+        Self {
+            threshold,
+            features,
+        }
+    }
+}
+
+impl Calibration {
+    /// The calibration with this slope and offset.
+    pub fn new(slope: f64, offset: f64) -> Self {
+        Self { slope, offset }
+    }
+}
+
+impl Prediction {
+    /// A prediction without a probability.
+    pub fn new(class: usize, score: Weight) -> Self {
+        Self {
+            class,
+            score,
+            probability: None,
+        }
+    }
+}
+
+impl TryFrom<Unchecked> for Classifier {
+    type Error = Error;
+
+    fn try_from(parts: Unchecked) -> Result<Self, Error> {
+        Self::new(parts.classes, parts.scorecards, parts.calibration)
+    }
+}
+
+impl Classifier {
+    /// Checks that there is one scorecard for two classes, or one for each of more.
+    pub fn new(
+        classes: Vec<String>,
+        scorecards: Vec<LinearClassifier>,
+        calibration: Option<Calibration>,
+    ) -> Result<Self, Error> {
+        let needed = if classes.len() == 2 { 1 } else { classes.len() };
+        if classes.len() < 2 || scorecards.len() != needed {
+            let (classes, scorecards) = (classes.len(), scorecards.len());
+            return Err(Error::Query(format!(
+                "{scorecards} scorecards for {classes} classes"
+            )));
+        }
+        Ok(Self {
+            classes,
+            scorecards,
+            calibration,
+        })
+    }
+
+    /// The classes, as the user wrote them.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The scorecards.
+    pub fn scorecards(&self) -> &[LinearClassifier] {
+        &self.scorecards
+    }
+
+    /// How scores become probabilities, if they do.
+    pub fn calibration(&self) -> Option<Calibration> {
+        self.calibration
+    }
+
+    /// The features of all scorecards, in order.
+    pub fn features(&self) -> impl Iterator<Item = &Feature> {
+        self.scorecards.iter().flat_map(|card| &card.features)
+    }
+
+    /// The prediction for tuple `index`, given the tuples that each of the
+    /// [`features`](Self::features) is true of.
+    pub fn decide(&self, truth: &[BitSet], index: usize) -> Prediction {
+        let mut truth = truth.iter();
+        let mut margin = |card: &LinearClassifier| {
+            let fired = card
+                .features
+                .iter()
+                .zip(&mut truth)
+                .filter(|(_, set)| set.contains(index));
+            &fired.map(|(feature, _)| &feature.weight).sum::<Weight>() - &card.threshold
+        };
+        let margins: Vec<Weight> = self.scorecards.iter().map(&mut margin).collect();
+        if let ([card], [margin]) = (&self.scorecards[..], &margins[..]) {
+            let logistic =
+                |c: Calibration| 1.0 / (1.0 + (-c.slope * real(margin) - c.offset).exp());
+            return Prediction {
+                class: usize::from(*margin >= Weight::default()),
+                score: margin + &card.threshold,
+                probability: self.calibration.map(logistic),
+            };
+        }
+        let first_best = |best: usize, class| {
+            if margins[class] > margins[best] {
+                class
+            } else {
+                best
+            }
+        };
+        let class = (0..margins.len()).fold(0, first_best);
+        let softmax = |c: Calibration| {
+            let odds = margins
+                .iter()
+                .map(|other| (c.slope * real(&(other - &margins[class]))).exp());
+            1.0 / odds.sum::<f64>()
+        };
+        Prediction {
+            class,
+            score: margins[class].clone(),
+            probability: self.calibration.map(softmax),
+        }
+    }
+}
+
+fn real(weight: &Weight) -> f64 {
+    let huge = if *weight < Weight::default() {
+        f64::MIN
+    } else {
+        f64::MAX
+    };
+    weight.to_i64().map_or(huge, |small| small as f64)
+}

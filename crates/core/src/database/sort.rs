@@ -1,0 +1,199 @@
+//! The elements of one table, with their ids and attribute values.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::{Element, Kind};
+
+/// An instant, in milliseconds since 1970 began in UTC.
+pub type Time = i64;
+
+/// The null [`Time`]. It is before no cutoff, so a row with no time is never visible.
+pub const NEVER: Time = Time::MAX;
+
+/// A null category code, and the parent of a null or dangling foreign key.
+pub const NULL: u32 = u32::MAX;
+
+/// The values of one attribute, a row each.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Values {
+    /// Finite numbers; NaN is null.
+    Number(Vec<f64>),
+    /// Categories.
+    Category {
+        /// An index into `names`, or [`NULL`].
+        codes: Vec<u32>,
+        /// The distinct values, sorted.
+        names: Vec<String>,
+    },
+    /// Instants; [`NEVER`] is null.
+    Time(Vec<Time>),
+}
+
+impl Values {
+    /// The type of the values.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Number(_) => Kind::Number,
+            Self::Category { .. } => Kind::Category,
+            Self::Time(_) => Kind::Time,
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Number(numbers) => numbers.len(),
+            Self::Category { codes, .. } => codes.len(),
+            Self::Time(times) => times.len(),
+        }
+    }
+
+    /// Whether `row` has no value.
+    pub fn is_null(&self, row: usize) -> bool {
+        match self {
+            Self::Number(numbers) => numbers[row].is_nan(),
+            Self::Category { codes, .. } => codes[row] == NULL,
+            Self::Time(times) => times[row] == NEVER,
+        }
+    }
+
+    /// The number or instant in `row`; NaN for a null or a category.
+    #[inline]
+    pub fn number(&self, row: usize) -> f64 {
+        match self {
+            Self::Number(numbers) => numbers[row],
+            Self::Time(times) if times[row] != NEVER => times[row] as f64,
+            _ => f64::NAN,
+        }
+    }
+}
+
+/// The ids of the elements of a sort, stored compactly. Collect it from strings or numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Names(Spelling);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Spelling {
+    Counted(u32),
+    Numbers(Vec<i64>),
+    Text { text: String, ends: Vec<usize> },
+}
+
+impl Names {
+    /// The ids 1 to `len`.
+    pub fn numbered(len: u32) -> Self {
+        Self(Spelling::Counted(len))
+    }
+
+    /// The number of ids.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Spelling::Counted(len) => *len as usize,
+            Spelling::Numbers(numbers) => numbers.len(),
+            Spelling::Text { ends, .. } => ends.len(),
+        }
+    }
+
+    /// Whether there is no id.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The id of `row`.
+    pub fn get(&self, row: usize) -> Cow<'_, str> {
+        match &self.0 {
+            Spelling::Counted(_) => (row + 1).to_string().into(),
+            Spelling::Numbers(numbers) => numbers[row].to_string().into(),
+            Spelling::Text { text, ends } => {
+                let start = row.checked_sub(1).map_or(0, |before| ends[before]);
+                text[start..ends[row]].into()
+            }
+        }
+    }
+}
+
+impl FromIterator<i64> for Names {
+    fn from_iter<I: IntoIterator<Item = i64>>(numbers: I) -> Self {
+        Self(Spelling::Numbers(numbers.into_iter().collect()))
+    }
+}
+
+impl<'a> FromIterator<&'a str> for Names {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(names: I) -> Self {
+        let (mut text, mut ends) = (String::new(), Vec::new());
+        for name in names {
+            text.push_str(name);
+            ends.push(text.len());
+        }
+        Self(Spelling::Text { text, ends })
+    }
+}
+
+/// The rows of one table, or all constants of a database of facts.
+#[derive(Clone, Debug)]
+pub struct Sort {
+    pub(super) name: String,
+    pub(super) first: Element,
+    pub(super) ids: Names,
+    pub(super) attributes: Vec<(String, Values)>,
+    /// The attribute that dates the rows.
+    pub(super) time: Option<usize>,
+}
+
+impl Sort {
+    pub(super) fn of_constants(ids: Names) -> Self {
+        Self {
+            name: String::new(),
+            first: 0,
+            ids,
+            attributes: Vec::new(),
+            time: None,
+        }
+    }
+
+    /// The name of the table; empty for facts.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The elements. Row `i` is the element `elements().start + i`.
+    #[inline]
+    pub fn elements(&self) -> Range<Element> {
+        self.first..self.first + self.ids.len() as u32
+    }
+
+    /// The row of `element`, if it is of this sort.
+    #[inline]
+    pub fn row(&self, element: Element) -> Option<usize> {
+        self.elements()
+            .contains(&element)
+            .then(|| (element - self.first) as usize)
+    }
+
+    /// The id of `element`, which must be of this sort.
+    pub fn id(&self, element: Element) -> Cow<'_, str> {
+        self.ids.get((element - self.first) as usize)
+    }
+
+    /// The attributes with their names.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, &Values)> {
+        self.attributes
+            .iter()
+            .map(|(name, values)| (name.as_str(), values))
+    }
+
+    /// The attribute of that name.
+    pub fn values(&self, column: &str) -> Option<&Values> {
+        self.attributes()
+            .find(|(name, _)| *name == column)
+            .map(|(_, values)| values)
+    }
+
+    pub(super) fn times(&self) -> Option<&[Time]> {
+        match &self.attributes[self.time?].1 {
+            Values::Time(times) => Some(times),
+            _ => None,
+        }
+    }
+}

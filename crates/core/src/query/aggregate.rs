@@ -1,0 +1,151 @@
+//! Counts and aggregates over the rows that a path of joins leads to.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Query, Time};
+
+/// A bound on a measure of the matches of a path: "at least 3 `trans` rows through `account`".
+///
+/// A match is one way to walk the whole path, as a row of an SQL join is. So a row at the end counts
+/// once for each walk that reaches it. The empty path has one match, the row that it starts from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Aggregate {
+    /// The joins to follow.
+    pub path: Vec<Step>,
+    /// What to work out from the rows at the end.
+    pub measure: Measure,
+    /// What that must be. A measure with no value is within no bound.
+    pub bound: Bound,
+}
+
+/// One join of a path, with the tests on the row that it reaches.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The ways to take the step, all between the same two sorts: usually one, or such as "citing or
+    /// cited". Each tuple of each is a walk of its own.
+    pub edges: Vec<Edge>,
+    /// If set, the row's time is at most this many milliseconds before the cutoff.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<Time>,
+    /// A unary query that the row must satisfy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub filter: Option<Query>,
+}
+
+/// A relation, read from one position to another.
+/// Under a cutoff, a tuple can be followed if the elements at all positions but `from` are visible.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Edge {
+    /// The name of the relation.
+    pub relation: String,
+    /// Its arity.
+    pub arity: usize,
+    /// The position of the row that the step leaves, from 0.
+    pub from: usize,
+    /// The position of the row that it reaches.
+    pub to: usize,
+}
+
+/// A number worked out from the matches of a path. Columns are those of the rows at its end.
+/// Nulls are skipped. With no values left a count or sum is 0, and the others have no value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Measure {
+    /// The number of matches.
+    Count,
+    /// The fraction of the matches whose row satisfies this unary query.
+    Share(Query),
+    /// The sum of a number column.
+    Sum(String),
+    /// The mean of a number column.
+    Mean(String),
+    /// The least value of a number column.
+    Min(String),
+    /// The greatest value of a number column.
+    Max(String),
+    /// The milliseconds from the greatest value of a time column to the cutoff.
+    Recency(String),
+}
+
+/// One side of a threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bound {
+    /// No smaller than this.
+    AtLeast(f64),
+    /// Smaller than this.
+    Below(f64),
+}
+
+impl Aggregate {
+    /// The test that `measure`, over the matches of `path`, is within `bound`.
+    pub fn new(path: Vec<Step>, measure: Measure, bound: Bound) -> Self {
+        Self {
+            path,
+            measure,
+            bound,
+        }
+    }
+
+    /// The test that `path` has a match.
+    pub fn exists(path: Vec<Step>) -> Self {
+        Self::new(path, Measure::Count, Bound::AtLeast(1.0))
+    }
+
+    /// Whether this only asks for a match.
+    pub fn is_exists(&self) -> bool {
+        self.measure == Measure::Count && self.bound == Bound::AtLeast(1.0)
+    }
+
+    pub(super) fn size(&self) -> usize {
+        let step = |step: &Step| {
+            1 + usize::from(step.window.is_some()) + step.filter.as_ref().map_or(0, Query::size)
+        };
+        let measure = match &self.measure {
+            Measure::Count => 0,
+            Measure::Share(query) => query.size(),
+            _ => 1,
+        };
+        self.path.iter().map(step).sum::<usize>() + measure
+    }
+}
+
+impl Step {
+    /// The step along any of `edges`, with no window or filter.
+    pub fn new(edges: Vec<Edge>) -> Self {
+        Self {
+            edges,
+            window: None,
+            filter: None,
+        }
+    }
+}
+
+impl Edge {
+    /// The relation of that name and arity, read from position `from` to position `to`.
+    pub fn new(relation: impl Into<String>, arity: usize, from: usize, to: usize) -> Self {
+        Self {
+            relation: relation.into(),
+            arity,
+            from,
+            to,
+        }
+    }
+}
+
+impl Measure {
+    /// How far below `threshold` a value still counts as reaching it.
+    ///
+    /// Engines add in different orders, so a sum that is exactly 0.3 may come out just under it.
+    /// Sums and means get a relative slack of 1e-9; the other measures are exact.
+    pub fn slack(&self, threshold: f64) -> f64 {
+        match self {
+            Self::Sum(_) | Self::Mean(_) => 1e-9 * threshold.abs().max(1.0),
+            _ => 0.0,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The tables of a database with their keys and column types, all settled.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What the tables are and how they join. A database of facts has no tables.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The tables, sorted by name.
+    pub tables: Vec<Table>,
+    /// The table of each position of an example: one table, unless examples are tuples.
+    pub entities: Vec<String>,
+    /// The column with the labels. It is never among a table's [`columns`](Table::columns).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<ColumnName>,
+    /// The time column of the entity table that ends what each entity may see.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cutoff: Option<ColumnName>,
+}
+
+/// One table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Table {
+    /// The name, as the source spells it.
+    pub name: String,
+    /// The columns of the primary key; none if rows go by their number.
+    pub key: Vec<String>,
+    /// The foreign keys.
+    pub references: Vec<Reference>,
+    /// The attributes: the columns that a query may test.
+    pub columns: Vec<Column>,
+    /// The attribute that dates each row.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// Whether the table is foreign keys alone, and so one relation instead of a sort.
+    /// Its repeated rows count once, and a row with a null or dangling key not at all.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub link: bool,
+}
+
+/// A foreign key, which refers to the primary key of `table`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reference {
+    /// The referring columns, in the order of the parent's key.
+    pub columns: Vec<String>,
+    /// The parent table.
+    pub table: String,
+}
+
+/// An attribute.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Column {
+    /// The name, as the source spells it.
+    pub name: String,
+    /// The type of its values.
+    pub kind: Kind,
+}
+
+/// The type of an attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// Ordered, and fit to be summed.
+    Number,
+    /// Compared for equality alone.
+    Category,
+    /// An instant.
+    Time,
+}
+
+/// `table.column`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ColumnName {
+    /// The table.
+    pub table: String,
+    /// The column.
+    pub column: String,
+}
+
+/// What a relation of a database of tables stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Join<'a> {
+    /// The pairs of a row of this table and the row that it refers to.
+    ForeignKey(&'a Table, &'a Reference),
+    /// The rows of a link table, with a position for each of its references.
+    Link(&'a Table),
+}
+
+impl Schema {
+    /// Whether this describes facts rather than tables.
+    pub fn is_facts(&self) -> bool {
+        self.tables.is_empty()
+    }
+
+    /// The table of that name.
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+
+    /// Every link table, and every foreign key of another table.
+    pub fn joins(&self) -> impl Iterator<Item = Join<'_>> {
+        self.tables.iter().flat_map(|table| {
+            let keys = table.references.iter().filter(|_| !table.link);
+            let keys = keys.map(move |reference| Join::ForeignKey(table, reference));
+            keys.chain(table.link.then_some(Join::Link(table)))
+        })
+    }
+
+    /// The join that a query means by `relation`.
+    pub fn join(&self, relation: &str) -> Option<Join<'_>> {
+        self.joins().find(|join| join.relation() == relation)
+    }
+}
+
+impl Table {
+    /// A table with no key and no columns.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Reference {
+    /// A foreign key from `columns` to the key of `table`.
+    pub fn new(columns: Vec<String>, table: impl Into<String>) -> Self {
+        Self {
+            columns,
+            table: table.into(),
+        }
+    }
+}
+
+impl Column {
+    /// An attribute of that name and type.
+    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+        }
+    }
+}
+
+impl<'a> Join<'a> {
+    /// The name of the relation: `trans.account_id` for a foreign key, or the link table's own.
+    pub fn relation(self) -> String {
+        match self {
+            Self::Link(table) => table.name.clone(),
+            Self::ForeignKey(table, key) => {
+                let name = format!("{}.{}", table.name, key.columns.join("+"));
+                // The same columns may refer to two tables.
+                let same = table
+                    .references
+                    .iter()
+                    .filter(|other| other.columns == key.columns);
+                if same.count() > 1 {
+                    format!("{name}>{}", key.table)
+                } else {
+                    name
+                }
+            }
+        }
+    }
+
+    /// The table at each position of the relation.
+    pub fn tables(self) -> Vec<&'a str> {
+        match self {
+            Self::ForeignKey(table, key) => vec![&table.name, &key.table],
+            Self::Link(table) => table.references.iter().map(|key| &*key.table).collect(),
+        }
+    }
+}
+
+impl fmt::Display for ColumnName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.table, self.column)
+    }
+}
