@@ -2,12 +2,33 @@
 //!
 //! This crate knows nothing of files, terminals or search. A database comes from facts or from
 //! tables and a query is a yes/no question about a tuple of its elements.
+//!
+//! ```
+//! use relsep_core::{Atom, Facts, Query, Tuples};
+//!
+//! let mut facts = Facts::default();
+//! facts.add("edge", &["a", "b"]);
+//! facts.add("edge", &["b", "c"]);
+//! facts.add("red", &["c"]);
+//! let db = facts.build();
+//!
+//! let query = Query::unary(vec![
+//!     Atom::Relation("edge".into(), vec![0, 1]),
+//!     Atom::Relation("red".into(), vec![1]),
+//! ]);
+//! assert_eq!(query.rule(), "q(X) :- entity(X), edge(X,Y), red(Y).");
+//! let everything = Tuples::new(1, vec![0, 1, 2]);
+//! let selected = query.evaluate(&db, &everything)?;
+//! assert_eq!(selected.iter().map(|i| db.id(everything.get(i))).collect::<Vec<_>>(), ["b"]);
+//! # Ok::<(), relsep_core::Error>(())
+//! ```
 
 mod bitset;
 mod budget;
 mod classifier;
 mod database;
 mod error;
+mod evaluate;
 mod examples;
 mod query;
 mod schema;

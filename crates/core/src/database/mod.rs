@@ -139,17 +139,21 @@ impl Database {
         self.times(sort).map_or(Time::MIN, |times| times[row])
     }
 
-    /// Whether whoever sees a row also sees all that `edge` leads to from it.
-    /// Then following the edge gives the same rows under every cutoff.
-    pub fn is_never_later(&self, edge: &Edge) -> bool {
+    /// Whether following `edge` gives the same rows under every cutoff.
+    /// If `seen`, it is only followed from visible rows, so it may lead to any that are no later.
+    pub fn is_always_visible(&self, edge: &Edge, seen: bool) -> bool {
         let Some(relation) = self.relation(&edge.relation, edge.arity) else {
             return true;
         };
-        self.schema.cutoff.is_none()
-            || relation.tuples().iter().all(|tuple| {
-                let start = self.time(tuple[edge.from]);
-                tuple.iter().all(|&element| self.time(element) <= start)
-            })
+        let safe = |tuple: &[Element]| {
+            let start = if seen {
+                self.time(tuple[edge.from])
+            } else {
+                Time::MIN
+            };
+            (0..tuple.len()).all(|at| at == edge.from || self.time(tuple[at]) <= start)
+        };
+        self.schema.cutoff.is_none() || relation.tuples().iter().all(safe)
     }
 
     /// The atom that says that `args` is a tuple of the relation at `index`.

@@ -109,6 +109,17 @@ pub(super) fn number(value: f64) -> String {
     text + fraction
 }
 
+/// Milliseconds in the largest unit that divides them, up to days.
+pub(super) fn duration(milliseconds: f64) -> String {
+    let units = [("day", 864e5), ("hour", 36e5), ("minute", 6e4)];
+    let whole = units
+        .into_iter()
+        .find(|(_, length)| milliseconds % length == 0.0);
+    let (unit, length) = whole.unwrap_or(("second", 1e3));
+    let plural = if milliseconds == length { "" } else { "s" };
+    format!("{} {unit}{plural}", number(milliseconds / length))
+}
+
 /// A date, with its time of day in UTC unless that is midnight.
 fn instant(time: Time) -> String {
     match jiff::Timestamp::from_millisecond(time) {

@@ -1,7 +1,11 @@
 //! The one query type: a conjunction of joins, conditions and aggregates.
 
 mod aggregate;
+mod check;
 mod condition;
+mod datalog;
+mod fold;
+mod words;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,0 +1,269 @@
+//! A conjunction as a backtracking join that solves independent parts apart and remembers them.
+
+use hashbrown::HashMap;
+
+use super::is_visible;
+use super::path::Measured;
+use crate::{Atom, BitSet, Database, Edge, Element, Error, Query, Relation, Sort, Time, Var};
+
+/// A query, ready to be asked of any tuple under any cutoff. Its variables are renumbered from 0.
+pub(super) struct Plan<'a> {
+    db: &'a Database,
+    head: Vec<usize>,
+    /// The tests on each variable alone.
+    tests: Vec<Vec<Unary<'a>>>,
+    parts: Vec<Part<'a>>,
+    roots: Vec<usize>,
+    fixed: bool,
+}
+
+enum Unary<'a> {
+    Rows(&'a Sort, BitSet),
+    Member(Option<&'a Relation>),
+    Aggregate(Box<Measured<'a>>),
+}
+
+/// A connected set of atoms: one to match now, and the parts that the others then fall into.
+struct Part<'a> {
+    source: Source<'a>,
+    args: Vec<usize>,
+    /// Whether each argument has its value before this atom is matched.
+    bound: Vec<bool>,
+    /// The bound variables anywhere in the part, on which alone its answer depends.
+    boundary: Vec<usize>,
+    rest: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Relation(Option<&'a Relation>),
+    /// For a variable that is in no join.
+    Universe,
+}
+
+type Join<'a> = (Source<'a>, Vec<usize>);
+
+struct State {
+    values: Vec<Element>,
+    cutoff: Option<Time>,
+    solved: HashMap<(usize, Vec<Element>), bool>,
+}
+
+/// Past this many remembered answers, the join forgets them all.
+const MAX_REMEMBERED: usize = 1 << 20;
+
+impl<'a> Plan<'a> {
+    /// If `seen`, the query will only be asked of visible elements.
+    pub(super) fn new(db: &'a Database, query: &Query, seen: bool) -> Result<Self, Error> {
+        let mut numbers: HashMap<Var, usize> = HashMap::new();
+        for &var in query
+            .head
+            .iter()
+            .chain(query.atoms.iter().flat_map(Atom::vars))
+        {
+            let next = numbers.len();
+            numbers.entry(var).or_insert(next);
+        }
+        let head: Vec<usize> = query.head.iter().map(|var| numbers[var]).collect();
+        let mut tests: Vec<Vec<Unary>> = numbers.iter().map(|_| Vec::new()).collect();
+        let mut joins: Vec<Join> = Vec::new();
+        for atom in &query.atoms {
+            let args: Vec<usize> = atom.vars().iter().map(|var| numbers[var]).collect();
+            match atom {
+                Atom::Relation(name, _) if args.len() > 1 => {
+                    joins.push((Source::Relation(db.relation(name, args.len())), args));
+                }
+                Atom::Relation(name, _) => tests[args[0]].push(Unary::Member(db.relation(name, 1))),
+                Atom::Condition(_, condition) => {
+                    let (sort, rows) = db.rows_where(condition)?;
+                    tests[args[0]].insert(0, Unary::Rows(sort, rows));
+                }
+                Atom::Aggregate(_, aggregate) => {
+                    let measured = Measured::new(db, aggregate, seen || !head.contains(&args[0]))?;
+                    tests[args[0]].push(Unary::Aggregate(Box::new(measured)));
+                }
+            }
+        }
+        let joined = joins.iter().flat_map(|(_, args)| args).chain(&head);
+        let alone = BitSet::from_members(tests.len(), joined.copied()).complement();
+        joins.extend(alone.iter().map(|var| (Source::Universe, vec![var])));
+
+        let mut plan = Self {
+            db,
+            fixed: tests.iter().flatten().all(Unary::is_fixed),
+            head,
+            tests,
+            parts: Vec::new(),
+            roots: Vec::new(),
+        };
+        plan.arrange(joins, seen);
+        Ok(plan)
+    }
+
+    /// Orders the joins, each time taking the one with the fewest open variables.
+    fn arrange(&mut self, joins: Vec<Join<'a>>, seen: bool) {
+        let mut bound = BitSet::from_members(self.tests.len(), self.head.iter().copied());
+        let mut pending = vec![(None::<usize>, joins)];
+        while let Some((parent, joins)) = pending.pop() {
+            for mut component in components(joins, &bound) {
+                let vars = component.iter().flat_map(|(_, args)| args.iter().copied());
+                let mut boundary = BitSet::from_members(self.tests.len(), vars);
+                boundary.intersect_with(&bound);
+                let rank = |&at: &usize| {
+                    let args = &component[at].1;
+                    let known = args.iter().filter(|&&var| bound.contains(var)).count();
+                    (known == 0, args.len() - known)
+                };
+                let next = (0..component.len()).min_by_key(rank).unwrap_or(0);
+                let (source, args) = component.remove(next);
+                let part = Part {
+                    source,
+                    bound: args.iter().map(|&var| bound.contains(var)).collect(),
+                    boundary: boundary.iter().collect(),
+                    rest: Vec::new(),
+                    args,
+                };
+                part.args.iter().for_each(|&var| bound.insert(var));
+                self.fixed = self.fixed && self.is_always_visible(&part, seen);
+                let id = self.parts.len();
+                parent
+                    .map_or(&mut self.roots, |at| &mut self.parts[at].rest)
+                    .push(id);
+                self.parts.push(part);
+                pending.push((Some(id), component));
+            }
+        }
+    }
+
+    fn is_always_visible(&self, part: &Part, seen: bool) -> bool {
+        let Source::Relation(Some(relation)) = part.source else {
+            return self.db.schema().cutoff.is_none();
+        };
+        let from = |at: usize| {
+            let edge = Edge::new(relation.name(), relation.arity(), at, at);
+            let seen = seen || !self.head.contains(&part.args[at]);
+            part.bound[at] && self.db.is_always_visible(&edge, seen)
+        };
+        self.db.schema().cutoff.is_none() || (0..part.args.len()).any(from)
+    }
+
+    /// Whether the answers are the same under every cutoff, and so with none.
+    pub(super) fn is_fixed(&self) -> bool {
+        self.fixed
+    }
+
+    pub(super) fn holds(&self, tuple: &[Element], cutoff: Option<Time>) -> bool {
+        let head = || self.head.iter().copied().zip(tuple.iter().copied());
+        if !head().all(|(var, element)| self.passes(var, element, cutoff)) {
+            return false;
+        }
+        if self.roots.is_empty() && tuple.len() == 1 {
+            return true;
+        }
+        let mut state = State {
+            values: vec![0; self.tests.len()],
+            cutoff,
+            solved: HashMap::new(),
+        };
+        head().for_each(|(var, element)| state.values[var] = element);
+        head().all(|(var, element)| state.values[var] == element)
+            && self.roots.iter().all(|&part| self.solve(part, &mut state))
+    }
+
+    fn passes(&self, var: usize, element: Element, cutoff: Option<Time>) -> bool {
+        self.tests[var].iter().all(|test| match test {
+            Unary::Rows(sort, rows) => sort.row(element).is_some_and(|row| rows.contains(row)),
+            Unary::Member(relation) => relation.is_some_and(|r| r.contains(&[element])),
+            Unary::Aggregate(measured) => measured.holds(element, cutoff),
+        })
+    }
+
+    fn solve(&self, id: usize, state: &mut State) -> bool {
+        let part = &self.parts[id];
+        if part.rest.is_empty() {
+            return self.search(part, state);
+        }
+        let key = (id, part.boundary.iter().map(|&v| state.values[v]).collect());
+        if let Some(&answer) = state.solved.get(&key) {
+            return answer;
+        }
+        // A long cycle recurses once for each of its atoms.
+        let answer = stacker::maybe_grow(256 << 10, 2 << 20, || self.search(part, state));
+        if state.solved.len() >= MAX_REMEMBERED {
+            state.solved.clear();
+        }
+        state.solved.insert(key, answer);
+        answer
+    }
+
+    fn search(&self, part: &Part, state: &mut State) -> bool {
+        let relation = match part.source {
+            Source::Relation(Some(relation)) => relation,
+            Source::Relation(None) => return false,
+            Source::Universe => {
+                return (0..self.db.size() as Element).any(|e| self.extend(part, &[e], state));
+            }
+        };
+        let known = (0..part.args.len()).filter(|&at| part.bound[at]);
+        let matches = known.map(|at| relation.matches(at, state.values[part.args[at]]));
+        let tuples = relation.tuples();
+        match matches.min_by_key(|indices| indices.len()) {
+            Some(indices) => {
+                (indices.iter()).any(|&i| self.extend(part, tuples.get(i as usize), state))
+            }
+            None => tuples.iter().any(|tuple| self.extend(part, tuple, state)),
+        }
+    }
+
+    /// Whether the part can be solved with `tuple` for its first atom.
+    fn extend(&self, part: &Part, tuple: &[Element], state: &mut State) -> bool {
+        let mut open = (0..tuple.len()).filter(|&at| !part.bound[at]);
+        for at in open.clone() {
+            state.values[part.args[at]] = tuple[at];
+        }
+        let cutoff = state.cutoff;
+        (0..tuple.len()).all(|at| state.values[part.args[at]] == tuple[at])
+            && open.all(|at| {
+                (cutoff.is_none() || is_visible(self.db.time(tuple[at]), cutoff))
+                    && self.passes(part.args[at], tuple[at], cutoff)
+            })
+            && part.rest.iter().all(|&next| self.solve(next, state))
+    }
+}
+
+impl Unary<'_> {
+    fn is_fixed(&self) -> bool {
+        match self {
+            Self::Aggregate(measured) => measured.is_fixed(),
+            _ => true,
+        }
+    }
+}
+
+/// Groups the joins that are connected through variables with no value yet.
+fn components<'a>(joins: Vec<Join<'a>>, bound: &BitSet) -> Vec<Vec<Join<'a>>> {
+    fn root(leader: &mut [usize], mut join: usize) -> usize {
+        while leader[join] != join {
+            leader[join] = leader[leader[join]];
+            join = leader[join];
+        }
+        join
+    }
+    let mut leader: Vec<usize> = (0..joins.len()).collect();
+    let mut first_use = vec![None; bound.universe()];
+    for (join, (_, args)) in joins.iter().enumerate() {
+        for &var in args.iter().filter(|&&var| !bound.contains(var)) {
+            let other = root(&mut leader, *first_use[var].get_or_insert(join));
+            let own = root(&mut leader, join);
+            leader[own] = other;
+        }
+    }
+    let mut groups = vec![Vec::new(); joins.len()];
+    for (at, join) in joins.into_iter().enumerate() {
+        groups[root(&mut leader, at)].push(join);
+    }
+    groups.retain(|group| !group.is_empty());
+    // Small parts fail soonest.
+    groups.sort_by_key(Vec::len);
+    groups
+}

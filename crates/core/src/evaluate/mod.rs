@@ -1,0 +1,58 @@
+//! Which tuples a query is true of. No join is materialised.
+
+mod join;
+mod path;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use rayon::prelude::*;
+
+use crate::{BitSet, Classifier, Database, Error, Prediction, Query, Time, Tuples};
+use join::Plan;
+
+impl Query {
+    /// The indices of those `tuples` that the query is true of.
+    ///
+    /// Tree-shaped parts take one bottom-up pass, and the rest a backtracking join. Under a cutoff the
+    /// query may test the tuple's own rows, while joins reach only undated and earlier rows.
+    pub fn evaluate(&self, db: &Database, tuples: &Tuples) -> Result<BitSet, Error> {
+        self.check()?;
+        db.check(tuples)?;
+        if self.head.len() != tuples.arity() {
+            let (head, arity) = (self.head.len(), tuples.arity());
+            return Err(Error::Examples(format!(
+                "the query is about {head} elements at a time, and the examples have {arity}"
+            )));
+        }
+        let plan = Plan::new(db, &self.folded(), false)?;
+        let truth: Vec<bool> = (0..tuples.len())
+            .into_par_iter()
+            .with_min_len(256)
+            .map(|i| plan.holds(tuples.get(i), db.cutoff(tuples.get(i))))
+            .collect();
+        Ok(BitSet::from_fn(truth.len(), |i| truth[i]))
+    }
+}
+
+impl Classifier {
+    /// For each of the [`features`](Self::features), the indices of the `tuples` that it is true of.
+    pub fn truth(&self, db: &Database, tuples: &Tuples) -> Result<Vec<BitSet>, Error> {
+        let features: Vec<_> = self.features().collect();
+        let truth = features.par_iter().map(|f| f.query.evaluate(db, tuples));
+        // Collected in order first, so that the error is the same on any number of threads.
+        truth.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The prediction for each of the `tuples`.
+    pub fn predict(&self, db: &Database, tuples: &Tuples) -> Result<Vec<Prediction>, Error> {
+        let truth = self.truth(db, tuples)?;
+        let indices = (0..tuples.len()).into_par_iter().with_min_len(256);
+        Ok(indices.map(|i| self.decide(&truth, i)).collect())
+    }
+}
+
+/// Whether a row of that time can be seen. Undated rows have the least time, and always can.
+fn is_visible(time: Time, cutoff: Option<Time>) -> bool {
+    time == Time::MIN || cutoff.is_none_or(|cutoff| time < cutoff)
+}

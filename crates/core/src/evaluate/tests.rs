@@ -1,0 +1,272 @@
+//! The evaluator against the definitions, on small random databases and queries.
+
+use fastrand::Rng;
+
+use super::is_visible;
+use crate::*;
+
+/// Tables `a`, `b` and `c`, of which `a` has the cutoff, with cycles and a ternary link.
+fn database(rng: &mut Rng, cutoff: bool) -> Database {
+    let len = 4;
+    let mut schema = Schema::default();
+    let mut rows = Vec::new();
+    for (name, parents) in [("a", "b"), ("b", "c"), ("c", "ac"), ("l", "abc")] {
+        let mut table = Table::new(name);
+        table.link = name == "l";
+        let key = |parent: char| Reference::new(vec![format!("{parent}_id")], parent);
+        table.references = parents.chars().map(key).collect();
+        let mut values = Vec::new();
+        if !table.link {
+            table.columns = vec![Column::new("x", Kind::Number), Column::new("t", Kind::Time)];
+            table.time = (rng.u8(..3) > 0).then(|| "t".into());
+            let numbers = (0..len).map(|_| [f64::NAN, -1.0, 0.0, 2.0][rng.usize(..4)]);
+            values.push(Values::Number(numbers.collect()));
+            // Parents that are mostly older than their children reach the stored summaries.
+            let shift = if name == "c" { 3 } else { 0 };
+            let times = (0..len).map(|_| [NEVER, 3, 4, 5, 6, 6][rng.usize(..6)] - shift);
+            values.push(Values::Time(
+                times.map(|t| if t > 9 { NEVER } else { t }).collect(),
+            ));
+        }
+        let mut parent = |_| [NULL, 0, 1, 1, 2, 3][rng.usize(..6)];
+        let parents = parents.chars().map(|_| (0..len).map(&mut parent).collect());
+        rows.push(Rows::new(Names::numbered(len), values, parents.collect()));
+        schema.tables.push(table);
+    }
+    schema.entities = vec!["a".into()];
+    schema.cutoff = cutoff.then(|| ColumnName {
+        table: "a".into(),
+        column: "t".into(),
+    });
+    Database::from_tables(schema, rows).unwrap()
+}
+
+/// An edge from `table`, with the table at each position.
+fn edge<'a>(rng: &mut Rng, db: &'a Database, table: &str) -> (Edge, Vec<&'a str>) {
+    loop {
+        let join = rng.choice(db.schema().joins().collect::<Vec<_>>()).unwrap();
+        let tables = join.tables();
+        let (from, to) = (rng.usize(..tables.len()), rng.usize(..tables.len()));
+        if from != to && tables[from] == table {
+            return (Edge::new(join.relation(), tables.len(), from, to), tables);
+        }
+    }
+}
+
+fn query<'a>(rng: &mut Rng, db: &'a Database, table: &'a str, depth: u8) -> Query {
+    let mut vars = vec![table];
+    let mut atoms = Vec::new();
+    for _ in 0..rng.u8(1..=1 + depth) {
+        let var = rng.usize(..vars.len());
+        match rng.u8(..if depth == 0 { 1 } else { 4 }) {
+            0 => {
+                let test = [Test::AtLeast(0.0), Test::Below(1.0), Test::NotNull];
+                let condition = Condition::new(vars[var], "x", rng.choice(test).unwrap());
+                atoms.push(Atom::Condition(var as Var, condition));
+            }
+            1 | 2 if vars.len() < 3 => {
+                let (edge, tables) = edge(rng, db, vars[var]);
+                let mut arg = |at: usize| match vars.iter().position(|t| *t == tables[at]) {
+                    _ if at == edge.from && rng.u8(..8) > 0 => var as Var,
+                    Some(old) if rng.u8(..3) == 0 => old as Var,
+                    _ => {
+                        vars.push(tables[at]);
+                        vars.len() as Var - 1
+                    }
+                };
+                let args = (0..edge.arity).map(&mut arg).collect();
+                atoms.push(Atom::Relation(edge.relation, args));
+            }
+            _ => atoms.push(Atom::Aggregate(
+                var as Var,
+                aggregate(rng, db, vars[var], depth - 1),
+            )),
+        }
+    }
+    Query::unary(atoms)
+}
+
+fn aggregate<'a>(rng: &mut Rng, db: &'a Database, mut table: &'a str, depth: u8) -> Aggregate {
+    let dated = db.schema().cutoff.is_some();
+    let mut path = Vec::new();
+    for _ in 0..[0, 1, 1, 2, 2, 3][rng.usize(..6)] {
+        let (first, tables) = edge(rng, db, table);
+        let (second, others) = edge(rng, db, table);
+        table = tables[first.to];
+        let mut step = Step::new(vec![first]);
+        step.edges
+            .extend((others[second.to] == table && rng.bool()).then_some(second));
+        step.window = (dated && rng.u8(..4) == 0).then(|| rng.i64(1..5));
+        step.filter = (rng.u8(..3) == 0).then(|| query(rng, db, table, depth));
+        path.push(step);
+    }
+    let measure = match rng.u8(..8) {
+        0 => Measure::Share(query(rng, db, table, depth)),
+        1 => Measure::Sum("x".into()),
+        2 => Measure::Mean("x".into()),
+        3 => Measure::Min("x".into()),
+        4 => Measure::Max("x".into()),
+        5 if dated => Measure::Recency("t".into()),
+        _ => Measure::Count,
+    };
+    let threshold = [0.0, 0.5, 1.0, 2.0][rng.usize(..4)];
+    let bound = [Bound::AtLeast, Bound::Below][rng.usize(..2)](threshold);
+    Aggregate::new(path, measure, bound)
+}
+
+/// Tries every assignment of the variables.
+fn holds(db: &Database, query: &Query, values: &mut Vec<Element>, cutoff: Option<Time>) -> bool {
+    let last = values.len() as Var - 1;
+    let mut due = query
+        .atoms
+        .iter()
+        .filter(|a| a.vars().iter().max() == Some(&last));
+    let value = |var: &Var| values[*var as usize];
+    let sound = due.all(|atom| match atom {
+        Atom::Relation(name, args) => {
+            let tuple: Vec<_> = args.iter().map(value).collect();
+            db.relation(name, args.len()).unwrap().contains(&tuple)
+        }
+        Atom::Condition(var, condition) => {
+            let (sort, rows) = db.rows_where(condition).unwrap();
+            sort.row(value(var)).is_some_and(|row| rows.contains(row))
+        }
+        Atom::Aggregate(var, aggregate) => is_within(db, aggregate, value(var), cutoff),
+    });
+    if !sound
+        || query
+            .atoms
+            .iter()
+            .flat_map(Atom::vars)
+            .all(|&var| var <= last)
+    {
+        return sound;
+    }
+    let mut visible = (0..db.size() as Element).filter(|&e| is_visible(db.time(e), cutoff));
+    visible.any(|element| {
+        values.push(element);
+        let found = holds(db, query, values, cutoff);
+        values.pop();
+        found
+    })
+}
+
+/// Lists every walk.
+fn is_within(db: &Database, aggregate: &Aggregate, start: Element, cutoff: Option<Time>) -> bool {
+    let mut ends = vec![start];
+    for step in &aggregate.path {
+        let mut next = Vec::new();
+        for (row, edge) in ends
+            .iter()
+            .flat_map(|row| step.edges.iter().map(move |e| (row, e)))
+        {
+            for tuple in db
+                .relation(&edge.relation, edge.arity)
+                .unwrap()
+                .tuples()
+                .iter()
+            {
+                let seen = |at: usize| at == edge.from || is_visible(db.time(tuple[at]), cutoff);
+                let (end, time) = (tuple[edge.to], db.time(tuple[edge.to]));
+                let follows = tuple[edge.from] == *row
+                    && (0..edge.arity).all(seen)
+                    && step
+                        .window
+                        .is_none_or(|w| time != Time::MIN && cutoff.unwrap() - time <= w)
+                    && step
+                        .filter
+                        .iter()
+                        .all(|q| holds(db, q, &mut vec![end], cutoff));
+                next.extend(follows.then_some(end));
+            }
+        }
+        ends = next;
+    }
+    let numbers = |column: &str| {
+        let number = |&end: &Element| {
+            let sort = &db.sorts()[db.sort_of(end)];
+            sort.values(column).unwrap().number(sort.row(end).unwrap())
+        };
+        Vec::from_iter(ends.iter().map(number).filter(|x| !x.is_nan()))
+    };
+    let greatest = |column| numbers(column).into_iter().fold(f64::NAN, f64::max);
+    let value = match &aggregate.measure {
+        Measure::Count => ends.len() as f64,
+        Measure::Share(query) => {
+            let hits = ends
+                .iter()
+                .filter(|&&end| holds(db, query, &mut vec![end], cutoff));
+            hits.count() as f64 / ends.len() as f64
+        }
+        Measure::Sum(c) => numbers(c).iter().sum(),
+        Measure::Mean(c) => numbers(c).iter().sum::<f64>() / numbers(c).len() as f64,
+        Measure::Min(c) => numbers(c).into_iter().fold(f64::NAN, f64::min),
+        Measure::Max(c) => greatest(c),
+        Measure::Recency(_) if cutoff == Some(Time::MIN) => f64::NAN,
+        Measure::Recency(c) => cutoff.unwrap() as f64 - greatest(c),
+    };
+    match aggregate.bound {
+        Bound::AtLeast(threshold) => value >= threshold,
+        Bound::Below(threshold) => value < threshold,
+    }
+}
+
+#[test]
+fn agrees_with_the_definitions() {
+    let mut rng = Rng::with_seed(3);
+    let mut mixed = 0;
+    for case in 0..6000 {
+        let db = database(&mut rng, case % 3 > 0);
+        let query = query(&mut rng, &db, "a", 3);
+        let entities = Tuples::new(1, db.sort("a").unwrap().elements().collect());
+        let expected = BitSet::from_fn(entities.len(), |i| {
+            let entity = entities.get(i);
+            holds(&db, &query, &mut entity.to_vec(), db.cutoff(entity))
+        });
+        let found = query.evaluate(&db, &entities).unwrap();
+        assert_eq!(found, expected, "case {case}: {}", query.rule());
+        assert!(!query.describe(db.schema()).is_empty());
+        mixed += usize::from(!found.is_empty() && found.count() < entities.len());
+    }
+    assert!(mixed > 1000, "only {mixed} queries tell entities apart");
+}
+
+#[test]
+fn the_longest_cycle_fits_the_stack() {
+    let len = Query::MAX_ATOMS as u32;
+    let edge = |at| Atom::Relation("e".into(), vec![at, (at + 1) % len]);
+    let cycle = Query::unary((0..len).map(edge).collect());
+    let pairs = Tuples::new(2, vec![0, 1, 1, 0, 2, 3, 3, 4, 4, 2]);
+    let db = Database::from_relations(5, vec![Relation::new("e", pairs)]);
+    let found = cycle.evaluate(&db, &Tuples::new(1, (0..5).collect()));
+    assert_eq!(found.unwrap(), BitSet::from_members(5, [0, 1]));
+}
+
+#[test]
+fn a_repeated_free_variable_needs_equal_elements() {
+    let db = Database::from_relations(2, Vec::new());
+    let found = Query::new(vec![7, 7], Vec::new()).evaluate(&db, &Tuples::new(2, vec![0, 1, 1, 1]));
+    assert_eq!(found.unwrap(), BitSet::from_members(2, [1]));
+}
+
+#[test]
+fn reads_in_words_and_as_a_rule() {
+    let db = database(&mut Rng::with_seed(0), true);
+    let mut last = Step::new(vec![Edge::new("b.c_id", 2, 0, 1)]);
+    last.window = Some(90 * 86_400_000);
+    let low = Condition::new("c", "x", Test::Below(1000.0));
+    last.filter = Some(Query::unary(vec![Atom::Condition(0, low)]));
+    let mut schema = db.schema().clone();
+    schema.tables.pop();
+    let path = vec![Step::new(vec![Edge::new("a.b_id", 2, 0, 1)]), last];
+    let aggregate = Aggregate::new(path, Measure::Count, Bound::AtLeast(3.0));
+    let query = Query::unary(vec![Atom::Aggregate(0, aggregate)]);
+    assert_eq!(
+        query.describe(&schema),
+        "has at least 3 c rows, through b, in the last 90 days with x < 1,000"
+    );
+    assert_eq!(
+        query.rule(),
+        "q(X) :- entity(X), #count{Z: 'a.b_id'(X,Y), 'b.c_id'(Y,Z), age(Z) <= 90 days, x(Z) < 1,000} >= 3."
+    );
+}

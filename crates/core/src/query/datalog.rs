@@ -1,0 +1,144 @@
+//! A query as a Datalog rule, with aggregates in the style of answer set programming.
+
+use hashbrown::HashMap;
+
+use super::condition::{duration, number};
+use crate::{Aggregate, Atom, Bound, Edge, Measure, Query, Var};
+
+impl Query {
+    /// The query as a rule: `q(X) :- entity(X), edge(X,Y), red(Y).`
+    ///
+    /// A condition reads `amount(Y) >= 500`, and an aggregate `#count{Y: edge(X,Y)} >= 3`.
+    pub fn rule(&self) -> String {
+        let (head, mut body) = Printer::default().whole(self);
+        body.insert(0, format!("entity({head})"));
+        format!("q({head}) :- {}.", body.join(", "))
+    }
+
+    /// The atoms of the [rule](Self::rule) alone.
+    pub(super) fn body(&self) -> String {
+        Printer::default().whole(self).1.join(", ")
+    }
+}
+
+#[derive(Default)]
+struct Printer {
+    named: usize,
+}
+
+impl Printer {
+    fn fresh(&mut self) -> String {
+        self.named += 1;
+        variable(self.named - 1)
+    }
+
+    fn whole(&mut self, query: &Query) -> (String, Vec<String>) {
+        let mut names = HashMap::new();
+        let head = self.list(&query.head, &mut names);
+        (head, self.atoms(query, names))
+    }
+
+    fn list(&mut self, vars: &[Var], names: &mut HashMap<Var, String>) -> String {
+        let name = |var: &Var| names.entry(*var).or_insert_with(|| self.fresh()).clone();
+        vars.iter().map(name).collect::<Vec<_>>().join(",")
+    }
+
+    fn atoms(&mut self, query: &Query, mut names: HashMap<Var, String>) -> Vec<String> {
+        let mut body = Vec::new();
+        for atom in &query.atoms {
+            let args = self.list(atom.vars(), &mut names);
+            match atom {
+                Atom::Relation(name, _) => body.push(format!("{}({args})", symbol(name))),
+                Atom::Condition(_, c) => {
+                    body.push(format!("{}({args}) {}", symbol(&c.column), c.test));
+                }
+                Atom::Aggregate(_, aggregate) => body.extend(self.aggregate(aggregate, args)),
+            }
+        }
+        body
+    }
+
+    fn about(&mut self, query: &Query, row: &str) -> Vec<String> {
+        let names = query.head.iter().map(|&var| (var, row.to_owned()));
+        self.atoms(query, names.collect())
+    }
+
+    fn aggregate(&mut self, aggregate: &Aggregate, mut row: String) -> Vec<String> {
+        let mut body = Vec::new();
+        for step in &aggregate.path {
+            let next = self.fresh();
+            let ways: Vec<_> = step.edges.iter().map(|e| edge(e, &row, &next)).collect();
+            body.push(match &ways[..] {
+                [way] => way.clone(),
+                _ => format!("({})", ways.join("; ")),
+            });
+            body.extend(
+                step.window
+                    .map(|w| format!("age({next}) <= {}", duration(w as f64))),
+            );
+            body.extend(
+                step.filter
+                    .iter()
+                    .flat_map(|query| self.about(query, &next)),
+            );
+            row = next;
+        }
+        let of = |column: &str| format!("{}({row})", symbol(column));
+        let (function, term) = match (&aggregate.measure, aggregate.bound) {
+            (Measure::Count, Bound::AtLeast(1.0)) => return body,
+            (Measure::Count, Bound::Below(1.0)) => {
+                return vec![format!("not ({})", body.join(", "))];
+            }
+            (Measure::Count, _) => ("count", row.clone()),
+            (Measure::Share(query), _) => ("share", self.about(query, &row).join(", ")),
+            (Measure::Sum(column), _) => ("sum", of(column)),
+            (Measure::Mean(column), _) => ("mean", of(column)),
+            (Measure::Min(column), _) => ("min", of(column)),
+            (Measure::Max(column), _) => ("max", of(column)),
+            (Measure::Recency(column), _) => ("recency", of(column)),
+        };
+        let (sign, threshold) = match aggregate.bound {
+            Bound::AtLeast(threshold) => (">=", threshold),
+            Bound::Below(threshold) => ("<", threshold),
+        };
+        let threshold = match aggregate.measure {
+            Measure::Recency(_) => duration(threshold),
+            _ => number(threshold),
+        };
+        let colon = if body.is_empty() { "" } else { ": " };
+        let body = body.join(", ");
+        vec![format!(
+            "#{function}{{{term}{colon}{body}}} {sign} {threshold}"
+        )]
+    }
+}
+
+/// X, Y, Z, then A to W, then the same with a number.
+pub(super) fn variable(index: usize) -> String {
+    let letter = char::from(b'A' + ((index + 23) % 26) as u8);
+    match index / 26 {
+        0 => letter.into(),
+        round => format!("{letter}{round}"),
+    }
+}
+
+fn edge(edge: &Edge, from: &str, to: &str) -> String {
+    let arg = |position| match position {
+        _ if position == edge.from => from,
+        _ if position == edge.to => to,
+        _ => "_",
+    };
+    let args: Vec<_> = (0..edge.arity).map(arg).collect();
+    format!("{}({})", symbol(&edge.relation), args.join(","))
+}
+
+/// A name as a Prolog atom.
+fn symbol(name: &str) -> String {
+    let plain = name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if plain {
+        name.into()
+    } else {
+        format!("'{}'", name.replace('\\', "\\\\").replace('\'', "\\'"))
+    }
+}

@@ -1,0 +1,225 @@
+//! A query over tables in plain words.
+
+use super::condition::{duration, number};
+use super::datalog::variable;
+use crate::{Aggregate, Atom, Bound, Edge, Join, Measure, Query, Schema, Step, Var};
+
+impl Query {
+    /// What the query says of an entity: "has at least 3 trans rows, through account, in the last
+    /// 90 days with balance < 1,000". Over facts, this is the body of its [rule](Self::rule).
+    pub fn describe(&self, schema: &Schema) -> String {
+        if self.atoms.is_empty() {
+            "always".into()
+        } else if schema.is_facts() {
+            self.body()
+        } else {
+            Words(schema).conjunction(&self.folded(), "; and ")
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Words<'a>(&'a Schema);
+
+impl Words<'_> {
+    fn conjunction(self, query: &Query, and: &str) -> String {
+        if query.head.len() > 1 || query.atoms.iter().any(|atom| atom.vars() != query.head) {
+            return self.with_variables(query);
+        }
+        let simple = query.atoms.iter().all(|a| matches!(a, Atom::Condition(..)));
+        let clauses: Vec<_> = query.atoms.iter().map(|atom| self.clause(atom)).collect();
+        clauses.join(if simple { " and " } else { and })
+    }
+
+    /// One test of one row.
+    fn clause(self, atom: &Atom) -> String {
+        match atom {
+            Atom::Relation(name, _) => format!("is in {name}"),
+            Atom::Condition(_, condition) => format!("{} {}", condition.column, condition.test),
+            Atom::Aggregate(_, aggregate) => self.aggregate(aggregate),
+        }
+    }
+
+    /// Cycles and tuples need names for their rows.
+    fn with_variables(self, query: &Query) -> String {
+        let mut vars: Vec<Var> = Vec::new();
+        for &var in query
+            .head
+            .iter()
+            .chain(query.atoms.iter().flat_map(Atom::vars))
+        {
+            vars.extend((!vars.contains(&var)).then_some(var));
+        }
+        let name = |var: &Var| variable(vars.iter().position(|v| v == var).unwrap_or(0));
+        let names = |vars: &[Var]| vars.iter().map(name).collect::<Vec<_>>().join(", ");
+        let clause = |atom: &Atom| match atom {
+            Atom::Relation(relation, args) => match (self.0.join(relation), &args[..]) {
+                (Some(Join::ForeignKey(table, key)), [child, parent]) => {
+                    let (child, parent, by) = (name(child), name(parent), key.columns.join("+"));
+                    let (from, to) = (&table.name, &key.table);
+                    format!("{from} {child} refers to {to} {parent} by {by}")
+                }
+                _ => format!("{relation} links ({})", names(args)),
+            },
+            _ => format!("for {}, {}", names(atom.vars()), self.clause(atom)),
+        };
+        let clauses: Vec<_> = query.atoms.iter().map(clause).collect();
+        format!("as {}: {}", names(&query.head), clauses.join("; and "))
+    }
+
+    fn aggregate(self, aggregate: &Aggregate) -> String {
+        let (path, bound) = (&aggregate.path[..], aggregate.bound);
+        let (side, threshold) = match bound {
+            Bound::AtLeast(threshold) => ("at least", threshold),
+            Bound::Below(threshold) => ("less than", threshold),
+        };
+        let single = path.iter().all(|step| self.is_to_one(step));
+        let owner = || match path {
+            [] => String::new(),
+            _ if single => format!(" of its {}", self.rows(path, "")),
+            _ => format!(" of its {}", self.rows(path, " rows")),
+        };
+        let statistic = |name: &str, column: &str| {
+            format!(
+                "the {name} {column}{} is {side} {}",
+                owner(),
+                number(threshold)
+            )
+        };
+        match &aggregate.measure {
+            Measure::Count => self.count(path, bound, single),
+            Measure::Share(query) => {
+                let percent = number((threshold * 1e8).round() / 1e6);
+                format!(
+                    "{side} {percent}%{} {}",
+                    owner(),
+                    self.predicate(query, "have", "are")
+                )
+            }
+            Measure::Sum(column) => statistic("total", column),
+            Measure::Mean(column) => statistic("mean", column),
+            Measure::Min(column) => statistic("lowest", column),
+            Measure::Max(column) => statistic("highest", column),
+            Measure::Recency(column) => {
+                let latest = if single { "" } else { "latest " };
+                let age = duration(threshold);
+                format!("the {latest}{column}{} is {side} {age} ago", owner())
+            }
+        }
+    }
+
+    fn count(self, path: &[Step], bound: Bound, single: bool) -> String {
+        let plain = |step: &Step| step.window.is_none() && step.filter.is_none();
+        if let (Some((last, before)), true, Bound::AtLeast(1.0)) =
+            (path.split_last(), single, bound)
+            && let (Some(filter), None) = (&last.filter, last.window)
+            && before.iter().all(plain)
+        {
+            let owners: Vec<_> = path.iter().map(|step| self.table(step, "")).collect();
+            return format!(
+                "its {} {}",
+                owners.join("'s "),
+                self.predicate(filter, "has", "is")
+            );
+        }
+        let (amount, noun) = match bound {
+            Bound::AtLeast(1.0) => ("some".into(), " row"),
+            Bound::Below(1.0) => ("no".into(), " row"),
+            Bound::AtLeast(count) => (format!("at least {}", number(count)), " rows"),
+            Bound::Below(count) => (format!("fewer than {}", number(count)), " rows"),
+        };
+        format!("has {amount} {}", self.rows(path, noun))
+    }
+
+    /// "trans rows, through account, in the last 90 days with balance < 1,000".
+    fn rows(self, path: &[Step], noun: &str) -> String {
+        let Some((last, before)) = path.split_last() else {
+            return format!("own{noun}");
+        };
+        let mut text = self.table(last, noun);
+        let tests = self.tests(last);
+        if !before.is_empty() {
+            let stop = |step: &Step| self.table(step, "") + &self.tests(step);
+            let stops: Vec<_> = before.iter().map(stop).collect();
+            text += &match &tests[..] {
+                "" => format!(" through {}", stops.join(" then ")),
+                _ => format!(", through {},", stops.join(" then ")),
+            };
+        }
+        text + &tests
+    }
+
+    fn tests(self, step: &Step) -> String {
+        let window = step.window.map(|window| {
+            let length = duration(window as f64);
+            format!(
+                " in the last {}",
+                length.strip_prefix("1 ").unwrap_or(&length)
+            )
+        });
+        let filter = step.filter.iter().filter(|query| !query.atoms.is_empty());
+        window
+            .into_iter()
+            .chain(filter.map(|query| self.such_that(query)))
+            .collect()
+    }
+
+    /// Conditions need no brackets, but anything nested does.
+    fn such_that(self, query: &Query) -> String {
+        let condition =
+            |atom: &Atom| matches!(atom, Atom::Condition(var, _) if query.head == [*var]);
+        if query.atoms.iter().all(condition) {
+            format!(" with {}", self.conjunction(query, " and "))
+        } else {
+            format!(" such that ({})", self.conjunction(query, "; and "))
+        }
+    }
+
+    fn predicate(self, query: &Query, has: &str, is: &str) -> String {
+        let clauses = self.such_that(query);
+        match clauses.strip_prefix(" with ") {
+            Some(conditions) => format!("{has} {conditions}"),
+            None => format!("{is}{clauses}"),
+        }
+    }
+
+    fn is_to_one(self, step: &Step) -> bool {
+        matches!(&step.edges[..], [edge]
+            if edge.from == 0 && matches!(self.0.join(&edge.relation), Some(Join::ForeignKey(..))))
+    }
+
+    /// The table that a step reaches, and by which key if there is a choice.
+    fn table(self, step: &Step, noun: &str) -> String {
+        let end = |edge: &Edge| {
+            let tables = self.0.join(&edge.relation)?.tables();
+            Some((*tables.get(edge.from)?, *tables.get(edge.to)?))
+        };
+        let Some((from, to)) = step.edges.first().and_then(end) else {
+            let names: Vec<_> = step.edges.iter().map(|edge| &*edge.relation).collect();
+            return names.join(" or ") + noun;
+        };
+        let between = |join: &Join| join.tables().contains(&from) && join.tables().contains(&to);
+        if from != to && self.0.joins().filter(between).count() == 1 && step.edges[0].arity == 2 {
+            return format!("{to}{noun}");
+        }
+        let ways: Vec<_> = step.edges.iter().map(|edge| self.way(edge)).collect();
+        match &step.edges[..] {
+            [a, b] if a.relation == b.relation && (a.from, a.to) == (b.to, b.from) => {
+                format!("{to}{noun} (by {}, either way)", a.relation)
+            }
+            _ => format!("{to}{noun} ({})", ways.join(" or ")),
+        }
+    }
+
+    fn way(self, edge: &Edge) -> String {
+        match self.0.join(&edge.relation) {
+            Some(Join::ForeignKey(_, key)) if edge.from == 0 => key.columns.join("+"),
+            Some(Join::ForeignKey(_, key)) => format!("by {}", key.columns.join("+")),
+            Some(Join::Link(table)) if edge.to < table.references.len() => {
+                let columns = table.references[edge.to].columns.join("+");
+                format!("as {}.{columns}", table.name)
+            }
+            _ => format!("by {}", edge.relation),
+        }
+    }
+}
