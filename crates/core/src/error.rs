@@ -28,6 +28,14 @@ pub enum Error {
     /// The examples do not fit each other or the database.
     #[error("{0}")]
     Examples(String),
+    /// The name is not that of a query language.
+    #[error("{name:?} is no language: {cause}")]
+    Language {
+        /// The name as it was given.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// The input is past a documented limit.
     #[error("more than {limit} {what}, which is the limit")]
     Limit {

@@ -30,6 +30,7 @@ mod database;
 mod error;
 mod evaluate;
 mod examples;
+mod language;
 mod query;
 mod schema;
 mod weight;
@@ -42,6 +43,7 @@ pub use database::{
 };
 pub use error::Error;
 pub use examples::{Examples, Tuples};
+pub use language::Language;
 pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
 pub use schema::{Column, ColumnName, Join, Kind, Reference, Schema, Table};
 pub use weight::Weight;
