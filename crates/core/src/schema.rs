@@ -59,6 +59,30 @@ pub struct Column {
     pub name: String,
     /// The type of its values.
     pub kind: Kind,
+    /// How the source writes them.
+    #[serde(default, skip_serializing_if = "Coding::is_plain")]
+    pub coding: Coding,
+}
+
+/// How a source writes the values of an attribute, where its [`Kind`] does not say it all.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Coding {
+    /// A number as a number, a category as text, a time as a date or timestamp.
+    #[default]
+    Plain,
+    /// Categories that are numbers, so that `7`, `7.0` and the text `7` are the category `7`.
+    Numbers,
+    /// Two categories, named here: the first for any of [`Coding::FALSE`], the second for any of
+    /// [`Coding::TRUE`], in any letter case.
+    Truth([String; 2]),
+    /// Dates as whole numbers such as 20240131.
+    YearMonthDay,
+    /// Times as seconds since 1970 began in UTC.
+    UnixSeconds,
+    /// Times as milliseconds since 1970 began in UTC.
+    UnixMilliseconds,
 }
 
 /// The type of an attribute.
@@ -144,7 +168,19 @@ impl Column {
         Self {
             name: name.into(),
             kind,
+            coding: Coding::Plain,
         }
+    }
+}
+
+impl Coding {
+    /// The spellings of false, in lower case.
+    pub const FALSE: &[&str] = &["no", "false", "0", "n", "f", "0.0"];
+    /// The spellings of true, in lower case.
+    pub const TRUE: &[&str] = &["yes", "true", "1", "y", "t", "1.0"];
+
+    fn is_plain(&self) -> bool {
+        *self == Self::Plain
     }
 }
 
