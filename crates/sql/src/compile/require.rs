@@ -1,0 +1,235 @@
+//! Narrows a `SELECT` to the rows that satisfy a query.
+
+use relsep_core::{Atom, Bound, Condition, Kind, Measure, Query, Test};
+
+use super::ask::Ask;
+use super::rows::Way;
+use super::{Compiler, Place, Row, Set, When};
+use crate::cells;
+use crate::dialect::number;
+use crate::error::{Result, misfit};
+use crate::select::{END, START, Select, Timing, equal, ids};
+
+impl<'a> Compiler<'a> {
+    /// Keeps the rows of `select` in which `query` is true of `head`. It never repeats one.
+    pub(super) fn require(
+        &mut self,
+        select: &mut Select,
+        head: &[Row<'a>],
+        query: &Query,
+    ) -> Result<()> {
+        if head.len() != query.head.len() {
+            let (asked, given) = (query.head.len(), head.len());
+            return misfit(format!("it is about {asked} elements, not {given}"));
+        }
+        let query = &query.folded();
+        let place = |var| query.head.iter().position(|&other| other == var);
+        for (index, &var) in query.head.iter().enumerate() {
+            if let Some(first) = place(var).filter(|&first| first < index) {
+                head[index].expect(head[first].table())?;
+                let same = equal(&self.key(&head[first])?, &self.key(&head[index])?);
+                select.filter(same.join(" AND "));
+            }
+        }
+        let mut rest = Vec::new();
+        for atom in &query.atoms {
+            match (atom, atom.vars().first().and_then(|&var| place(var))) {
+                (Atom::Relation(..), _) | (_, None) => rest.push(atom),
+                (_, Some(index)) => self.require_atom(select, &head[index], atom)?,
+            }
+        }
+        self.require_joins(select, head, &query.head, rest)
+    }
+
+    /// Requires a condition or an aggregate of `row`.
+    pub(super) fn require_atom(
+        &mut self,
+        select: &mut Select,
+        row: &Row<'a>,
+        atom: &Atom,
+    ) -> Result<()> {
+        match atom {
+            Atom::Condition(_, condition) => select.filter(self.condition(row, condition)?),
+            Atom::Aggregate(_, aggregate) => match Ask::new(aggregate) {
+                (ask, false) => self.affirm(select, row, ask)?,
+                (ask, true) => self.deny(select, row, ask)?,
+            },
+            _ => return misfit("it has an unknown kind of atom"),
+        }
+        Ok(())
+    }
+
+    fn condition(&mut self, row: &Row, condition: &Condition) -> Result<String> {
+        row.expect(Some(self.table(&condition.table)?))?;
+        let dialect = self.dialect;
+        let listed = |names: &[String], one: &str, many: &str| -> Result<String> {
+            let names: Result<Vec<_>> = names.iter().map(|name| dialect.text(name)).collect();
+            Ok(match &names?[..] {
+                [name] => format!("{one} {name}"),
+                names => format!("{many} ({})", names.join(", ")),
+            })
+        };
+        let (kind, test) = match &condition.test {
+            Test::In(names) => (Some(Kind::Category), listed(names, "=", "IN")?),
+            Test::NotIn(names) => (Some(Kind::Category), listed(names, "<>", "NOT IN")?),
+            Test::AtLeast(bound) => (Some(Kind::Number), format!(">= {}", number(*bound))),
+            Test::Below(bound) => (Some(Kind::Number), format!("< {}", number(*bound))),
+            Test::Since(time) => (Some(Kind::Time), format!(">= {}", cells::instant(*time))),
+            Test::Before(time) => (Some(Kind::Time), format!("< {}", cells::instant(*time))),
+            Test::Null => (None, "IS NULL".into()),
+            Test::NotNull => (None, "IS NOT NULL".into()),
+            _ => return misfit("it has an unknown kind of condition"),
+        };
+        let value = self.value(row, &condition.column, kind)?;
+        Ok(format!("{value} {test}"))
+    }
+
+    /// Requires that `ask` is true of `row`.
+    pub(super) fn affirm(&mut self, select: &mut Select, row: &Row<'a>, ask: Ask) -> Result<()> {
+        let Some(step) = ask.path.first() else {
+            return self.affirm_alone(select, row, ask);
+        };
+        if let Way::Up(..) = self.way(step) {
+            let parent = self.step(select, row, step)?;
+            return self.affirm(select, &parent, ask.after(1));
+        }
+        let port = self.port(row, step)?;
+        let set = self.set(row, &port, ask)?;
+        include(select, &port, &set);
+        Ok(())
+    }
+
+    /// Requires that `ask` is false of `row`.
+    fn deny(&mut self, select: &mut Select, row: &Row<'a>, ask: Ask) -> Result<()> {
+        let Some(step) = ask.path.first() else {
+            return self.unless(select, row, |this, select, row| {
+                this.affirm(select, row, ask)
+            });
+        };
+        let port = self.port(row, step)?;
+        let set = self.set(row, &port, ask)?;
+        self.exclude(select, &port, &set);
+        Ok(())
+    }
+
+    /// Requires `ask` of a row that is its own only match.
+    fn affirm_alone(&mut self, select: &mut Select, row: &Row<'a>, ask: Ask) -> Result<()> {
+        match ask.measure {
+            Measure::Count if ask.admits(1.0) => {}
+            Measure::Count => select.filter("1 = 0".into()),
+            Measure::Share(query) => {
+                let holds = |this: &mut Self, select: &mut Select, row: &Row<'a>| {
+                    this.require(select, std::slice::from_ref(row), query)
+                };
+                match (ask.admits(0.0), ask.admits(1.0)) {
+                    (true, true) => {}
+                    (false, true) => holds(self, select, row)?,
+                    (true, false) => self.unless(select, row, holds)?,
+                    (false, false) => select.filter("1 = 0".into()),
+                }
+            }
+            Measure::Recency(_) => {
+                let time = self.measured(row, ask.measure)?;
+                select.needs_time(&time);
+                // Times are whole milliseconds.
+                let last = |age: f64| cells::later(&time, (age.ceil() - 1.0) as i64);
+                match ask.bound {
+                    Bound::AtLeast(age) => select.since(last(age)),
+                    Bound::Below(age) => {
+                        row.needs_cutoff(select);
+                        select.until(last(age));
+                    }
+                }
+            }
+            measure => select.filter(ask.test(&self.measured(row, measure)?)),
+        }
+        Ok(())
+    }
+
+    /// The value of `row` that `measure` reads.
+    pub(super) fn measured(&mut self, row: &Row, measure: &Measure) -> Result<String> {
+        match measure {
+            Measure::Sum(c) | Measure::Mean(c) | Measure::Min(c) | Measure::Max(c) => {
+                self.value(row, c, Some(Kind::Number))
+            }
+            Measure::Recency(c) if self.has_cutoff() => self.value(row, c, Some(Kind::Time)),
+            Measure::Recency(_) => misfit("recency needs a cutoff"),
+            _ => misfit("it has an unknown kind of measure"),
+        }
+    }
+
+    /// Keeps `row` where `narrow` would not.
+    fn unless(
+        &mut self,
+        select: &mut Select,
+        row: &Row<'a>,
+        narrow: impl FnOnce(&mut Self, &mut Select, &Row<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let mut all = Select::default();
+        let any = match &row.place {
+            Place::Table { table, .. } => self.join(&mut all, table, &[], &[]),
+            Place::Constant { domain, .. } => Row::new(Place::Constant {
+                value: format!("{}.{}", all.join(&domain.0, &[], &[]), domain.1),
+                domain: domain.clone(),
+            }),
+        };
+        narrow(self, &mut all, &any)?;
+        let key = self.key(&any)?;
+        let set = self.keys_of(all, key, "excluded");
+        let port = self.key(row)?;
+        self.exclude(select, &port, &set);
+        Ok(())
+    }
+
+    /// Keeps the rows of `select` whose `port` is not in `set`.
+    fn exclude(&mut self, select: &mut Select, port: &[String], set: &Set) {
+        let key = ids(port.len());
+        match (set.when, select.cutoff.clone()) {
+            (When::Always(Timing::Since), None) => {
+                let alias = select.left_join(&set.name, &key, port);
+                select.until(format!("COALESCE({alias}.since, {END})"));
+            }
+            (When::Always(Timing::Spans), None) => {
+                let alias = select.left_join(&self.gaps(&set.name, port.len()), &key, port);
+                select.since(format!("COALESCE({alias}.since, {START})"));
+                select.until(format!("COALESCE({alias}.until, {END})"));
+            }
+            (when, cutoff) => {
+                let alias = select.left_join(&set.name, &key, port);
+                let cutoff = cutoff.unwrap_or_default();
+                match when {
+                    When::Asked => select.and_on(&format!("{alias}.cutoff = {cutoff}")),
+                    When::Always(Timing::Fixed) => {}
+                    When::Always(Timing::Since) => {
+                        select.and_on(&format!("{alias}.since < {cutoff}"));
+                    }
+                    When::Always(Timing::Spans) => select.and_on(&format!(
+                        "{alias}.since < {cutoff} AND {cutoff} <= {alias}.until"
+                    )),
+                }
+                select.filter(format!("{alias}.id IS NULL"));
+            }
+        }
+    }
+}
+
+/// Keeps the rows of `select` whose `port` is in `set`.
+pub(super) fn include(select: &mut Select, port: &[String], set: &Set) {
+    match (set.when, port) {
+        (When::Always(Timing::Fixed), [key]) => {
+            select.filter(format!("{key} IN (SELECT id FROM {})", set.name));
+        }
+        _ => drop(attach(select, port, set)),
+    }
+}
+
+/// Joins `set` on `port` and on time, and returns its alias.
+pub(super) fn attach(select: &mut Select, port: &[String], set: &Set) -> String {
+    let alias = select.join(&set.name, &ids(port.len()), port);
+    match (set.when, select.cutoff.clone()) {
+        (When::Always(timing), _) => select.inherit(&alias, timing),
+        (When::Asked, Some(cutoff)) => select.and_on(&format!("{alias}.cutoff = {cutoff}")),
+        (When::Asked, None) => unreachable!("cutoffs are asked about only where they are known"),
+    }
+    alias
+}

@@ -1,0 +1,249 @@
+//! The three statements: scores, the feature matrix, and the answers to a query.
+
+use relsep_core::{Classifier, Query, Schema};
+
+use crate::compile::{Compiler, Entities};
+use crate::error::{Error, Result};
+use crate::select::ids;
+use crate::{Dialect, cells};
+
+/// The table of the entities or tuples to score, where the schema does not settle it.
+const LISTING: &str = "entity";
+/// SQLite takes at most 500 branches in a `UNION ALL`.
+const MAX_BRANCHES: usize = 400;
+
+/// How to write a statement.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The engine that will run it.
+    pub dialect: Dialect,
+    /// A table with the ids to score, in the columns `arg1`, `arg2`, ...
+    /// By default all rows of the entity table are scored; for facts and tuples, the table `entity`.
+    pub entities: Option<String>,
+}
+
+/// A `SELECT` of `id`, `prediction` and `score` for every entity.
+pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Result<String> {
+    let points = points(model)?;
+    let mut draft = Draft::of_features(model, schema, options)?;
+    let (key, id, dialect) = (draft.key(), draft.id(), options.dialect);
+    let labels: Result<Vec<_>> = model.classes().iter().map(|c| dialect.text(c)).collect();
+    let labels = labels?;
+    let mut features = std::mem::take(&mut draft.features).into_iter();
+
+    if let [(threshold, weights)] = &points[..] {
+        let mut rows = vec![format!("SELECT {key}, 0 AS points FROM {}", draft.all)];
+        let row = |(weight, name)| format!("SELECT {key}, {weight} FROM {name}");
+        rows.extend(weights.iter().zip(features).map(row));
+        let about = "The scorecard: a row for each feature that is true of an entity.";
+        let card = draft.union("scorecard", about, rows);
+        let (no, yes) = (&labels[0], &labels[1]);
+        return draft.finish(&format!(
+            "SELECT
+  {id},
+  CASE WHEN SUM(points) >= {threshold} THEN {yes} ELSE {no} END AS prediction,
+  CAST(SUM(points) AS BIGINT) AS score
+FROM {card}
+GROUP BY {key}"
+        ));
+    }
+
+    let mut rows = Vec::new();
+    for (class, (threshold, weights)) in (1..).zip(&points) {
+        let (start, all) = (-threshold, &draft.all);
+        rows.push(format!(
+            "SELECT {key}, {class} AS card, {start} AS points FROM {all}"
+        ));
+        let row = |(weight, name)| format!("SELECT {key}, {class}, {weight} FROM {name}");
+        rows.extend(weights.iter().zip(&mut features).map(row));
+    }
+    let about = "A scorecard for each class: its threshold, negated, and each true feature.";
+    let cards = draft.union("scorecards", about, rows);
+    let ranks = draft.compiler.statement.derive(
+        "class_ranks",
+        "The class with the highest score wins; of equals, the first.",
+        format!(
+            "SELECT {key}, card, SUM(points) AS score,
+  ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY SUM(points) DESC, card) AS place
+FROM {cards}
+GROUP BY {key}, card"
+        ),
+    );
+    let arm = |(class, label)| format!("    WHEN {class} THEN {label}\n");
+    let arms: String = (1..).zip(&labels).map(arm).collect();
+    draft.finish(&format!(
+        "SELECT
+  {id},
+  CASE card
+{arms}  END AS prediction,
+  CAST(score AS BIGINT) AS score
+FROM {ranks}
+WHERE place = 1"
+    ))
+}
+
+/// A `SELECT` of `id` and a column of 0 and 1 for each feature: `f1`, `f2`, ...
+pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Result<String> {
+    let (dialect, needed) = (options.dialect, 1 + model.features().count());
+    let limit = dialect.max_columns();
+    if needed > limit {
+        return Err(Error::Columns {
+            dialect,
+            needed,
+            limit,
+        });
+    }
+    let mut draft = Draft::of_features(model, schema, options)?;
+    let key = draft.key();
+    let mut rows = vec![format!("SELECT {key}, 0 AS feature FROM {}", draft.all)];
+    let mut columns = vec![draft.id()];
+    for (number, name) in (1..).zip(&draft.features) {
+        rows.push(format!("SELECT {key}, {number} FROM {name}"));
+        columns.push(format!(
+            "MAX(CASE WHEN feature = {number} THEN 1 ELSE 0 END) AS f{number}"
+        ));
+    }
+    let about = "A row for each feature that is true of an entity.";
+    let (fired, columns) = (draft.union("fired", about, rows), columns.join(",\n  "));
+    draft.finish(&format!(
+        "SELECT\n  {columns}\nFROM {fired}\nGROUP BY {key}"
+    ))
+}
+
+/// A `SELECT` of the `id` of each entity that `query` is true of.
+pub fn query(query: &Query, schema: &Schema, options: &Options) -> Result<String> {
+    let (mut compiler, entities) = start(&[query], schema, options)?;
+    let body = compiler.select(&entities, Some(query))?;
+    let name = compiler
+        .statement
+        .declare("answers", &query.describe(schema), body);
+    let select = format!("SELECT {} FROM {name}", id(entities.width()));
+    compiler
+        .statement
+        .finish(&heading(schema, options.dialect), &select)
+}
+
+/// The threshold and weights of each scorecard, if no sum of them can overflow.
+fn points(model: &Classifier) -> Result<Vec<(i64, Vec<i64>)>> {
+    let card = |card: &relsep_core::LinearClassifier| {
+        let weights = card.features.iter().map(|feature| feature.weight.to_i64());
+        let (threshold, weights) = (
+            card.threshold.to_i64()?,
+            weights.collect::<Option<Vec<_>>>()?,
+        );
+        let add = |sum: i64, weight: &i64| sum.checked_add(weight.checked_abs()?);
+        weights.iter().try_fold(threshold.checked_abs()?, add)?;
+        Some((threshold, weights))
+    };
+    let cards: Option<_> = model.scorecards().iter().map(card).collect();
+    cards.ok_or(Error::Overflow)
+}
+
+fn start<'a>(
+    queries: &[&Query],
+    schema: &'a Schema,
+    options: &Options,
+) -> Result<(Compiler<'a>, Entities<'a>)> {
+    let arity = match (schema.is_facts(), queries.first()) {
+        (true, Some(query)) => query.head.len(),
+        _ => schema.entities.len().max(1),
+    };
+    let unlisted = !schema.is_facts() && arity == 1;
+    let listing = options.entities.as_deref();
+    let listing = listing.or((!unlisted).then_some(LISTING));
+    let mut compiler = Compiler::new(schema, queries, options.dialect, listing)?;
+    let entities = match listing {
+        Some(listing) => compiler.listed_entities(listing, arity)?,
+        None => compiler.entity_rows()?,
+    };
+    Ok((compiler, entities))
+}
+
+fn id(width: usize) -> String {
+    match width {
+        1 => "id".into(),
+        _ => format!("{} AS id", cells::id(&ids(width))),
+    }
+}
+
+fn heading(schema: &Schema, dialect: Dialect) -> String {
+    let mut heading = format!("Written by relsep for {dialect}.");
+    if let Some(cutoff) = &schema.cutoff {
+        heading += &format!(
+            " An entity sees the rows dated before its {cutoff}. \
+             Times are milliseconds since 1970 in UTC."
+        );
+    }
+    heading
+}
+
+/// A statement with a table for each feature, which lacks only its end.
+struct Draft<'a> {
+    compiler: Compiler<'a>,
+    heading: String,
+    width: usize,
+    /// The table of all entities.
+    all: String,
+    features: Vec<String>,
+}
+
+impl<'a> Draft<'a> {
+    fn of_features(model: &Classifier, schema: &'a Schema, options: &Options) -> Result<Self> {
+        let queries: Vec<_> = model.features().map(|feature| &feature.query).collect();
+        let (mut compiler, entities) = start(&queries, schema, options)?;
+        let body = compiler.select(&entities, None)?;
+        let all = compiler
+            .statement
+            .derive("entities", "Everything that gets a score.", body);
+        let mut features = Vec::new();
+        for (card, class) in model.scorecards().iter().zip(model.classes()) {
+            let class = match model.scorecards().len() {
+                1 => String::new(),
+                _ => format!(" for {class}"),
+            };
+            for feature in &card.features {
+                let (number, text) = (features.len() + 1, feature.query.describe(schema));
+                let about = format!("Feature {number}, worth {}{class}: {text}", feature.weight);
+                let body = compiler.select(&entities, Some(&feature.query))?;
+                features.push(compiler.statement.declare(
+                    &format!("feature_{number}"),
+                    &about,
+                    body,
+                ));
+            }
+        }
+        Ok(Self {
+            compiler,
+            heading: heading(schema, options.dialect),
+            width: entities.width(),
+            all,
+            features,
+        })
+    }
+
+    fn key(&self) -> String {
+        ids(self.width).join(", ")
+    }
+
+    fn id(&self) -> String {
+        id(self.width)
+    }
+
+    /// One table of all `rows`, of which the first names the columns.
+    fn union(&mut self, hint: &str, about: &str, mut rows: Vec<String>) -> String {
+        loop {
+            let rest = rows.split_off(rows.len().min(MAX_BRANCHES));
+            let body = rows.join("\nUNION ALL ");
+            let name = self.compiler.statement.derive(hint, about, body);
+            if rest.is_empty() {
+                return name;
+            }
+            rows = [vec![format!("SELECT * FROM {name}")], rest].concat();
+        }
+    }
+
+    fn finish(self, select: &str) -> Result<String> {
+        self.compiler.statement.finish(&self.heading, select)
+    }
+}

@@ -1,0 +1,178 @@
+//! The `WITH` list: the user's tables, each read once, and the tables derived from them.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::Dialect;
+use crate::dialect::comment;
+use crate::error::Result;
+
+/// The common table expressions of one statement. Equal ones are written once.
+#[derive(Debug)]
+pub(crate) struct Statement {
+    dialect: Dialect,
+    /// In lower case, with the user's tables, which a namesake would hide.
+    taken: HashSet<String>,
+    sources: Vec<Source>,
+    derived: Vec<String>,
+    by_body: HashMap<String, String>,
+}
+
+/// The columns that are needed of one of the user's tables.
+#[derive(Debug)]
+struct Source {
+    table: String,
+    name: String,
+    distinct: bool,
+    /// Each expression with its name.
+    columns: Vec<(String, String)>,
+}
+
+/// The alias of the user's table in the expression of a source column. A bare name will not do,
+/// as SQLite reads a quoted name that it cannot find as a string.
+pub(crate) const RAW: &str = "t";
+
+impl Statement {
+    pub(crate) fn new<'a>(dialect: Dialect, tables: impl Iterator<Item = &'a str>) -> Self {
+        Self {
+            dialect,
+            taken: tables.map(str::to_lowercase).collect(),
+            sources: Vec::new(),
+            derived: Vec::new(),
+            by_body: HashMap::new(),
+        }
+    }
+
+    fn source_mut(&mut self, table: &str) -> &mut Source {
+        let known = self.sources.iter().position(|s| s.table == table);
+        let index = known.unwrap_or(self.sources.len());
+        if known.is_none() {
+            let name = self.fresh(&format!("{}_rows", plain(table)));
+            self.sources.push(Source {
+                table: table.into(),
+                name,
+                distinct: false,
+                columns: Vec::new(),
+            });
+        }
+        &mut self.sources[index]
+    }
+
+    /// The name under which the user's `table` is read.
+    pub(crate) fn source(&mut self, table: &str) -> String {
+        self.source_mut(table).name.clone()
+    }
+
+    /// The same for a table whose repeated rows count once.
+    pub(crate) fn distinct_source(&mut self, table: &str) -> String {
+        self.source_mut(table).distinct = true;
+        self.source(table)
+    }
+
+    /// The quoted name of a column of the source of `table` that holds `expression`.
+    pub(crate) fn column(&mut self, table: &str, hint: &str, expression: String) -> Result<String> {
+        let dialect = self.dialect;
+        let columns = &mut self.source_mut(table).columns;
+        if let Some((_, name)) = columns.iter().find(|(known, _)| *known == expression) {
+            return dialect.name(name);
+        }
+        let name = numbered(&plain(hint), |name| columns.iter().any(|(_, n)| n == name));
+        columns.push((expression, name.clone()));
+        dialect.name(&name)
+    }
+
+    fn fresh(&mut self, hint: &str) -> String {
+        let name = numbered(hint, |name| self.taken.contains(name));
+        self.taken.insert(name.clone());
+        name
+    }
+
+    /// The name of a derived table with this body. `hint` is no keyword and needs no quotes.
+    pub(crate) fn derive(&mut self, hint: &str, about: &str, body: String) -> String {
+        match self.by_body.get(&body) {
+            Some(name) => name.clone(),
+            None => self.declare(hint, about, body),
+        }
+    }
+
+    /// Like [`derive`](Self::derive), but the table always gets a name and comment of its own.
+    pub(crate) fn declare(&mut self, hint: &str, about: &str, body: String) -> String {
+        let name = self.fresh(hint);
+        let text = match self.by_body.get(&body) {
+            Some(same) => self.expression(&name, &format!("SELECT * FROM {same}")),
+            None => self.expression(&name, &body),
+        };
+        self.derived.push(comment(about) + &text);
+        self.by_body.entry(body).or_insert_with(|| name.clone());
+        name
+    }
+
+    fn expression(&self, name: &str, body: &str) -> String {
+        // SQLite indexes a stored result as it needs, but scans an inlined one for each outer row.
+        let hint = match self.dialect {
+            Dialect::Sqlite => " MATERIALIZED",
+            _ => "",
+        };
+        format!("{name} AS{hint} (\n{}\n)", indent(body))
+    }
+
+    /// The whole statement, which ends in `select`.
+    pub(crate) fn finish(self, about: &str, select: &str) -> Result<String> {
+        let mut parts = Vec::new();
+        for source in &self.sources {
+            let mut columns = Vec::new();
+            for (expression, name) in &source.columns {
+                columns.push(format!("{expression} AS {}", self.dialect.name(name)?));
+            }
+            let body = format!(
+                "SELECT{}\n  {}\nFROM {} {RAW}",
+                if source.distinct { " DISTINCT" } else { "" },
+                columns.join(",\n  "),
+                self.dialect.name(&source.table)?,
+            );
+            parts.push(self.expression(&source.name, &body));
+        }
+        parts.extend(self.derived);
+        let parts = parts.join(",\n\n");
+        Ok(format!("{}WITH\n{parts}\n\n{select}\n", comment(about)))
+    }
+}
+
+/// Indents SQL, leaving alone the line breaks inside its quoted names and values.
+fn indent(body: &str) -> String {
+    let mut text = String::from("  ");
+    let mut quote = None;
+    for c in body.chars() {
+        text.push(c);
+        match quote {
+            None if c == '\n' => text.push_str("  "),
+            None if matches!(c, '\'' | '"' | '`') => quote = Some(c),
+            Some(open) if c == open => quote = None,
+            _ => {}
+        }
+    }
+    text
+}
+
+/// A short name in lower-case ASCII that recalls `name` and starts with a letter.
+pub(crate) fn plain(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric());
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let mut plain = words.join("_").to_ascii_lowercase();
+    if !plain.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        plain.insert(0, 'x');
+    }
+    // PostgreSQL cuts names at 63 bytes, and suffixes are still to come.
+    plain.truncate(36);
+    plain
+}
+
+fn numbered(hint: &str, taken: impl Fn(&str) -> bool) -> String {
+    let mut name = hint.to_owned();
+    for number in 2.. {
+        if !taken(&name) {
+            break;
+        }
+        name = format!("{hint}_{number}");
+    }
+    name
+}

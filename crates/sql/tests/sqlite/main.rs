@@ -1,0 +1,146 @@
+//! The SQL, run on SQLite, against relsep's own evaluator.
+
+mod random_data;
+mod random_query;
+
+use fastrand::Rng;
+use random_data::{Data, Sheet, data};
+use random_query::Writer;
+use relsep_core::{Atom, Classifier, Feature, LinearClassifier, Query, Schema};
+use relsep_sql::{Error, Options};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, params_from_iter};
+
+/// Loads the sheets as text with empty strings, as `.import` does, or else with types and nulls.
+fn load(sheets: &[Sheet], typed: bool) -> Connection {
+    let sqlite = Connection::open_in_memory().unwrap();
+    let quote = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
+    for sheet in sheets {
+        let kind = if typed { "NUMERIC" } else { "TEXT" };
+        let columns: Vec<_> = sheet.header.iter().map(|c| quote(c) + " " + kind).collect();
+        let (name, slots) = (quote(&sheet.name), vec!["?"; columns.len()].join(", "));
+        let create = format!("CREATE TABLE {name} ({})", columns.join(", "));
+        sqlite.execute(&create, []).unwrap();
+        for row in &sheet.rows {
+            let cells = row
+                .iter()
+                .map(|cell| (!typed || !cell.is_empty()).then_some(cell));
+            let insert = format!("INSERT INTO {name} VALUES ({slots})");
+            sqlite.execute(&insert, params_from_iter(cells)).unwrap();
+        }
+    }
+    sqlite
+}
+
+/// The rows of the result as comma-separated text, sorted.
+fn run(sqlite: &Connection, sql: &str) -> Vec<String> {
+    let mut statement = sqlite.prepare(sql).unwrap_or_else(|e| panic!("{e}\n{sql}"));
+    let width = statement.column_count();
+    let text = |value: ValueRef| match value {
+        ValueRef::Integer(number) => number.to_string(),
+        other => other.as_str().unwrap().into(),
+    };
+    let rows = statement.query_map([], |row| {
+        let cells: Vec<_> = (0..width).map(|at| text(row.get_ref_unwrap(at))).collect();
+        Ok(cells.join(","))
+    });
+    sorted(rows.unwrap().map(Result::unwrap))
+}
+
+fn sorted(rows: impl Iterator<Item = String>) -> Vec<String> {
+    let mut rows: Vec<_> = rows.collect();
+    rows.sort();
+    rows
+}
+
+fn check_scores(data: &Data, sqlite: &Connection, model: &Classifier) {
+    let Data { db, entities, .. } = data;
+    let sql = relsep_sql::classifier(model, db.schema(), &Options::default()).unwrap();
+    let predictions = model.predict(db, entities).unwrap();
+    let rows = entities
+        .iter()
+        .zip(predictions)
+        .map(|(tuple, p)| format!("{},{},{}", db.id(tuple), model.classes()[p.class], p.score));
+    assert_eq!(run(sqlite, &sql), sorted(rows), "{sql}");
+}
+
+#[test]
+fn queries_select_what_the_evaluator_does() {
+    let seeds = std::env::var("RELSEP_SEEDS").map_or(200, |seeds| seeds.parse().unwrap());
+    let (mut asked, mut telling) = (0, 0);
+    for seed in 0..seeds {
+        let mut rng = Rng::with_seed(seed);
+        let data = data(&mut rng);
+        let (db, sqlite) = (&data.db, load(&data.sheets, seed % 2 == 0));
+        let mut writer = Writer::new(&mut rng, &data);
+        for _ in 0..20 {
+            let query = writer.query();
+            let sql = relsep_sql::query(&query, db.schema(), &Options::default());
+            let sql = sql.unwrap_or_else(|error| panic!("seed {seed}: {error}\n{query:?}"));
+            let truth = query.evaluate(db, &data.entities).unwrap();
+            let expected = sorted(truth.iter().map(|i| db.id(data.entities.get(i))));
+            assert_eq!(
+                run(&sqlite, &sql),
+                expected,
+                "seed {seed}\n{query:?}\n{sql}"
+            );
+            asked += 1;
+            telling += usize::from((1..data.entities.len()).contains(&truth.count()));
+        }
+    }
+    assert!(
+        3 * telling > asked,
+        "{telling} of {asked} queries split the entities"
+    );
+}
+
+#[test]
+fn scores_and_features_are_those_of_predict() {
+    for seed in 0..40 {
+        let mut rng = Rng::with_seed(seed);
+        let data = data(&mut rng);
+        let (db, sqlite) = (&data.db, load(&data.sheets, seed % 2 == 0));
+        let model = Writer::new(&mut rng, &data).classifier(2 + seed as usize % 3, 4);
+        check_scores(&data, &sqlite, &model);
+
+        let truth = model.truth(db, &data.entities).unwrap();
+        let rows = data.entities.iter().enumerate().map(|(i, tuple)| {
+            let bits = truth
+                .iter()
+                .map(|set| if set.contains(i) { ",1" } else { ",0" });
+            db.id(tuple) + &bits.collect::<String>()
+        });
+        let sql = relsep_sql::features(&model, db.schema(), &Options::default()).unwrap();
+        assert_eq!(run(&sqlite, &sql), sorted(rows), "seed {seed}\n{sql}");
+    }
+}
+
+fn binary(features: Vec<Feature>) -> Classifier {
+    let card = LinearClassifier::new(features, 1.into());
+    Classifier::new(vec!["neg".into(), "pos".into()], vec![card], None).unwrap()
+}
+
+fn cycle(length: u32) -> Query {
+    let edge = |var| Atom::Relation("edge".into(), vec![var, (var + 1) % length]);
+    Query::unary((0..length).map(edge).collect())
+}
+
+#[test]
+fn large_models_stay_within_the_limits_of_sqlite() {
+    let all = (0..).map(|seed| data(&mut Rng::with_seed(seed)));
+    let mut facts = all.filter(|data| data.db.schema().is_facts() && data.entities.arity() == 1);
+    let data = facts.next().unwrap();
+    let mut features = vec![Feature::new(cycle(2), 1.into()); 600];
+    features.push(Feature::new(cycle(101), (1 << 62).into()));
+    check_scores(&data, &load(&data.sheets, false), &binary(features));
+}
+
+#[test]
+fn weights_that_could_overflow_are_refused() {
+    for weights in [["9223372036854775808", "0"], ["4611686018427387904"; 2]] {
+        let features = weights.map(|weight| Feature::new(cycle(2), weight.parse().unwrap()));
+        let model = binary(features.into());
+        let sql = relsep_sql::classifier(&model, &Schema::default(), &Options::default());
+        assert_eq!(sql, Err(Error::Overflow));
+    }
+}

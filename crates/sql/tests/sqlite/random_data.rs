@@ -1,0 +1,239 @@
+//! Small random databases, both as relsep holds them and as the cells of their tables.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use relsep_core::{
+    Column, ColumnName, Database, Facts, Kind, NEVER, NULL, Names, Reference, Rows, Schema, Table,
+    Time, Tuples, Values,
+};
+
+pub(crate) const HOUR: Time = 3_600_000;
+/// 2024-03-31, a night on which many zones change their clocks.
+pub(crate) const EPOCH: Time = 1_711_843_200_000 - 2 * HOUR;
+pub(crate) const CATEGORIES: [&str; 4] = ["O'Brien -- ${x}", "a\\b", "größe \"q\"", "plain"];
+pub(crate) const NUMBERS: [f64; 5] = [-1.0, 0.0, 0.1, 0.2, 2.0];
+pub(crate) const FACTS: [(&str, usize); 4] = [("red", 1), ("edge", 2), ("order", 2), ("among", 3)];
+
+/// A table as a CSV file has it: an empty cell is null.
+pub(crate) struct Sheet {
+    pub(crate) name: String,
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Vec<String>>,
+}
+
+pub(crate) struct Data {
+    pub(crate) db: Database,
+    pub(crate) sheets: Vec<Sheet>,
+    pub(crate) entities: Tuples,
+}
+
+pub(crate) fn data(rng: &mut Rng) -> Data {
+    let arity = if rng.u8(..4) == 0 { 2 } else { 1 };
+    let (db, mut sheets) = match rng.u8(..6) {
+        0 => facts(rng),
+        _ => tables(rng, arity),
+    };
+    let sort = |position: usize| match db.schema().entities.get(position) {
+        Some(name) => db.sort(name).unwrap().elements(),
+        None => 0..db.size() as u32,
+    };
+    if arity == 1 && !db.schema().is_facts() {
+        let entities = Tuples::new(1, sort(0).collect());
+        return Data {
+            db,
+            sheets,
+            entities,
+        };
+    }
+    let tuple = |_| (0..arity).map(|position| rng.u32(sort(position))).collect();
+    let listed: Vec<Vec<u32>> = (0..12).map(tuple).collect();
+    let ids = |tuple: &Vec<u32>| tuple.iter().map(|&element| db.id(&[element])).collect();
+    sheets.push(listing("entity", arity, listed.iter().map(ids).collect()));
+    let distinct = BTreeSet::from_iter(listed).into_iter().flatten().collect();
+    let entities = Tuples::new(arity, distinct);
+    Data {
+        db,
+        sheets,
+        entities,
+    }
+}
+
+fn listing(name: &str, arity: usize, rows: Vec<Vec<String>>) -> Sheet {
+    Sheet {
+        name: name.into(),
+        header: (1..=arity).map(|place| format!("arg{place}")).collect(),
+        rows,
+    }
+}
+
+fn facts(rng: &mut Rng) -> (Database, Vec<Sheet>) {
+    let mut facts = Facts::default();
+    let mut sheets = Vec::new();
+    for (name, arity) in FACTS {
+        let mut fact = |_| (0..arity).map(|_| format!("c{}", rng.u8(..6))).collect();
+        let rows: Vec<Vec<String>> = (0..4 * arity).map(&mut fact).collect();
+        rows.iter().for_each(|args| facts.add(name, args));
+        sheets.push(listing(name, arity, rows));
+    }
+    (facts.build(), sheets)
+}
+
+/// The names are awkward on purpose: keywords, quotes, and namesakes of relsep's own tables.
+fn schema(rng: &mut Rng, arity: usize) -> Schema {
+    let sorts = ["entities", "order", "x\"y `z`", "order_rows"];
+    let mut tables: Vec<Table> = sorts.iter().map(|&name| Table::new(name)).collect();
+    for (index, table) in tables.iter_mut().enumerate() {
+        let widths: &[usize] = if index < 2 { &[1, 1, 2] } else { &[0, 1, 2] };
+        let key = ["id", "key 2"].map(String::from);
+        table.key = key[..widths[rng.usize(..3)]].to_vec();
+        table.time = (rng.u8(..3) > 0).then(|| "since".into());
+        table.columns = vec![
+            Column::new("n", Kind::Number),
+            Column::new("Group", Kind::Category),
+            Column::new("since", Kind::Time),
+            Column::new("cutoff", Kind::Time),
+        ];
+    }
+    for name in ["link", "0"] {
+        tables.push(Table::new(name));
+        tables.last_mut().unwrap().link = true;
+    }
+    let parents: Vec<Table> = tables
+        .iter()
+        .filter(|t| !t.key.is_empty())
+        .cloned()
+        .collect();
+    for table in &mut tables {
+        for number in 0..rng.usize(1..=2) + usize::from(table.link) {
+            let parent = &parents[rng.usize(..parents.len())];
+            let columns = (0..parent.key.len()).map(|part| format!("ref{number}_{part}"));
+            table
+                .references
+                .push(Reference::new(columns.collect(), &parent.name));
+        }
+    }
+    tables.sort_by(|a, b| a.name.cmp(&b.name));
+    let mut schema = Schema::default();
+    schema.tables = tables;
+    schema.entities = (0..arity).map(|_| sorts[rng.usize(..4)].into()).collect();
+    schema.cutoff = (rng.u8(..4) > 0).then(|| ColumnName {
+        table: schema.entities[0].clone(),
+        column: ["since", "cutoff"][rng.usize(..2)].into(),
+    });
+    schema
+}
+
+const LEN: u32 = 7;
+
+/// The key of a row; past the last row, one that dangles.
+fn key(row: u32, width: usize) -> Vec<String> {
+    match width {
+        2 => vec![(row / 2).to_string(), format!("k{}", row % 2)],
+        _ => vec![(row + 1).to_string()],
+    }
+}
+
+fn tables(rng: &mut Rng, arity: usize) -> (Database, Vec<Sheet>) {
+    let schema = schema(rng, arity);
+    let (rows, sheets) = schema.tables.iter().map(|table| fill(rng, table)).unzip();
+    (Database::from_tables(schema, rows).unwrap(), sheets)
+}
+
+fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
+    let len = if table.link { 2 * LEN } else { LEN };
+    let own = |row| key(row, table.key.len());
+    let mut header = table.key.clone();
+    let mut cells: Vec<Vec<String>> = (0..len)
+        .map(|row| own(row)[..header.len()].into())
+        .collect();
+
+    let mut parents = Vec::new();
+    for reference in &table.references {
+        let width = reference.columns.len();
+        header.extend(reference.columns.clone());
+        let pick = |cells: &mut Vec<String>| {
+            // Low rows are hubs.
+            let (row, mut parent) = match rng.u32(..12) {
+                0 => (NULL, key(LEN + rng.u32(..2), width)),
+                1 => (NULL, key(0, width)),
+                _ => {
+                    let row = rng.u32(..LEN).min(rng.u32(..LEN));
+                    cells.extend(key(row, width));
+                    return row;
+                }
+            };
+            if parent == key(0, width) {
+                parent[rng.usize(..width)].clear();
+            }
+            cells.extend(parent);
+            row
+        };
+        parents.push(cells.iter_mut().map(pick).collect());
+    }
+
+    let mut values = Vec::new();
+    for column in &table.columns {
+        header.push(column.name.clone());
+        let (attribute, texts) = attribute(rng, column.kind);
+        cells
+            .iter_mut()
+            .zip(texts)
+            .for_each(|(row, text)| row.push(text));
+        values.push(attribute);
+    }
+    let ids: Vec<String> = (0..len).map(|row| own(row).join("|")).collect();
+    let ids: Names = ids.iter().map(String::as_str).collect();
+    let sheet = Sheet {
+        name: table.name.clone(),
+        header,
+        rows: cells,
+    };
+    (Rows::new(ids, values, parents), sheet)
+}
+
+fn attribute(rng: &mut Rng, kind: Kind) -> (Values, Vec<String>) {
+    let picks: Vec<_> = (0..LEN)
+        .map(|_| (rng.u8(..8) > 0).then(|| rng.usize(..60)))
+        .collect();
+    let spell = |text: &dyn Fn(usize) -> String| {
+        picks
+            .iter()
+            .map(|pick| pick.map(text).unwrap_or_default())
+            .collect()
+    };
+    let each = picks.iter();
+    match kind {
+        Kind::Number => (
+            Values::Number(
+                each.map(|p| p.map_or(f64::NAN, |p| NUMBERS[p % 5]))
+                    .collect(),
+            ),
+            spell(&|pick| NUMBERS[pick % 5].to_string()),
+        ),
+        Kind::Category => (
+            Values::Category {
+                codes: each.map(|p| p.map_or(NULL, |p| p as u32 % 4)).collect(),
+                names: CATEGORIES.map(String::from).into(),
+            },
+            spell(&|pick| CATEGORIES[pick % 4].into()),
+        ),
+        _ => {
+            let time = |pick: usize| EPOCH + (pick % 6) as Time * HOUR + Time::from(pick >= 54);
+            let zoned = rng.bool();
+            let text = |pick| {
+                let stamp = jiff::Timestamp::from_millisecond(time(pick)).unwrap();
+                if zoned {
+                    let offset = jiff::tz::offset(pick as i8 % 5 - 2);
+                    stamp.display_with_offset(offset).to_string()
+                } else {
+                    stamp.to_string().replace('T', " ").replace('Z', "")
+                }
+            };
+            (
+                Values::Time(each.map(|p| p.map_or(NEVER, time)).collect()),
+                spell(&text),
+            )
+        }
+    }
+}

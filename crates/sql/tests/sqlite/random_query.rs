@@ -1,0 +1,182 @@
+//! Random well-typed queries of every shape.
+
+use fastrand::Rng;
+use relsep_core::{
+    Aggregate, Atom, Bound, Classifier, Condition, Edge, Feature, LinearClassifier, Measure, Query,
+    Schema, Step, Test,
+};
+
+use crate::random_data::{CATEGORIES, Data, EPOCH, FACTS, HOUR, NUMBERS};
+
+pub(crate) struct Writer<'a> {
+    rng: &'a mut Rng,
+    schema: &'a Schema,
+    head: Vec<&'a str>,
+    /// Each relation with the table at each position, which is empty for facts.
+    relations: Vec<(String, Vec<&'a str>)>,
+}
+
+impl<'a> Writer<'a> {
+    pub(crate) fn new(rng: &'a mut Rng, data: &'a Data) -> Self {
+        let schema = data.db.schema();
+        let (head, relations) = if schema.is_facts() {
+            let relations = FACTS.map(|(name, arity)| (name.into(), vec![""; arity]));
+            (vec![""; data.entities.arity()], relations.into())
+        } else {
+            let joins = schema.joins().map(|join| (join.relation(), join.tables()));
+            (
+                schema.entities.iter().map(String::as_str).collect(),
+                joins.collect(),
+            )
+        };
+        Self {
+            rng,
+            schema,
+            head,
+            relations,
+        }
+    }
+
+    pub(crate) fn classifier(&mut self, classes: usize, features: usize) -> Classifier {
+        let card = |_| {
+            let mut feature = |_| Feature::new(self.query(), self.rng.i64(-3..=3).into());
+            let features = (0..features).map(&mut feature).collect();
+            LinearClassifier::new(features, self.rng.i64(-2..=2).into())
+        };
+        let cards = (0..if classes == 2 { 1 } else { classes })
+            .map(card)
+            .collect();
+        let classes = CATEGORIES[..classes].iter().map(|&c| c.into()).collect();
+        Classifier::new(classes, cards, None).unwrap()
+    }
+
+    pub(crate) fn query(&mut self) -> Query {
+        let depth = self.rng.u8(1..=3);
+        self.about(&self.head.clone(), depth)
+    }
+
+    fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+        options[self.rng.usize(..options.len())].clone()
+    }
+
+    fn rarely(&mut self, one_in: u8) -> bool {
+        self.rng.u8(..one_in) == 0
+    }
+
+    fn about(&mut self, head: &[&'a str], depth: u8) -> Query {
+        let mut sorts = head.to_vec();
+        let mut atoms = Vec::new();
+        if depth > 0 && self.rarely(4) {
+            for _ in 0..self.pick(&[1, 2, 2, 3, 3, 4, 7]) {
+                atoms.push(self.relation(&mut sorts));
+            }
+        }
+        for _ in 0..self.pick(&[1, 1, 1, 2]) - usize::from(!atoms.is_empty()) {
+            let var = self.rng.usize(..sorts.len());
+            atoms.push(if depth > 0 && !self.rarely(4) {
+                Atom::Aggregate(var as u32, self.aggregate(sorts[var], depth - 1))
+            } else {
+                self.condition(var as u32, sorts[var])
+            });
+        }
+        let mut vars: Vec<u32> = (0..head.len() as u32).collect();
+        if head.len() == 2 && head[0] == head[1] && !head[0].is_empty() && self.rarely(10) {
+            vars[1] = 0;
+            atoms.push(self.condition(1, head[1]));
+        }
+        Query::new(vars, atoms)
+    }
+
+    fn relation(&mut self, sorts: &mut Vec<&'a str>) -> Atom {
+        let (name, tables) = self.pick(&self.relations.clone());
+        let var = |table: &'a str| {
+            let known: Vec<_> = (0..sorts.len()).filter(|&v| sorts[v] == table).collect();
+            if known.is_empty() || self.rarely(3) {
+                sorts.push(table);
+                return sorts.len() as u32 - 1;
+            }
+            self.pick(&known) as u32
+        };
+        Atom::Relation(name, tables.into_iter().map(var).collect())
+    }
+
+    fn condition(&mut self, var: u32, table: &str) -> Atom {
+        if self.schema.is_facts() {
+            return Atom::Relation("red".into(), vec![var]);
+        }
+        let names = CATEGORIES[self.rng.usize(..4)..].iter().take(2);
+        let names: Vec<String> = names.map(|&name| name.into()).collect();
+        let (number, time) = (self.pick(&NUMBERS), EPOCH + self.rng.i64(1..6) * HOUR);
+        let any = self.pick(&["n", "Group", "cutoff"]);
+        let (column, test) = self.pick(&[
+            ("Group", Test::In(names.clone())),
+            ("Group", Test::NotIn(names)),
+            ("n", Test::AtLeast(number)),
+            ("n", Test::Below(number)),
+            ("cutoff", Test::Since(time)),
+            ("since", Test::Before(time)),
+            (any, Test::Null),
+            (any, Test::NotNull),
+        ]);
+        Atom::Condition(var, Condition::new(table, column, test))
+    }
+
+    /// Each edge that leaves `table`, with the table that it reaches.
+    fn edges(&self, table: &str) -> Vec<(Edge, &'a str)> {
+        let mut edges = Vec::new();
+        for (name, tables) in &self.relations {
+            let arity = tables.len();
+            for from in (0..arity).filter(|&from| tables[from] == table) {
+                let others = (0..arity).filter(|&to| to != from);
+                edges.extend(others.map(|to| (Edge::new(name, arity, from, to), tables[to])));
+            }
+        }
+        edges
+    }
+
+    fn aggregate(&mut self, mut table: &'a str, depth: u8) -> Aggregate {
+        let timed = self.schema.cutoff.is_some();
+        let mut path = Vec::new();
+        for _ in 0..self.pick(&[0, 1, 1, 1, 1, 2, 2, 2, 3, 4]) {
+            let mut edges = self.edges(table);
+            let (edge, reached) = self.pick(&edges);
+            let mut step = Step::new(vec![edge]);
+            if self.rarely(6) {
+                edges.retain(|(_, other)| *other == reached);
+                step.edges.push(self.pick(&edges).0);
+            }
+            table = reached;
+            let dated = self.schema.table(table).is_some_and(|t| t.time.is_some());
+            if timed && self.rarely(if dated { 3 } else { 40 }) {
+                step.window = Some(self.rng.i64(1..5) * HOUR);
+            }
+            step.filter = self.rarely(3).then(|| self.about(&[table], depth));
+            path.push(step);
+        }
+        let number = || String::from("n");
+        let (measure, threshold) = match self.rng.u8(..10) {
+            0 | 1 => (
+                Measure::Share(self.about(&[table], depth)),
+                self.pick(&[0.0, 0.25, 0.5, 1.0]),
+            ),
+            _ if self.schema.is_facts() => (Measure::Count, self.pick(&[1.0, 2.0, 5.0])),
+            2 => (
+                Measure::Sum(number()),
+                self.pick(&[-0.5, 0.0, 0.1, 0.3, 2.0]),
+            ),
+            3 => (Measure::Mean(number()), self.pick(&[0.0, 0.1, 0.15])),
+            4 => (Measure::Min(number()), self.pick(&NUMBERS)),
+            5 => (Measure::Max(number()), self.pick(&NUMBERS)),
+            6 if timed => {
+                let column = self.pick(&["since", "cutoff"]).into();
+                (
+                    Measure::Recency(column),
+                    self.pick(&[0.0, 1.0, 2.0, 2.5]) * HOUR as f64,
+                )
+            }
+            _ => (Measure::Count, self.pick(&[1.0, 1.0, 2.0, 3.0])),
+        };
+        let bound = self.pick(&[Bound::AtLeast(threshold), Bound::Below(threshold)]);
+        Aggregate::new(path, measure, bound)
+    }
+}
