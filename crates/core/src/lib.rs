@@ -30,6 +30,7 @@ mod database;
 mod error;
 mod evaluate;
 mod examples;
+mod homomorphism;
 mod language;
 mod query;
 mod schema;
@@ -43,6 +44,7 @@ pub use database::{
 };
 pub use error::Error;
 pub use examples::{Examples, Tuples};
+pub use homomorphism::{CanonicalForm, Structure};
 pub use language::Language;
 pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
 pub use schema::{Column, ColumnName, Join, Kind, Reference, Schema, Table};

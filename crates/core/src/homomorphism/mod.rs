@@ -1,0 +1,11 @@
+//! Homomorphisms, cores and isomorphism, on a plain list of facts.
+
+mod canonical;
+mod retract;
+mod solver;
+mod structure;
+#[cfg(test)]
+mod tests;
+
+pub use canonical::CanonicalForm;
+pub use structure::Structure;
