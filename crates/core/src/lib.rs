@@ -44,7 +44,7 @@ pub use database::{
 };
 pub use error::Error;
 pub use examples::{Examples, Tuples};
-pub use homomorphism::{CanonicalForm, Structure};
+pub use homomorphism::{CanonicalForm, Structure, Symbol};
 pub use language::Language;
 pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
 pub use schema::{Column, ColumnName, Join, Kind, Reference, Schema, Table};

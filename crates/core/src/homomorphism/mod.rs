@@ -4,8 +4,10 @@ mod canonical;
 mod retract;
 mod solver;
 mod structure;
+mod symbol;
 #[cfg(test)]
 mod tests;
 
 pub use canonical::CanonicalForm;
 pub use structure::Structure;
+pub use symbol::Symbol;

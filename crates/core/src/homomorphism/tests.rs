@@ -163,3 +163,14 @@ fn forms_of_symmetric_graphs_do_not_depend_on_the_numbering() {
         assert!(forms.insert(form));
     }
 }
+
+#[test]
+fn saved_structures_are_checked_when_read() {
+    let structure = random(&mut Rng::with_seed(5), 6, 9);
+    let json = serde_json::to_string(&structure).unwrap();
+    assert_eq!(serde_json::from_str(&json).ok(), Some(structure));
+    for (size, fact) in [(2u64, "[0,2]"), (2, "[0]"), (1 << 40, "[0,1]")] {
+        let json = format!(r#"{{"size":{size},"facts":[{fact}]}}"#);
+        assert!(serde_json::from_str::<Structure>(&json).is_err(), "{json}");
+    }
+}
