@@ -1,0 +1,5 @@
+//! The parser, printer and evaluator against each other and against the definitions.
+
+mod evaluate;
+mod random;
+mod syntax;
