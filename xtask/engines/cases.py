@@ -1,0 +1,57 @@
+"""A case is a folder: tables/*.csv, a statement ENGINE.sql for each engine, and expected.csv."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A CSV file."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    def read(self) -> tuple[list[str], list[list[str]]]:
+        with self.path.open(encoding="utf-8", newline="") as file:
+            header, *rows = csv.reader(file)
+        return header, rows
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a statement returned."""
+
+    columns: Sequence[str]
+    rows: Iterable[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Tables, a statement, and what relsep itself says."""
+
+    folder: Path
+
+    def sheets(self) -> list[Sheet]:
+        return [Sheet(path) for path in sorted(self.folder.glob("tables/*.csv"))]
+
+    def statement(self, engine: str) -> str:
+        return (self.folder / f"{engine}.sql").read_text(encoding="utf-8")
+
+    def compare(self, result: Result) -> int:
+        """Returns the number of rows, or raises if any differs from relsep's."""
+        header, rows = Sheet(self.folder / "expected.csv").read()
+        places = [header.index(column) for column in result.columns]
+        expected = sorted(tuple(row[place] for place in places) for row in rows)
+        actual = sorted(tuple(map(str, row)) for row in result.rows)
+        if actual != expected:
+            missing, extra = set(expected) - set(actual), set(actual) - set(expected)
+            raise AssertionError(
+                f"{len(actual)} rows for {len(expected)}, of which {len(missing)} differ: "
+                f"expected {sorted(missing)[:3]}, got {sorted(extra)[:3]}"
+            )
+        return len(actual)

@@ -1,0 +1,166 @@
+"""Starts each engine, and runs a case on it with the tables loaded as text or with types.
+
+Each session has a time zone other than UTC, on which no score may depend.
+"""
+
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import duckdb
+import psycopg
+from cases import Case, Result, Sheet
+from pyspark.sql import SparkSession
+
+ZONE = "Europe/Berlin"
+Engine = Callable[[Case, bool], Result]
+
+
+def quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def create(sheet: Sheet, header: Sequence[str], types: Sequence[str]) -> str:
+    columns = ", ".join(f"{quote(name)} {kind}" for name, kind in zip(header, types, strict=True))
+    return f"CREATE TABLE {quote(sheet.name)} ({columns})"
+
+
+def read_csv(sheet: Sheet, typed: bool) -> str:
+    """DuckDB's table function for a file."""
+    path = str(sheet.path).replace("'", "''")
+    return (
+        f"read_csv('{path}', header = true, delim = ',', quote = '\"', escape = '\"', "
+        f"sample_size = -1, all_varchar = {not typed})"
+    )
+
+
+@contextmanager
+def start_sqlite() -> Iterator[Engine]:
+    def run(case: Case, typed: bool) -> Result:
+        with closing(sqlite3.connect(":memory:")) as db:
+            for sheet in case.sheets():
+                header, rows = sheet.read()
+                db.execute(create(sheet, header, ["NUMERIC" if typed else "TEXT"] * len(header)))
+                insert = f"INSERT INTO {quote(sheet.name)} VALUES ({', '.join('?' * len(header))})"
+                db.executemany(insert, ([c or None for c in row] if typed else row for row in rows))
+            cursor = db.execute(case.statement("sqlite"))
+            return Result([column[0] for column in cursor.description], cursor.fetchall())
+
+    yield run
+
+
+@contextmanager
+def start_duckdb() -> Iterator[Engine]:
+    def run(case: Case, typed: bool) -> Result:
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
+            db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+            for sheet in case.sheets():
+                db.execute(f"CREATE TABLE {quote(sheet.name)} AS FROM {read_csv(sheet, typed)}")
+            db.execute(f"SET TimeZone = '{ZONE}'")
+            relation = db.sql(case.statement("duckdb"))
+            return Result(relation.columns, relation.fetchall())
+
+    yield run
+
+
+@contextmanager
+def postgres_server() -> Iterator[int]:
+    """A server in a scratch folder that listens on loopback alone. Yields its port."""
+    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
+    pg_ctl = installed[-1] if installed else shutil.which("pg_ctl")
+    if pg_ctl is None:
+        raise SystemExit("PostgreSQL is not installed: pg_ctl was not found")
+    # PostgreSQL refuses to run as root.
+    user = "postgres" if os.geteuid() == 0 else None
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port: int = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def control(*args: str) -> None:
+            command = [str(pg_ctl), "-D", f"{folder}/data", *args]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        control("init", "-o", "-U relsep -A trust -E UTF8 --no-locale --no-sync")
+        settings = f"-h 127.0.0.1 -p {port} -k '' -F -c TimeZone={ZONE}"
+        control("start", "-l", f"{folder}/log", "-o", settings)
+        try:
+            yield port
+        finally:
+            control("stop", "-m", "immediate")
+
+
+def postgres_types(sheet: Sheet) -> list[str]:
+    """PostgreSQL guesses no types, so it gets DuckDB's guesses."""
+    names = {"DOUBLE": "DOUBLE PRECISION"}
+    columns = duckdb.execute(f"DESCRIBE FROM {read_csv(sheet, True)}").fetchall()
+    return [names.get(column[1], column[1]) for column in columns]
+
+
+@contextmanager
+def start_postgres() -> Iterator[Engine]:
+    def run(case: Case, typed: bool) -> Result:
+        with db.transaction(force_rollback=True), db.cursor() as cursor:
+            cursor.execute("SET LOCAL statement_timeout = '10min'")
+            for sheet in case.sheets():
+                header, _ = sheet.read()
+                types = postgres_types(sheet) if typed else ["TEXT"] * len(header)
+                cursor.execute(create(sheet, header, types))
+                with cursor.copy(f"COPY {quote(sheet.name)} FROM STDIN CSV HEADER") as copy:
+                    copy.write(sheet.path.read_bytes())
+                cursor.execute(f"ANALYZE {quote(sheet.name)}")
+            cursor.execute(case.statement("postgres"))
+            return Result([column.name for column in cursor.description or []], cursor.fetchall())
+
+    with (
+        postgres_server() as port,
+        psycopg.connect(host="127.0.0.1", port=port, user="relsep", dbname="postgres") as db,
+    ):
+        yield run
+
+
+@contextmanager
+def start_spark() -> Iterator[Engine]:
+    def run(case: Case, typed: bool) -> Result:
+        # The two ways of loading also cover both settings of ANSI mode.
+        spark.conf.set("spark.sql.ansi.enabled", typed)
+        for sheet in case.sheets():
+            reader = spark.read.options(header=True, escape='"', timeZone="UTC", inferSchema=typed)
+            view = "`" + sheet.name.replace("`", "``") + "`"
+            reader.csv(str(sheet.path)).createOrReplaceTempView(view)
+        frame = spark.sql(case.statement("spark"))
+        return Result(frame.columns, frame.collect())
+
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    with tempfile.TemporaryDirectory() as folder:
+        settings: dict[str, bool | float | int | str | None] = {
+            "spark.master": "local[2]",
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.driver.memory": "4g",
+            "spark.local.dir": folder,
+            "spark.log.level": "ERROR",
+            "spark.ui.enabled": False,
+            "spark.ui.showConsoleProgress": False,
+            "spark.sql.session.timeZone": ZONE,
+            "spark.sql.shuffle.partitions": 2,
+            "spark.sql.warehouse.dir": folder,
+        }
+        with SparkSession.builder.config(map=settings).getOrCreate() as spark:
+            yield run
+
+
+ENGINES = {
+    "sqlite": start_sqlite,
+    "duckdb": start_duckdb,
+    "postgres": start_postgres,
+    "spark": start_spark,
+}

@@ -1,0 +1,120 @@
+//! The places and programs that the chores share.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// The top of the checkout.
+pub(crate) fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+/// Cargo's target folder, in which this program is `debug/xtask`.
+pub(crate) fn target() -> Result<PathBuf> {
+    let program = std::env::current_exe()?;
+    let folder = program.ancestors().nth(2).context("no target folder")?;
+    Ok(folder.into())
+}
+
+/// An empty folder under the target folder.
+pub(crate) fn scratch(name: &str) -> Result<PathBuf> {
+    let folder = target()?.join("xtask").join(name);
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+pub(crate) fn cargo(args: &[&str]) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root()).args(args);
+    // Build scripts that watch these would rebuild on every switch between here and a shell.
+    for (name, _) in std::env::vars_os() {
+        let is_ours =
+            |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+        if name.to_str().is_some_and(is_ours) {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
+}
+
+/// The run of the fixtures. It names the workspace so as to share the build of `test`.
+pub(crate) fn fixtures() -> Command {
+    cargo(&["test", "--workspace", "--test", "fixtures"])
+}
+
+pub(crate) fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let status = command
+        .status()
+        .with_context(|| format!("cannot start {program}"))?;
+    ensure!(status.success(), "{program} failed ({status})");
+    Ok(())
+}
+
+/// The binary that `RELSEP` names, or else a fresh release build.
+pub(crate) fn relsep() -> Result<PathBuf> {
+    if let Some(path) = std::env::var_os("RELSEP") {
+        return Ok(path.into());
+    }
+    run(&mut cargo(&[
+        "build",
+        "--release",
+        "--package",
+        "relsep-cli",
+    ]))?;
+    Ok(target()?.join("release/relsep"))
+}
+
+/// A folder with `tables/` and `relsep.toml`.
+pub(crate) struct Task {
+    pub(crate) name: String,
+    pub(crate) folder: PathBuf,
+}
+
+impl Task {
+    /// The tasks of those names under `data`; with no names, `data` itself or all under it.
+    pub(crate) fn find(data: &str, names: &[&str]) -> Result<Vec<Self>> {
+        let data = fs::canonicalize(data).with_context(|| format!("cannot open {data}"))?;
+        let is_task = |folder: &PathBuf| folder.join("relsep.toml").is_file();
+        let mut folders: Vec<PathBuf> = names.iter().map(|name| data.join(name)).collect();
+        if let Some(folder) = folders.iter().find(|folder| !is_task(folder)) {
+            anyhow::bail!("{} has no relsep.toml", folder.display());
+        }
+        if names.is_empty() {
+            let inside = fs::read_dir(&data)?.flatten().map(|entry| entry.path());
+            folders.extend(inside.chain([data.clone()]).filter(is_task));
+            folders.sort();
+        }
+        ensure!(!folders.is_empty(), "{} holds no task", data.display());
+        let task = |folder: PathBuf| Self {
+            name: folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
+            folder,
+        };
+        Ok(folders.into_iter().map(task).collect())
+    }
+
+    pub(crate) fn tables(&self) -> PathBuf {
+        self.folder.join("tables")
+    }
+
+    /// `relsep fit` or `relsep cv` on this task.
+    pub(crate) fn command(&self, relsep: &Path, verb: &str) -> Command {
+        let mut command = Command::new(relsep);
+        command
+            .arg(verb)
+            .arg(self.tables())
+            .args(["--quiet", "--json", "--schema"]);
+        command.arg(self.folder.join("relsep.toml"));
+        command
+    }
+}
