@@ -1,0 +1,304 @@
+//! The rows that make a query true of one tuple.
+
+use std::collections::BTreeMap;
+
+use super::is_visible;
+use super::join::Plan;
+use crate::{Aggregate, Atom, Database, Element, Error, Measure, Query, Step, Time, Tuples, Var};
+
+/// A row, or a constant, that plays a part in making a query true.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Witness {
+    /// The row.
+    pub element: Element,
+    /// For a row at the end of a path, the rows before it on one walk that reaches it.
+    pub via: Vec<Element>,
+    /// The columns of the row that the query reads. For facts, the unary relations that it is in.
+    pub columns: Vec<String>,
+    /// What the query asks of the rows that this one leads to.
+    pub findings: Vec<Finding>,
+}
+
+/// What an aggregate comes to for one row.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The aggregate.
+    pub aggregate: Aggregate,
+    /// The value of its measure, if that has one.
+    pub value: Option<f64>,
+    /// The number of different rows that bear on it: for a share, those that are in it.
+    pub total: usize,
+    /// The first few of them: the most extreme for a minimum or maximum, or else the latest.
+    pub rows: Vec<Witness>,
+}
+
+impl Query {
+    /// If the query is true of `tuple`, a row for each variable of its [folded](Self::folded) form,
+    /// starting with the head. Each finding lists at most `limit` rows.
+    pub fn witness(
+        &self,
+        db: &Database,
+        tuple: &[Element],
+        limit: usize,
+    ) -> Result<Option<Vec<Witness>>, Error> {
+        self.check()?;
+        let tuples = Tuples::new(tuple.len().max(1), tuple.into());
+        if self.evaluate(db, &tuples)?.is_empty() {
+            return Ok(None);
+        }
+        let cutoff = db.cutoff(tuple);
+        Search { db, cutoff, limit }.query(self, tuple).map(Some)
+    }
+}
+
+struct Search<'a> {
+    db: &'a Database,
+    cutoff: Option<Time>,
+    limit: usize,
+}
+
+/// The number of walks to each row, and the rows before it on one of them.
+type Walks = BTreeMap<Element, (f64, Vec<Element>)>;
+
+impl Search<'_> {
+    /// `query` is true of `tuple`. Each other variable in turn joins the head, with a value that
+    /// keeps it true.
+    fn query(&self, query: &Query, tuple: &[Element]) -> Result<Vec<Witness>, Error> {
+        let (mut query, mut values) = (query.folded(), tuple.to_vec());
+        while let Some((var, candidates)) = self.next_variable(&query, &values) {
+            query.head.push(var);
+            let plan = Plan::new(self.db, &query, false)?;
+            let fits = |&element: &Element| {
+                self.sees(element) && plan.holds(&[&values[..], &[element]].concat(), self.cutoff)
+            };
+            let found = candidates.into_iter().find(fits);
+            values.push(found.ok_or_else(|| Error::Query("it has no witness".into()))?);
+        }
+        let rows = query.head.iter().zip(values);
+        rows.map(|(&var, element)| self.row(&query, var, element))
+            .collect()
+    }
+
+    /// A variable outside the head, next to it if there is one, and the values that it may have.
+    fn next_variable(&self, query: &Query, values: &[Element]) -> Option<(Var, Vec<Element>)> {
+        let place = |var: &Var| query.head.iter().position(|other| other == var);
+        let beside = query.atoms.iter().find_map(|atom| {
+            let Atom::Relation(name, args) = atom else {
+                return None;
+            };
+            let open = args.iter().position(|var| place(var).is_none())?;
+            let (known, at) = (0..args.len()).find_map(|i| Some((i, place(&args[i])?)))?;
+            let relation = self.db.relation(name, args.len())?;
+            let matches = relation.matches(known, values[at]).iter();
+            let candidates = matches.map(|&i| relation.tuples().get(i as usize)[open]);
+            Some((args[open], candidates.collect()))
+        });
+        beside.or_else(|| {
+            let mut vars = query.atoms.iter().flat_map(Atom::vars);
+            let var = vars.find(|var| place(var).is_none())?;
+            Some((*var, (0..self.db.size() as Element).collect()))
+        })
+    }
+
+    fn sees(&self, element: Element) -> bool {
+        is_visible(self.db.time(element), self.cutoff)
+    }
+
+    fn row(&self, query: &Query, var: Var, element: Element) -> Result<Witness, Error> {
+        let mut witness = Witness::bare(element);
+        for atom in query.atoms.iter().filter(|atom| atom.vars() == [var]) {
+            match atom {
+                Atom::Relation(name, _) => witness.reads(name),
+                Atom::Condition(_, condition) => witness.reads(&condition.column),
+                Atom::Aggregate(_, aggregate) => {
+                    witness.findings.push(self.finding(aggregate, element)?);
+                }
+            }
+        }
+        Ok(witness)
+    }
+
+    fn step(&self, walks: &Walks, step: &Step, is_first: bool) -> Result<Walks, Error> {
+        let start = step.window.zip(self.cutoff);
+        let start = start.map(|(window, cutoff)| cutoff.saturating_sub(window).max(Time::MIN + 1));
+        let mut next = Walks::new();
+        for edge in &step.edges {
+            let Some(relation) = self.db.relation(&edge.relation, edge.arity) else {
+                continue;
+            };
+            for (&from, (count, via)) in walks {
+                for &index in relation.matches(edge.from, from) {
+                    let tuple = relation.tuples().get(index as usize);
+                    let seen = (0..edge.arity).all(|at| at == edge.from || self.sees(tuple[at]));
+                    if seen && start.is_none_or(|start| self.db.time(tuple[edge.to]) >= start) {
+                        let via = || {
+                            via.iter()
+                                .copied()
+                                .chain((!is_first).then_some(from))
+                                .collect()
+                        };
+                        next.entry(tuple[edge.to]).or_insert_with(|| (0.0, via())).0 += count;
+                    }
+                }
+            }
+        }
+        if let Some(filter) = &step.filter {
+            self.keep(&mut next, filter)?;
+        }
+        Ok(next)
+    }
+
+    fn keep(&self, walks: &mut Walks, query: &Query) -> Result<(), Error> {
+        let plan = Plan::new(self.db, query, false)?;
+        walks.retain(|&element, _| plan.holds(&[element], self.cutoff));
+        Ok(())
+    }
+
+    fn finding(&self, aggregate: &Aggregate, start: Element) -> Result<Finding, Error> {
+        let Aggregate { path, measure, .. } = aggregate;
+        let mut walks = Walks::from([(start, (1.0, Vec::new()))]);
+        for (index, step) in path.iter().enumerate() {
+            walks = self.step(&walks, step, index == 0)?;
+        }
+        let count = |walks: &Walks| walks.values().fold(0.0, |sum, (count, _)| sum + count);
+        let (all, mut column, mut share) = (count(&walks), None, None);
+        match measure {
+            Measure::Count => {}
+            Measure::Share(query) => self.keep(&mut walks, share.insert(query))?,
+            Measure::Sum(name)
+            | Measure::Mean(name)
+            | Measure::Min(name)
+            | Measure::Max(name)
+            | Measure::Recency(name) => {
+                walks.retain(|&element, _| !self.number(element, name).is_nan());
+                column = Some(name);
+            }
+        }
+
+        let number = |element: Element| column.map_or(0.0, |name| self.number(element, name));
+        let mut order: Vec<Element> = walks.keys().copied().collect();
+        match measure {
+            Measure::Min(_) => order.sort_by(|&a, &b| number(a).total_cmp(&number(b))),
+            Measure::Max(_) | Measure::Recency(_) => {
+                order.sort_by(|&a, &b| number(b).total_cmp(&number(a)));
+            }
+            _ => order.sort_by_key(|&element| std::cmp::Reverse(self.db.time(element))),
+        }
+        let sum = walks
+            .iter()
+            .fold(0.0, |sum, (&e, (count, _))| sum + count * number(e));
+        let first = order.first().map(|&element| number(element));
+        let value = match measure {
+            Measure::Count => Some(all),
+            Measure::Share(_) => (all > 0.0).then(|| count(&walks) / all),
+            Measure::Sum(_) => Some(sum),
+            Measure::Mean(_) => first.map(|_| sum / count(&walks)),
+            Measure::Min(_) | Measure::Max(_) => first,
+            Measure::Recency(_) => self.cutoff.zip(first).map(|(now, then)| now as f64 - then),
+        };
+
+        let filter = path.last().and_then(|step| step.filter.as_ref());
+        let mut rows = Vec::new();
+        for &element in order.iter().take(self.limit) {
+            let mut witness = self.end(element, filter.into_iter().chain(share))?;
+            column.into_iter().for_each(|name| witness.reads(name));
+            witness.via = walks[&element].1.clone();
+            rows.push(witness);
+        }
+        Ok(Finding {
+            aggregate: aggregate.clone(),
+            value,
+            total: order.len(),
+            rows,
+        })
+    }
+
+    /// The row at the end of a path, with what makes `tests` true of it.
+    fn end<'q>(
+        &self,
+        element: Element,
+        tests: impl Iterator<Item = &'q Query>,
+    ) -> Result<Witness, Error> {
+        // Fewer rows at each level keep a deep query from listing exponentially many.
+        let limit = self.limit.div_ceil(2);
+        let mut witness = Witness::bare(element);
+        for test in tests {
+            let own = Search { limit, ..*self }
+                .query(test, &[element])?
+                .swap_remove(0);
+            own.columns.iter().for_each(|name| witness.reads(name));
+            witness.findings.extend(own.findings);
+        }
+        Ok(witness)
+    }
+
+    fn number(&self, element: Element, column: &str) -> f64 {
+        let sort = &self.db.sorts()[self.db.sort_of(element)];
+        let cell = sort.values(column).zip(sort.row(element));
+        cell.map_or(f64::NAN, |(values, row)| values.number(row))
+    }
+}
+
+impl Witness {
+    fn bare(element: Element) -> Self {
+        Self {
+            element,
+            via: Vec::new(),
+            columns: Vec::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    fn reads(&mut self, column: &str) {
+        if !self.columns.iter().any(|known| known == column) {
+            self.columns.push(column.into());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::{database, query};
+    use super::*;
+    use crate::Bound;
+
+    /// Checks that each value is within its bound and each row could be seen. Counts the rows.
+    fn check(db: &Database, witness: &Witness, cutoff: Option<Time>) -> usize {
+        let mut rows = 0;
+        for finding in &witness.findings {
+            let (value, aggregate) = (finding.value.unwrap(), &finding.aggregate);
+            assert!(match aggregate.bound {
+                Bound::AtLeast(t) => value >= t - aggregate.measure.slack(t),
+                Bound::Below(t) => value < t - aggregate.measure.slack(t),
+            });
+            assert_eq!(finding.rows.is_empty(), finding.total == 0);
+            for row in &finding.rows {
+                assert!(aggregate.path.is_empty() || is_visible(db.time(row.element), cutoff));
+                assert_eq!(row.via.len(), aggregate.path.len().saturating_sub(1));
+                rows += 1 + check(db, row, cutoff);
+            }
+        }
+        rows
+    }
+
+    #[test]
+    fn a_true_query_has_rows_that_bear_it_out() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        let mut rows = 0;
+        for case in 0..1500 {
+            let db = database(&mut rng, case % 2 == 0);
+            let query = query(&mut rng, &db, "a", 2);
+            for entity in db.sort("a").unwrap().elements() {
+                let truth = query.evaluate(&db, &Tuples::new(1, vec![entity])).unwrap();
+                let witness = query.witness(&db, &[entity], 3).unwrap();
+                assert_eq!(witness.is_none(), truth.is_empty(), "{}", query.rule());
+                for witness in witness.iter().flatten() {
+                    rows += check(&db, witness, db.cutoff(&[entity]));
+                }
+            }
+        }
+        assert!(rows > 500, "only {rows} rows were listed");
+    }
+}
