@@ -47,5 +47,5 @@ pub use examples::{Examples, Tuples};
 pub use homomorphism::{CanonicalForm, Structure, Symbol};
 pub use language::Language;
 pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
-pub use schema::{Column, ColumnName, Join, Kind, Reference, Schema, Table};
+pub use schema::{Coding, Column, ColumnName, Join, Kind, Reference, Schema, Table};
 pub use weight::Weight;
