@@ -8,14 +8,14 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Dialect {
-    /// SQLite 3.35 or later.
+    /// SQLite 3.38 or later.
     #[default]
     Sqlite,
     /// DuckDB.
     Duckdb,
-    /// PostgreSQL 12 or later.
+    /// PostgreSQL 14 or later.
     Postgres,
-    /// Spark SQL, with ANSI mode on or off.
+    /// Spark 3.4 or later, with ANSI mode on or off.
     Spark,
 }
 

@@ -28,6 +28,7 @@ mod error;
 mod output;
 mod select;
 mod statement;
+mod times;
 
 pub use dialect::Dialect;
 pub use error::Error;

@@ -2,6 +2,7 @@
 
 use relsep_core::{Classifier, Query, Schema};
 
+use crate::cells::Reader;
 use crate::compile::{Compiler, Entities};
 use crate::error::{Error, Result};
 use crate::select::ids;
@@ -21,6 +22,9 @@ pub struct Options {
     /// A table with the ids to score, in the columns `arg1`, `arg2`, ...
     /// By default all rows of the entity table are scored; for facts and tuples, the table `entity`.
     pub entities: Option<String>,
+    /// Trusts the columns to have the right types, and nulls for missing values. The statement is
+    /// then shorter and faster, and `id` has the type of the key.
+    pub typed: bool,
 }
 
 /// A `SELECT` of `id`, `prediction` and `score` for every entity.
@@ -152,7 +156,11 @@ fn start<'a>(
     let unlisted = !schema.is_facts() && arity == 1;
     let listing = options.entities.as_deref();
     let listing = listing.or((!unlisted).then_some(LISTING));
-    let mut compiler = Compiler::new(schema, queries, options.dialect, listing)?;
+    let reader = Reader {
+        dialect: options.dialect,
+        typed: options.typed,
+    };
+    let mut compiler = Compiler::new(schema, queries, reader, listing)?;
     let entities = match listing {
         Some(listing) => compiler.listed_entities(listing, arity)?,
         None => compiler.entity_rows()?,

@@ -31,7 +31,7 @@ impl<'a> Compiler<'a> {
         let alias = select.join(&self.statement.source(name), &[], &[]);
         if self.has_cutoff() {
             let time = match self.cutoff_of(table) {
-                Some(column) => cells::attribute(self.dialect, column)?,
+                Some(column) => self.reader.attribute(column)?,
                 None => "NULL".into(),
             };
             let cutoff = format!("COALESCE({time}, {NO_CUTOFF})");
@@ -56,7 +56,7 @@ impl<'a> Compiler<'a> {
                 let column = match &table.key[..] {
                     [] | [_] => self.primary_key(table)?,
                     parts => {
-                        let parts = parts.iter().map(|part| cells::key(self.dialect, part));
+                        let parts = parts.iter().map(|part| self.reader.key(part));
                         let joined = cells::id(&parts.collect::<Result<Vec<_>>>()?);
                         vec![self.statement.column(name, "id", joined)?]
                     }

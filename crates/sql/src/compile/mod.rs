@@ -20,6 +20,7 @@ use relsep_core::{Atom, Measure, Query, Schema, Table};
 pub(crate) use entities::Entities;
 
 use crate::Dialect;
+use crate::cells::Reader;
 use crate::error::Result;
 use crate::select::{Select, Timing};
 use crate::statement::Statement;
@@ -28,6 +29,7 @@ use crate::statement::Statement;
 pub(crate) struct Compiler<'a> {
     schema: &'a Schema,
     dialect: Dialect,
+    reader: Reader,
     /// The relations that the queries name, with their arities.
     relations: BTreeSet<(String, usize)>,
     pub(crate) statement: Statement,
@@ -78,10 +80,10 @@ impl<'a> Compiler<'a> {
     pub(crate) fn new(
         schema: &'a Schema,
         queries: &[&Query],
-        dialect: Dialect,
+        reader: Reader,
         listing: Option<&str>,
     ) -> Result<Self> {
-        let mut relations = BTreeSet::new();
+        let (dialect, mut relations) = (reader.dialect, BTreeSet::new());
         for query in queries {
             query.check()?;
             list_relations(query, &mut relations);
@@ -92,6 +94,7 @@ impl<'a> Compiler<'a> {
         Ok(Self {
             schema,
             dialect,
+            reader,
             relations,
             statement,
         })

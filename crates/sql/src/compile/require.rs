@@ -5,10 +5,10 @@ use relsep_core::{Atom, Bound, Condition, Kind, Measure, Query, Test};
 use super::ask::Ask;
 use super::rows::Way;
 use super::{Compiler, Place, Row, Set, When};
-use crate::cells;
 use crate::dialect::number;
 use crate::error::{Result, misfit};
 use crate::select::{END, START, Select, Timing, equal, ids};
+use crate::times;
 
 impl<'a> Compiler<'a> {
     /// Keeps the rows of `select` in which `query` is true of `head`. It never repeats one.
@@ -74,8 +74,8 @@ impl<'a> Compiler<'a> {
             Test::NotIn(names) => (Some(Kind::Category), listed(names, "<>", "NOT IN")?),
             Test::AtLeast(bound) => (Some(Kind::Number), format!(">= {}", number(*bound))),
             Test::Below(bound) => (Some(Kind::Number), format!("< {}", number(*bound))),
-            Test::Since(time) => (Some(Kind::Time), format!(">= {}", cells::instant(*time))),
-            Test::Before(time) => (Some(Kind::Time), format!("< {}", cells::instant(*time))),
+            Test::Since(time) => (Some(Kind::Time), format!(">= {}", times::instant(*time))),
+            Test::Before(time) => (Some(Kind::Time), format!("< {}", times::instant(*time))),
             Test::Null => (None, "IS NULL".into()),
             Test::NotNull => (None, "IS NOT NULL".into()),
             _ => return misfit("it has an unknown kind of condition"),
@@ -132,7 +132,7 @@ impl<'a> Compiler<'a> {
                 let time = self.measured(row, ask.measure)?;
                 select.needs_time(&time);
                 // Times are whole milliseconds.
-                let last = |age: f64| cells::later(&time, (age.ceil() - 1.0) as i64);
+                let last = |age: f64| times::later(&time, (age.ceil() - 1.0) as i64);
                 match ask.bound {
                     Bound::AtLeast(age) => select.since(last(age)),
                     Bound::Below(age) => {

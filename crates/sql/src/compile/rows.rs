@@ -3,10 +3,10 @@
 use relsep_core::{Edge, Join, Kind, Reference, Step, Table};
 
 use super::{Compiler, Place, Row};
-use crate::cells;
 use crate::error::{Result, misfit};
 use crate::select::{NO_CUTOFF, Select, Timing, as_ids, ids, named, qualify};
 use crate::statement::plain;
+use crate::times;
 
 /// A relation as a table with some columns for each position.
 pub(super) struct Link<'a> {
@@ -76,7 +76,7 @@ impl<'a> Compiler<'a> {
     /// The source columns that hold these key columns of `table`.
     pub(super) fn keys(&mut self, table: &str, columns: &[String]) -> Result<Vec<String>> {
         let column = |name: &String| {
-            let expression = cells::key(self.dialect, name)?;
+            let expression = self.reader.key(name)?;
             self.statement.column(table, name, expression)
         };
         columns.iter().map(column).collect()
@@ -85,7 +85,7 @@ impl<'a> Compiler<'a> {
     /// The source columns that tell the rows of `table` apart.
     pub(super) fn primary_key(&mut self, table: &Table) -> Result<Vec<String>> {
         if table.key.is_empty() {
-            let number = cells::row_number(self.dialect);
+            let number = self.reader.row_number();
             return Ok(vec![self.statement.column(&table.name, "row", number)?]);
         }
         self.keys(&table.name, &table.key)
@@ -118,7 +118,7 @@ impl<'a> Compiler<'a> {
         else {
             return misfit(format!("{} has no fitting column {name}", table.name));
         };
-        let expression = cells::attribute(self.dialect, column)?;
+        let expression = self.reader.attribute(column)?;
         let column = self.statement.column(&table.name, name, expression)?;
         Ok(format!("{alias}.{column}"))
     }
@@ -210,8 +210,8 @@ impl<'a> Compiler<'a> {
         let position = |place| {
             let column = format!("arg{place}");
             let expression = match self.schema.is_facts() {
-                true => cells::constant(self.dialect, &column)?,
-                false => cells::key(self.dialect, &column)?,
+                true => self.reader.constant(&column)?,
+                false => self.reader.key(&column)?,
             };
             Ok((
                 None,
@@ -285,7 +285,7 @@ impl<'a> Compiler<'a> {
         self.see(select, &row)?;
         if let Some(window) = step.window {
             match self.time(&row)? {
-                Some(time) => select.until(cells::later(&time, window)),
+                Some(time) => select.until(times::later(&time, window)),
                 None if self.has_cutoff() => select.filter("1 = 0".into()),
                 None => return misfit("a window needs a cutoff"),
             }

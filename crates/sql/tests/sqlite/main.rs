@@ -6,7 +6,10 @@ mod random_query;
 use fastrand::Rng;
 use random_data::{Data, Sheet, data};
 use random_query::Writer;
-use relsep_core::{Atom, Classifier, Feature, LinearClassifier, Query, Schema};
+use relsep_core::{
+    Atom, Classifier, Column, Condition, Feature, Kind, LinearClassifier, Query, Schema, Table,
+    Test,
+};
 use relsep_sql::{Error, Options};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, params_from_iter};
@@ -142,5 +145,30 @@ fn weights_that_could_overflow_are_refused() {
         let model = binary(features.into());
         let sql = relsep_sql::classifier(&model, &Schema::default(), &Options::default());
         assert_eq!(sql, Err(Error::Overflow));
+    }
+}
+
+#[test]
+fn a_cell_that_is_no_number_or_date_stops_the_statement() {
+    for (kind, cell) in [(Kind::Number, "1,5"), (Kind::Time, "31/01/2024")] {
+        let mut table = Table::new("t");
+        table.columns = vec![Column::new("x", kind)];
+        let mut schema = Schema::default();
+        (schema.tables, schema.entities) = (vec![table], vec!["t".into()]);
+        let is_set = Atom::Condition(0, Condition::new("t", "x", Test::NotNull));
+        let sql = relsep_sql::query(&Query::unary(vec![is_set]), &schema, &Options::default());
+        let sheet = Sheet {
+            name: "t".into(),
+            header: vec!["x".into()],
+            rows: vec![vec![cell.into()]],
+        };
+        let error = load(&[sheet], false)
+            .execute_batch(&sql.unwrap())
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains("relsep: not a") && error.contains(cell),
+            "{error}"
+        );
     }
 }

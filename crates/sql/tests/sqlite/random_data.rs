@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use relsep_core::{
-    Column, ColumnName, Database, Facts, Kind, NEVER, NULL, Names, Reference, Rows, Schema, Table,
-    Time, Tuples, Values,
+    Coding, Column, ColumnName, Database, Facts, Kind, NEVER, NULL, Names, Reference, Rows, Schema,
+    Table, Time, Tuples, Values,
 };
 
 pub(crate) const HOUR: Time = 3_600_000;
-/// 2024-03-31, a night on which many zones change their clocks.
+/// Two hours before 2024-03-31, a night on which many zones change their clocks.
 pub(crate) const EPOCH: Time = 1_711_843_200_000 - 2 * HOUR;
 pub(crate) const CATEGORIES: [&str; 4] = ["O'Brien -- ${x}", "a\\b", "größe \"q\"", "plain"];
 pub(crate) const NUMBERS: [f64; 5] = [-1.0, 0.0, 0.1, 0.2, 2.0];
+pub(crate) const CODES: [&str; 4] = ["-3", "100", "2.5", "20000000"];
 pub(crate) const FACTS: [(&str, usize); 4] = [("red", 1), ("edge", 2), ("order", 2), ("among", 3)];
 
 /// A table as a CSV file has it: an empty cell is null.
@@ -83,6 +84,14 @@ fn facts(rng: &mut Rng) -> (Database, Vec<Sheet>) {
 fn schema(rng: &mut Rng, arity: usize) -> Schema {
     let sorts = ["entities", "order", "x\"y `z`", "order_rows"];
     let mut tables: Vec<Table> = sorts.iter().map(|&name| Table::new(name)).collect();
+    let clocks = [
+        Coding::Plain,
+        Coding::Plain,
+        Coding::Plain,
+        Coding::YearMonthDay,
+        Coding::UnixSeconds,
+        Coding::UnixMilliseconds,
+    ];
     for (index, table) in tables.iter_mut().enumerate() {
         let widths: &[usize] = if index < 2 { &[1, 1, 2] } else { &[0, 1, 2] };
         let key = ["id", "key 2"].map(String::from);
@@ -92,7 +101,13 @@ fn schema(rng: &mut Rng, arity: usize) -> Schema {
             Column::new("n", Kind::Number),
             Column::new("Group", Kind::Category),
             Column::new("since", Kind::Time),
-            Column::new("cutoff", Kind::Time),
+            coded("cutoff", Kind::Time, &clocks[rng.usize(..clocks.len())]),
+            coded(
+                "flag",
+                Kind::Category,
+                &Coding::Truth(["no".into(), "yes".into()]),
+            ),
+            coded("code", Kind::Category, &Coding::Numbers),
         ];
     }
     for name in ["link", "0"] {
@@ -122,6 +137,12 @@ fn schema(rng: &mut Rng, arity: usize) -> Schema {
         column: ["since", "cutoff"][rng.usize(..2)].into(),
     });
     schema
+}
+
+fn coded(name: &str, kind: Kind, coding: &Coding) -> Column {
+    let mut column = Column::new(name, kind);
+    column.coding = coding.clone();
+    column
 }
 
 const LEN: u32 = 7;
@@ -159,7 +180,10 @@ fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
                 1 => (NULL, key(0, width)),
                 _ => {
                     let row = rng.u32(..LEN).min(rng.u32(..LEN));
-                    cells.extend(key(row, width));
+                    let mut parent = key(row, width);
+                    // As a data frame writes a column of integers with gaps.
+                    parent[0] += ["", "", ".0"][rng.usize(..3)];
+                    cells.extend(parent);
                     return row;
                 }
             };
@@ -175,7 +199,7 @@ fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
     let mut values = Vec::new();
     for column in &table.columns {
         header.push(column.name.clone());
-        let (attribute, texts) = attribute(rng, column.kind);
+        let (attribute, texts) = attribute(rng, column);
         cells
             .iter_mut()
             .zip(texts)
@@ -192,48 +216,88 @@ fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
     (Rows::new(ids, values, parents), sheet)
 }
 
-fn attribute(rng: &mut Rng, kind: Kind) -> (Values, Vec<String>) {
+/// Random values, each spelled in one of the ways that the reader takes.
+fn attribute(rng: &mut Rng, column: &Column) -> (Values, Vec<String>) {
     let picks: Vec<_> = (0..LEN)
         .map(|_| (rng.u8(..8) > 0).then(|| rng.usize(..60)))
         .collect();
+    let is_text = (column.kind, &column.coding) == (Kind::Category, &Coding::Plain);
+    let null = if is_text {
+        ""
+    } else {
+        ["", "", "NA", "\\N"][rng.usize(..4)]
+    };
     let spell = |text: &dyn Fn(usize) -> String| {
         picks
             .iter()
-            .map(|pick| pick.map(text).unwrap_or_default())
+            .map(|pick| pick.map_or(null.into(), text))
             .collect()
     };
-    let each = picks.iter();
-    match kind {
-        Kind::Number => (
+    let categories = |names: &[&str]| Values::Category {
+        codes: picks
+            .iter()
+            .map(|p| p.map_or(NULL, |p| (p % names.len()) as u32))
+            .collect(),
+        names: names.iter().map(|&name| name.into()).collect(),
+    };
+    match (column.kind, &column.coding) {
+        (Kind::Number, _) => (
             Values::Number(
-                each.map(|p| p.map_or(f64::NAN, |p| NUMBERS[p % 5]))
+                picks
+                    .iter()
+                    .map(|p| p.map_or(f64::NAN, |p| NUMBERS[p % 5]))
                     .collect(),
             ),
             spell(&|pick| NUMBERS[pick % 5].to_string()),
         ),
-        Kind::Category => (
-            Values::Category {
-                codes: each.map(|p| p.map_or(NULL, |p| p as u32 % 4)).collect(),
-                names: CATEGORIES.map(String::from).into(),
-            },
-            spell(&|pick| CATEGORIES[pick % 4].into()),
+        (Kind::Category, Coding::Plain) => (
+            categories(&CATEGORIES),
+            spell(&|pick| CATEGORIES[pick % 4].to_owned() + ["", "", " "][pick % 3]),
         ),
-        _ => {
-            let time = |pick: usize| EPOCH + (pick % 6) as Time * HOUR + Time::from(pick >= 54);
+        (Kind::Category, Coding::Numbers) => (
+            categories(&CODES),
+            spell(&|pick| {
+                [
+                    "-3",
+                    "100",
+                    "2.5",
+                    "20000000",
+                    "-3.0",
+                    "100.0",
+                    "2.50",
+                    "20000000.0",
+                ][pick % 8]
+                    .into()
+            }),
+        ),
+        (Kind::Category, _) => {
+            let words = [["no", "yes"], ["False", "TRUE"], ["0", "1"]][rng.usize(..3)];
+            (
+                categories(&["no", "yes"]),
+                spell(&|pick| words[pick % 2].into()),
+            )
+        }
+        (_, coding) => {
+            let time = |pick: usize| match coding {
+                Coding::YearMonthDay => EPOCH + (24 * (pick as Time % 3) - 22) * HOUR,
+                Coding::UnixSeconds => EPOCH + (pick % 6) as Time * HOUR,
+                _ => EPOCH + (pick % 6) as Time * HOUR + Time::from(pick >= 54),
+            };
             let zoned = rng.bool();
             let text = |pick| {
-                let stamp = jiff::Timestamp::from_millisecond(time(pick)).unwrap();
-                if zoned {
-                    let offset = jiff::tz::offset(pick as i8 % 5 - 2);
-                    stamp.display_with_offset(offset).to_string()
-                } else {
-                    stamp.to_string().replace('T', " ").replace('Z', "")
+                let micros = 1000 * time(pick) + if pick >= 57 { 900 } else { 0 };
+                let stamp = jiff::Timestamp::from_microsecond(micros).unwrap();
+                let offset = jiff::tz::offset(pick as i8 % 5 - 2);
+                match coding {
+                    Coding::YearMonthDay => stamp.strftime("%Y%m%d").to_string(),
+                    Coding::UnixSeconds => stamp.as_second().to_string(),
+                    Coding::UnixMilliseconds => stamp.as_millisecond().to_string(),
+                    _ if zoned => stamp.display_with_offset(offset).to_string(),
+                    _ => stamp.to_string().replace('T', " ").replace('Z', ""),
                 }
             };
-            (
-                Values::Time(each.map(|p| p.map_or(NEVER, time)).collect()),
-                spell(&text),
-            )
+            let times = picks.iter().map(|pick| pick.map_or(NEVER, time));
+            (Values::Time(times.collect()), spell(&text))
         }
     }
 }

@@ -6,7 +6,7 @@ use relsep_core::{
     Schema, Step, Test,
 };
 
-use crate::random_data::{CATEGORIES, Data, EPOCH, FACTS, HOUR, NUMBERS};
+use crate::random_data::{CATEGORIES, CODES, Data, EPOCH, FACTS, HOUR, NUMBERS};
 
 pub(crate) struct Writer<'a> {
     rng: &'a mut Rng,
@@ -107,10 +107,13 @@ impl<'a> Writer<'a> {
         let names = CATEGORIES[self.rng.usize(..4)..].iter().take(2);
         let names: Vec<String> = names.map(|&name| name.into()).collect();
         let (number, time) = (self.pick(&NUMBERS), EPOCH + self.rng.i64(1..6) * HOUR);
-        let any = self.pick(&["n", "Group", "cutoff"]);
+        let any = self.pick(&["n", "Group", "cutoff", "flag", "code"]);
+        let (flag, code) = (self.pick(&["no", "yes"]), self.pick(&CODES));
         let (column, test) = self.pick(&[
             ("Group", Test::In(names.clone())),
             ("Group", Test::NotIn(names)),
+            ("flag", Test::In(vec![flag.into()])),
+            ("code", Test::NotIn(vec![code.into()])),
             ("n", Test::AtLeast(number)),
             ("n", Test::Below(number)),
             ("cutoff", Test::Since(time)),

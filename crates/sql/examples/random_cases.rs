@@ -1,0 +1,69 @@
+//! Writes random databases and classifiers for `cargo xtask engines` to run on each engine.
+//!
+//! Usage: `random_cases FOLDER COUNT`
+
+#[path = "../tests/sqlite/random_data.rs"]
+mod random_data;
+#[path = "../tests/sqlite/random_query.rs"]
+mod random_query;
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use relsep_sql::{Dialect, Options};
+
+const DIALECTS: [(&str, Dialect); 4] = [
+    ("sqlite", Dialect::Sqlite),
+    ("duckdb", Dialect::Duckdb),
+    ("postgres", Dialect::Postgres),
+    ("spark", Dialect::Spark),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let [_, folder, count] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: random_cases FOLDER COUNT".into());
+    };
+    for seed in 0..count.parse()? {
+        write_case(&Path::new(folder).join(format!("random-{seed:03}")), seed)?;
+    }
+    Ok(())
+}
+
+fn write_case(folder: &Path, seed: u64) -> Result<(), Box<dyn Error>> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let data = random_data::data(&mut rng);
+    let model = random_query::Writer::new(&mut rng, &data).classifier(2, 6);
+    let (db, entities) = (&data.db, &data.entities);
+
+    fs::create_dir_all(folder.join("tables"))?;
+    for sheet in &data.sheets {
+        let mut file = csv::Writer::from_path(folder.join(format!("tables/{}.csv", sheet.name)))?;
+        file.write_record(&sheet.header)?;
+        sheet
+            .rows
+            .iter()
+            .try_for_each(|row| file.write_record(row))?;
+        file.flush()?;
+    }
+    // The feature matrix tells more than scores would, where wrong features could cancel out.
+    for (name, dialect) in DIALECTS {
+        let mut options = Options::default();
+        options.dialect = dialect;
+        let sql = relsep_sql::features(&model, db.schema(), &options)?;
+        fs::write(folder.join(format!("{name}.sql")), sql)?;
+    }
+    let truth = model.truth(db, entities)?;
+    let mut file = csv::Writer::from_path(folder.join("expected.csv"))?;
+    file.write_field("id")?;
+    file.write_record((1..=truth.len()).map(|number| format!("f{number}")))?;
+    for (index, tuple) in entities.iter().enumerate() {
+        file.write_field(db.id(tuple))?;
+        file.write_record(
+            truth
+                .iter()
+                .map(|set| if set.contains(index) { "1" } else { "0" }),
+        )?;
+    }
+    Ok(file.flush()?)
+}
