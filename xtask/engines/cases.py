@@ -1,4 +1,7 @@
-"""A case is a folder: tables/*.csv, a statement ENGINE.sql for each engine, and expected.csv."""
+"""A case is a folder: tables/*.csv, a statement ENGINE.sql for each engine, and expected.csv.
+
+If the tables are clean, it also has ENGINE-typed.sql, as `relsep sql --typed` writes it.
+"""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -39,8 +42,9 @@ class Case:
     def sheets(self) -> list[Sheet]:
         return [Sheet(path) for path in sorted(self.folder.glob("tables/*.csv"))]
 
-    def statement(self, engine: str) -> str:
-        return (self.folder / f"{engine}.sql").read_text(encoding="utf-8")
+    def statement(self, name: str) -> str | None:
+        path = self.folder / f"{name}.sql"
+        return path.read_text(encoding="utf-8") if path.exists() else None
 
     def compare(self, result: Result) -> int:
         """Returns the number of rows, or raises if any differs from relsep's."""

@@ -20,7 +20,7 @@ from cases import Case, Result, Sheet
 from pyspark.sql import SparkSession
 
 ZONE = "Europe/Berlin"
-Engine = Callable[[Case, bool], Result]
+Engine = Callable[[Case, bool, str], Result]
 
 
 def quote(name: str) -> str:
@@ -43,14 +43,14 @@ def read_csv(sheet: Sheet, typed: bool) -> str:
 
 @contextmanager
 def start_sqlite() -> Iterator[Engine]:
-    def run(case: Case, typed: bool) -> Result:
+    def run(case: Case, typed: bool, statement: str) -> Result:
         with closing(sqlite3.connect(":memory:")) as db:
             for sheet in case.sheets():
                 header, rows = sheet.read()
                 db.execute(create(sheet, header, ["NUMERIC" if typed else "TEXT"] * len(header)))
                 insert = f"INSERT INTO {quote(sheet.name)} VALUES ({', '.join('?' * len(header))})"
                 db.executemany(insert, ([c or None for c in row] if typed else row for row in rows))
-            cursor = db.execute(case.statement("sqlite"))
+            cursor = db.execute(statement)
             return Result([column[0] for column in cursor.description], cursor.fetchall())
 
     yield run
@@ -58,13 +58,13 @@ def start_sqlite() -> Iterator[Engine]:
 
 @contextmanager
 def start_duckdb() -> Iterator[Engine]:
-    def run(case: Case, typed: bool) -> Result:
+    def run(case: Case, typed: bool, statement: str) -> Result:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
             db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
             for sheet in case.sheets():
                 db.execute(f"CREATE TABLE {quote(sheet.name)} AS FROM {read_csv(sheet, typed)}")
             db.execute(f"SET TimeZone = '{ZONE}'")
-            relation = db.sql(case.statement("duckdb"))
+            relation = db.sql(statement)
             return Result(relation.columns, relation.fetchall())
 
     yield run
@@ -107,7 +107,7 @@ def postgres_types(sheet: Sheet) -> list[str]:
 
 @contextmanager
 def start_postgres() -> Iterator[Engine]:
-    def run(case: Case, typed: bool) -> Result:
+    def run(case: Case, typed: bool, statement: str) -> Result:
         with db.transaction(force_rollback=True), db.cursor() as cursor:
             cursor.execute("SET LOCAL statement_timeout = '10min'")
             for sheet in case.sheets():
@@ -117,7 +117,7 @@ def start_postgres() -> Iterator[Engine]:
                 with cursor.copy(f"COPY {quote(sheet.name)} FROM STDIN CSV HEADER") as copy:
                     copy.write(sheet.path.read_bytes())
                 cursor.execute(f"ANALYZE {quote(sheet.name)}")
-            cursor.execute(case.statement("postgres"))
+            cursor.execute(statement)
             return Result([column.name for column in cursor.description or []], cursor.fetchall())
 
     with (
@@ -129,14 +129,14 @@ def start_postgres() -> Iterator[Engine]:
 
 @contextmanager
 def start_spark() -> Iterator[Engine]:
-    def run(case: Case, typed: bool) -> Result:
+    def run(case: Case, typed: bool, statement: str) -> Result:
         # The two ways of loading also cover both settings of ANSI mode.
         spark.conf.set("spark.sql.ansi.enabled", typed)
         for sheet in case.sheets():
             reader = spark.read.options(header=True, escape='"', timeZone="UTC", inferSchema=typed)
             view = "`" + sheet.name.replace("`", "``") + "`"
             reader.csv(str(sheet.path)).createOrReplaceTempView(view)
-        frame = spark.sql(case.statement("spark"))
+        frame = spark.sql(statement)
         return Result(frame.columns, frame.collect())
 
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}

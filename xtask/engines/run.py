@@ -8,11 +8,15 @@ from cases import Case
 from engines import ENGINES
 
 
-def loadings(engine: str, number: int, case: Case) -> list[bool]:
-    """Whether to load with types, for each run. Spark plans slowly, so it gets fewer runs."""
-    if engine == "spark" and case.folder.name.startswith("random"):
-        return [[True], [], [], [False], [], []][number % 6]
-    return [True] if engine == "spark" else [True, False]
+def runs(engine: str, number: int, case: Case) -> list[tuple[str, bool, str]]:
+    """The title of each run, whether it loads the tables with types, and its statement."""
+    plain, trusting = case.statement(engine), case.statement(f"{engine}-typed")
+    every = [("typed", True, plain), ("text", False, plain), ("--typed", True, trusting)]
+    if engine == "spark":
+        # Spark takes seconds to plan a statement, so it gets a share of the runs.
+        is_random = case.folder.name.startswith("random")
+        every = {0: every[:1], 3: every[1:2]}.get(number % 6, []) if is_random else every[::2]
+    return [(title, typed, sql) for title, typed, sql in every if sql is not None]
 
 
 def main() -> int:
@@ -25,16 +29,16 @@ def main() -> int:
     for name in args.engines:
         with ENGINES[name]() as engine:
             for number, case in enumerate(cases):
-                for typed in loadings(name, number, case):
+                for title, typed, statement in runs(name, number, case):
                     start = time.monotonic()
                     try:
-                        outcome = f"ok, {case.compare(engine(case, typed))} rows"
+                        outcome = f"ok, {case.compare(engine(case, typed, statement))} rows"
                         passed += 1
                     except Exception as error:
                         outcome = f"FAILED: {str(error)[:1500]}"
                         failed += 1
-                    title = f"{name} {case.folder.name} ({'typed' if typed else 'text'})"
-                    print(f"{title}: {outcome}, {time.monotonic() - start:.1f} s", flush=True)
+                    outcome += f", {time.monotonic() - start:.1f} s"
+                    print(f"{name} {case.folder.name} ({title}): {outcome}", flush=True)
     print(f"engines: {passed} passed, {failed} failed")
     return int(failed > 0 or passed == 0)
 

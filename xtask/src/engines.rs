@@ -92,11 +92,14 @@ fn write_case(task: &Task, relsep: &Path, case: &Path) -> Result<()> {
         "expected.csv",
     )?;
     for engine in ENGINES {
-        let mut sql = Command::new(relsep);
-        save(
-            sql.arg("sql").arg(&model).args(["--dialect", engine]),
-            &format!("{engine}.sql"),
-        )?;
+        for (suffix, flag) in [("", None), ("-typed", Some("--typed"))] {
+            let mut sql = Command::new(relsep);
+            sql.arg("sql")
+                .arg(&model)
+                .args(["--dialect", engine])
+                .args(flag);
+            save(&mut sql, &format!("{engine}{suffix}.sql"))?;
+        }
     }
     Ok(())
 }
