@@ -1,0 +1,138 @@
+//! Claims about queries that fit: a classifier, an explanation, and that there is no small one.
+
+use num_bigint::BigInt;
+use relsep_core::{Classifier, Language, Query, Weight};
+
+use crate::Fault;
+use crate::document::{Checker, ensure};
+use crate::evaluate::{Evaluator, Flat};
+use crate::exhaust::filter;
+
+impl Checker<'_> {
+    pub(crate) fn classifier(
+        &self,
+        classifier: &Classifier,
+        misclassified: &[usize],
+        selected: &[usize],
+        points: &Weight,
+    ) -> Result<(), Fault> {
+        ensure(
+            classifier.classes() == self.examples.classes(),
+            "the classifier has other classes",
+        )?;
+        let card = &classifier.scorecards()[0];
+        let mut scores = vec![BigInt::ZERO; self.examples.len()];
+        let mut counts = Vec::new();
+        for feature in &card.features {
+            let (members, weight) = (self.select(&feature.query)?, integer(&feature.weight));
+            members
+                .iter()
+                .for_each(|&example| scores[example] += &weight);
+            counts.push(members.len());
+        }
+        let threshold = integer(&card.threshold);
+        let is_wrong =
+            |&example: &usize| (scores[example] >= threshold) != self.is_positive(example);
+        let wrong: Vec<usize> = (0..scores.len()).filter(is_wrong).collect();
+        if let Some(&example) = wrong
+            .iter()
+            .find(|example| misclassified.binary_search(example).is_err())
+        {
+            return Err(Fault::Rejected(format!(
+                "the classifier is wrong on {}",
+                self.id(example)
+            )));
+        }
+        ensure(
+            wrong == misclassified,
+            "the classifier's errors are not those listed",
+        )?;
+        ensure(
+            counts == selected,
+            "the features do not select as many examples as stated",
+        )?;
+        ensure(
+            scores.iter().sum::<BigInt>() == integer(points),
+            "the scores do not add up as stated",
+        )
+    }
+
+    pub(crate) fn explanation(&self, query: &Query) -> Result<(), Fault> {
+        let members = self.select(query)?;
+        let is_wrong =
+            |example: &usize| members.binary_search(example).is_ok() != self.is_positive(*example);
+        match (0..self.examples.len()).find(is_wrong) {
+            Some(example) => Err(Fault::Rejected(format!(
+                "the query is wrong on {}",
+                self.id(example)
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn no_explanation(&self, atoms: usize, examples: &[usize]) -> Result<(), Fault> {
+        self.known(examples.iter().copied())?;
+        ensure(
+            self.language.is_conjunctive(),
+            "only conjunctive queries are counted in atoms",
+        )?;
+        let positives = |among: &[usize]| {
+            among
+                .iter()
+                .filter(|&&example| self.is_positive(example))
+                .count()
+        };
+        let all = positives(examples);
+        self.exhaust(atoms, examples, &mut |query, selected| {
+            if selected.len() == all && positives(selected) == all {
+                let query = self.query(query);
+                let fault = format!("this query fits the listed examples: {}", query.rule());
+                ensure(!self.is_in_language(&query)?, fault)?;
+            }
+            Ok(positives(selected) == all)
+        })
+    }
+
+    fn is_in_language(&self, query: &Query) -> Result<bool, Fault> {
+        let flat = Flat::new(self.db, query, self.examples.tuples().arity())?;
+        Ok(match self.language {
+            Language::CqAtoms { atoms, occurrences } => {
+                flat.head
+                    .iter()
+                    .enumerate()
+                    .all(|(at, var)| !flat.head[..at].contains(var))
+                    && flat.atoms.len() <= atoms
+                    && occurrences.is_none_or(|most| flat.most_occurrences() <= most)
+            }
+            Language::Ghw(width) => flat.atoms.len() <= width,
+            Language::FoVariables(most) => flat.vars <= most,
+            _ => true,
+        })
+    }
+
+    /// The examples that `query` selects, if it is in the language.
+    fn select(&self, query: &Query) -> Result<Vec<usize>, Fault> {
+        ensure(
+            query.atoms.len() <= Query::MAX_ATOMS,
+            "a query has too many atoms",
+        )?;
+        ensure(
+            self.is_in_language(query)?,
+            format!("a query is not in {}", self.language),
+        )?;
+        let tuples = self.examples.tuples();
+        let flat = Flat::new(self.db, query, tuples.arity())?;
+        let evaluator = Evaluator::new(self.db, &flat, self.budget)?;
+        let all: Vec<usize> = (0..tuples.len()).collect();
+        Ok(filter(&all, |example| {
+            evaluator.holds(tuples.get(example))
+        })?)
+    }
+}
+
+pub(crate) fn integer(weight: &Weight) -> BigInt {
+    weight
+        .to_string()
+        .parse()
+        .expect("a weight prints as an integer")
+}
