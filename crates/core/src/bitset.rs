@@ -1,5 +1,7 @@
 //! Fixed-length sets of small numbers, with kernels chosen for the processor at run time.
 
+use std::ops::RangeInclusive;
+
 use multiversion::multiversion;
 
 /// A subset of `0..len`. Operations on two sets need equal lengths.
@@ -29,6 +31,15 @@ impl BitSet {
             (start..len.min(start + 64)).fold(0, |w, i| w | u64::from(test(i)) << (i - start))
         };
         let words = (0..len).step_by(64).map(word).collect();
+        Self { words, len }
+    }
+
+    /// The indices of the `bytes` that lie in `range`.
+    pub fn from_bytes(bytes: &[u8], range: RangeInclusive<u8>) -> Self {
+        let (words, len) = (
+            words_within(bytes, *range.start(), *range.end()),
+            bytes.len(),
+        );
         Self { words, len }
     }
 
@@ -158,6 +169,23 @@ fn count_common(a: &[u64], b: &[u64]) -> usize {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
+fn words_within(bytes: &[u8], low: u8, high: u8) -> Vec<u64> {
+    let mut words = Vec::with_capacity(bytes.len().div_ceil(64));
+    for chunk in bytes.chunks(64) {
+        let mut flags = [0; 64];
+        for (flag, &byte) in flags.iter_mut().zip(chunk) {
+            *flag = u8::from(low <= byte && byte <= high);
+        }
+        // The product gathers the low bit of each of eight bytes in its top byte.
+        let gather =
+            |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let eights = flags.as_chunks().0.iter().rev();
+        words.push(eights.fold(0, |word, eight| word << 8 | gather(eight)));
+    }
+    words
+}
+
+#[multiversion(targets("x86_64+avx2"))]
 fn combine<F: Fn(u64, u64) -> u64>(into: &mut [u64], from: &[u64], operation: F) {
     for (a, &b) in into.iter_mut().zip(from) {
         *a = operation(*a, b);
@@ -180,6 +208,8 @@ mod tests {
             assert_eq!(x.count_common(&y), both.len());
             assert_eq!(x.intersects(&y), !both.is_empty());
             assert_eq!(x.clone().complement(), set(&|i| !a[i]));
+            let bytes: Vec<u8> = (0..len).map(|_| rng.u8(..9)).collect();
+            assert_eq!(BitSet::from_bytes(&bytes, 0..=4), set(&|i| bytes[i] <= 4));
             let mut z = x.clone();
             z.union_with(&y);
             assert_eq!(z, set(&|i| a[i] || b[i]));
