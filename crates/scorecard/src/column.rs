@@ -1,0 +1,144 @@
+//! A value for each row, binned so that all tests on it can be scored in one pass.
+
+use std::sync::Arc;
+
+use relsep_core::{Step, Time, Var};
+
+use crate::cuts::{self, Unit};
+use crate::rule::Rule;
+
+/// The nats that a feature must gain for each join and condition in it.
+pub(crate) const ATOM_CHARGE: f64 = 0.5;
+/// The part of the code length of a threshold or category that is charged.
+pub(crate) const CHOICE_CHARGE: f64 = 0.4;
+
+/// Joins from one position of an example, or from the row of a filter.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Path {
+    pub(crate) var: Var,
+    pub(crate) steps: Vec<Step>,
+    /// The one step that the cutoff limits, if it is to many rows.
+    pub(crate) dated: Option<usize>,
+}
+
+/// What a column holds about the end of its path.
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    /// An attribute of the one row there, as `(table, column)`.
+    Value(String, String),
+    /// Whether that attribute is null.
+    Missing(String, String),
+    /// Whether the one element there is in a unary relation.
+    Member(String),
+    /// The number of rows there that pass.
+    Count(Rule),
+    /// Their share of all rows there.
+    Share(Rule),
+    Sum(String),
+    Mean(String),
+    Min(String),
+    Max(String),
+    /// The age of the latest row that passes, by this column.
+    Recency(String, Rule),
+    /// Whether a conjunctive query holds of the example.
+    Clause(relsep_core::Query),
+}
+
+#[derive(Debug)]
+pub(crate) enum Cells {
+    /// Bin 0 is null, and bin `c + 2` is the first that reaches `cuts[c]`.
+    Ordered {
+        bins: Vec<u8>,
+        cuts: Vec<f64>,
+        unit: Unit,
+    },
+    /// Code 0 is null, and code `c + 1` is `names[c]`.
+    Category { codes: Vec<u32>, names: Vec<String> },
+}
+
+#[derive(Debug)]
+pub(crate) struct Column {
+    pub(crate) path: Arc<Path>,
+    pub(crate) window: Option<Time>,
+    pub(crate) source: Source,
+    pub(crate) cells: Cells,
+    /// Whether a query may only say that a cut is reached, as negation is not conjunctive.
+    pub(crate) monotone: bool,
+    pub(crate) atoms: usize,
+    /// The description length of one test on it.
+    pub(crate) charge: f64,
+    /// Equal for columns that split the rows alike.
+    pub(crate) fingerprint: u64,
+}
+
+impl Cells {
+    pub(crate) fn ordered(values: &[f32], unit: Unit) -> Self {
+        let cuts = cuts::cuts(values, unit);
+        let bins = cuts::bins(values, &cuts);
+        Self::Ordered { bins, cuts, unit }
+    }
+
+    /// A column of yes, no and null.
+    pub(crate) fn flags(flags: impl Iterator<Item = Option<bool>>) -> Self {
+        let bins: Vec<u8> = flags
+            .map(|f| f.map_or(0, |yes| 1 + u8::from(yes)))
+            .collect();
+        let varies = bins.contains(&2) && bins.iter().any(|&bin| bin != 2);
+        Self::Ordered {
+            bins,
+            cuts: if varies { vec![1.0] } else { Vec::new() },
+            unit: Unit::Count,
+        }
+    }
+}
+
+impl Column {
+    /// The column, unless no test on it could tell rows apart.
+    pub(crate) fn new(
+        path: &Arc<Path>,
+        window: Option<Time>,
+        source: Source,
+        cells: Cells,
+    ) -> Option<Self> {
+        let (choices, fingerprint) = match &cells {
+            Cells::Ordered { bins, cuts, .. } => {
+                let word = |bytes: &[u8]| bytes.iter().fold(0, |w, &b| w << 8 | u64::from(b));
+                let (words, rest) = bins.as_chunks();
+                let words = words.iter().map(|&bytes| u64::from_le_bytes(bytes));
+                (cuts.len(), words.fold(word(rest), mix))
+            }
+            Cells::Category { codes, names } => {
+                let varies = codes.iter().any(|&code| code != codes[0]);
+                let codes = codes.iter().map(|&code| u64::from(code));
+                (if varies { names.len() } else { 0 }, codes.fold(1, mix))
+            }
+        };
+        let (own, filter) = match &source {
+            Source::Count(rule) | Source::Share(rule) => (0, Some(rule)),
+            Source::Recency(_, rule) => (1, Some(rule)),
+            Source::Clause(query) => (query.size(), None),
+            _ => (1, None),
+        };
+        let own = own + path.steps.len() + usize::from(window.is_some());
+        let charge = ATOM_CHARGE * own as f64 + CHOICE_CHARGE * (choices as f64).ln();
+        let atoms = own + filter.map_or(0, Rule::atoms);
+        let charge = charge + filter.map_or(0.0, Rule::charge);
+        (choices > 0).then(|| Self {
+            path: path.clone(),
+            window,
+            monotone: matches!(source, Source::Member(_) | Source::Clause(_)),
+            atoms,
+            charge,
+            source,
+            cells,
+            fingerprint,
+        })
+    }
+}
+
+/// One round of a hash with a fixed key, so that even a collision would be reproducible.
+#[inline]
+pub(crate) fn mix(state: u64, word: u64) -> u64 {
+    let product = u128::from(state ^ word ^ 0x2545_F491_4F6C_DD1D) * 0x9E37_79B9_7F4A_7C15;
+    ((product >> 64) as u64 ^ product as u64).wrapping_add(state.rotate_left(23))
+}

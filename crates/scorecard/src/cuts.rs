@@ -1,0 +1,202 @@
+//! Round thresholds that split a column's values into bins. No label has a say in them.
+
+use multiversion::multiversion;
+
+/// The most thresholds on one column. With the null bin that makes 32 bins.
+pub(crate) const MAX_CUTS: usize = 30;
+const SAMPLE: usize = 256;
+/// Finer at the ends, where rare but telling values lie.
+const QUANTILES: [f32; 21] = [
+    0.0, 0.015, 0.04, 0.08, 0.13, 0.19, 0.25, 0.31, 0.37, 0.44, 0.5, 0.56, 0.63, 0.69, 0.75, 0.81,
+    0.87, 0.92, 0.96, 0.985, 1.0,
+];
+const TIME_UNITS: [f64; 4] = [864e5, 36e5, 6e4, 1e3];
+
+/// What the values are, which decides what counts as round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Plain,
+    Count,
+    Duration,
+    Instant,
+}
+
+/// Rising thresholds, each between two of the `values`. NaN is null.
+pub(crate) fn cuts(values: &[f32], unit: Unit) -> Vec<f64> {
+    let (least, most) = range(values);
+    if least >= most {
+        return Vec::new();
+    }
+    if unit == Unit::Count && most - least <= 16.0 {
+        return (least as u32 + 1..=most as u32).map(f64::from).collect();
+    }
+    // An odd step of the golden ratio, since a plain stride could keep time with the rows.
+    let spread = |i: usize| (i as f64 * 0.618_033_988_749_895).fract() * values.len() as f64;
+    let mut sample: Vec<f32> = match values.len() {
+        ..=SAMPLE => values.to_vec(),
+        len => (0..SAMPLE * (1 + len / 4096).min(4))
+            .map(|i| values[spread(i) as usize])
+            .collect(),
+    };
+    sample.retain(|value| value.is_finite());
+    sample.extend([least, most]);
+    sample.sort_unstable_by(f32::total_cmp);
+
+    let mut gaps: Vec<(f32, f32)> = (sample.windows(2).map(|pair| (pair[0], pair[1])))
+        .filter(|(low, high)| low < high)
+        .collect();
+    if gaps.len() > QUANTILES.len() {
+        gaps = around_quantiles(&sample);
+    }
+    let mut cuts: Vec<f64> = gaps.iter().map(|&(a, b)| roundest(a, b, unit)).collect();
+    cuts.sort_unstable_by(f64::total_cmp);
+    cuts.dedup_by_key(|cut| sample.partition_point(|&value| value < *cut as f32));
+    while cuts.len() > MAX_CUTS {
+        cuts = cuts.into_iter().step_by(2).collect();
+    }
+    cuts
+}
+
+/// A range of values near each quantile, or the gaps on both sides of a value that fills it.
+fn around_quantiles(sorted: &[f32]) -> Vec<(f32, f32)> {
+    let at = |quantile: f32| sorted[(quantile * (sorted.len() - 1) as f32).round() as usize];
+    let mut gaps = Vec::new();
+    for near in QUANTILES.windows(3) {
+        let low = at(near[1] - (near[1] - near[0]) * 0.4);
+        let high = at(near[1] + (near[2] - near[1]) * 0.4);
+        if low < high {
+            gaps.push((low, high));
+            continue;
+        }
+        let below = sorted[..sorted.partition_point(|&value| value < low)].last();
+        let above = sorted.get(sorted.partition_point(|&value| value <= low));
+        gaps.extend(below.map(|&below| (below, low)));
+        gaps.extend(above.map(|&above| (low, above)));
+    }
+    gaps.dedup();
+    gaps
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn range(values: &[f32]) -> (f32, f32) {
+    let mut lanes = [(f32::MAX, f32::MIN); 8];
+    for chunk in values.chunks(8) {
+        for ((least, most), &value) in lanes.iter_mut().zip(chunk) {
+            *least = if value < *least { value } else { *least };
+            *most = if value > *most { value } else { *most };
+        }
+    }
+    let both = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
+    let (least, most) = lanes.into_iter().fold(lanes[0], both);
+    (least.max(f32::MIN), most.min(f32::MAX))
+}
+
+/// The roundest number above `low` and up to `high`, which it equals only if that is whole.
+fn roundest(low: f32, high: f32, unit: Unit) -> f64 {
+    let fits =
+        |x: f64| low < x as f32 && ((x as f32) < high || x as f32 == high && x.fract() == 0.0);
+    let middle = (f64::from(low) + f64::from(high)) / 2.0;
+    let in_unit =
+        |length: f64| decimal(middle / length, 0, |x| fits(x * length)).map(|x| x * length);
+    let whole_units = TIME_UNITS.map(|length| (middle / length).round() * length);
+    match unit {
+        Unit::Plain => decimal(middle, -45, fits),
+        Unit::Count => decimal(middle, 0, fits),
+        Unit::Duration => TIME_UNITS.into_iter().find_map(in_unit),
+        Unit::Instant => calendar(high).chain(whole_units).find(|&x| fits(x)),
+    }
+    .unwrap_or(high.into())
+}
+
+/// The number near `middle` with the fewest digits that fits, down to steps of `10^finest`.
+fn decimal(middle: f64, finest: i32, fits: impl Fn(f64) -> bool) -> Option<f64> {
+    if fits(0.0) {
+        return Some(0.0);
+    }
+    let coarsest = middle.abs().log10().ceil() as i32;
+    for exponent in (finest.max(coarsest - 9)..=coarsest).rev() {
+        let power = 10f64.powi(exponent.abs());
+        // Dividing by a whole power gives the double that the decimal would be read as.
+        let (scaled, back): (f64, &dyn Fn(f64) -> f64) = match exponent {
+            0.. => (middle / power, &|digits| digits * power),
+            _ => (middle * power, &|digits| digits / power),
+        };
+        let options = [(scaled / 5.0).round() * 5.0, scaled.round(), scaled.ceil()];
+        if let Some(found) = options.into_iter().map(back).find(|&x| fits(x)) {
+            return Some(found);
+        }
+    }
+    None
+}
+
+/// The starts of the year and the month of an instant.
+fn calendar(time: f32) -> impl Iterator<Item = f64> {
+    let utc = jiff::tz::Offset::UTC;
+    let date = jiff::Timestamp::from_millisecond(time as i64).map(|t| utc.to_datetime(t).date());
+    let starts = date
+        .into_iter()
+        .flat_map(|d| [d.first_of_year(), d.first_of_month()]);
+    starts.filter_map(move |d| Some(utc.to_timestamp(d.into()).ok()?.as_millisecond() as f64))
+}
+
+/// Bin 0 for a null, else one more than the number of cuts that the value reaches.
+#[multiversion(targets("x86_64+avx2"))]
+pub(crate) fn bins(values: &[f32], cuts: &[f64]) -> Vec<u8> {
+    let cuts: Vec<f32> = cuts.iter().map(|&cut| cut as f32).collect();
+    let mut bins = Vec::with_capacity(values.len() + 32);
+    for chunk in values.chunks(32) {
+        let mut block = [0.0; 32];
+        block[..chunk.len()].copy_from_slice(chunk);
+        let mut counts = block.map(|value| u32::from(!value.is_nan()));
+        for &cut in &cuts {
+            for (count, &value) in counts.iter_mut().zip(&block) {
+                *count += u32::from(value >= cut);
+            }
+        }
+        bins.extend_from_slice(&counts.map(|count| count as u8));
+    }
+    bins.truncate(values.len());
+    bins
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thresholds_are_round_and_separate() {
+        assert_eq!(roundest(937.0, 1204.0, Unit::Plain), 1000.0);
+        assert_eq!(roundest(0.7, 0.8, Unit::Plain), 0.75);
+        assert_eq!(roundest(2.0, 3.0, Unit::Plain), 3.0);
+        assert_eq!(roundest(-0.31, -0.28, Unit::Plain), -0.3);
+        assert_eq!(roundest(-4.0, 9.0, Unit::Plain), 0.0);
+        assert_eq!(
+            roundest(27.0 * 864e5, 33.0 * 864e5, Unit::Duration),
+            30.0 * 864e5
+        );
+        assert_eq!(roundest(9.4e11, 9.5e11, Unit::Instant), 946_684_800_000.0);
+    }
+
+    #[test]
+    fn bins_follow_the_cuts_whatever_the_values() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        for case in 0..300 {
+            let scale = 10f32.powi(rng.i32(-30..37));
+            let levels = rng.i32(1..90);
+            let value = |_| match rng.u8(..20) {
+                0 => f32::NAN,
+                1 if case % 7 == 0 => f32::INFINITY,
+                _ => rng.i32(-levels..levels) as f32 * scale,
+            };
+            let values: Vec<f32> = (0..case * 3).map(value).collect();
+            let cuts = cuts(&values, Unit::Plain);
+            assert!(cuts.len() <= MAX_CUTS && cuts.is_sorted_by(|a, b| a < b));
+            assert!(cuts.iter().all(|cut| cut.is_finite()));
+            assert!(case < 10 || !cuts.is_empty());
+            for (value, bin) in values.iter().zip(bins(&values, &cuts)) {
+                let reached = cuts.iter().filter(|&&cut| *value >= cut as f32).count();
+                assert_eq!(bin as usize, if value.is_nan() { 0 } else { reached + 1 });
+            }
+        }
+    }
+}

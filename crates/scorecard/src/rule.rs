@@ -1,0 +1,248 @@
+//! Conjunctions of tests on columns, and the queries that they stand for.
+
+use std::sync::Arc;
+
+use relsep_core::{Aggregate, Atom, BitSet, Bound, Condition, Measure, Query, Step, Test, Var};
+
+use crate::column::{CHOICE_CHARGE, Cells, Column, Source};
+use crate::cuts::Unit;
+
+/// The nats charged for each test after the first, for the many pairs that were tried.
+pub(crate) const AND_CHARGE: f64 = 1.5;
+/// The same for each category in a list after the first, beside its code length.
+const OR_CHARGE: f64 = 0.5;
+
+/// A test on a column, by the index of a cut or by category codes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Split {
+    AtLeast(u8),
+    Below(u8),
+    In(Vec<u32>),
+    Not(u32),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Literal {
+    pub(crate) column: Arc<Column>,
+    pub(crate) split: Split,
+}
+
+/// A conjunction. With no literal it passes every row.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rule(pub(crate) Vec<Literal>);
+
+/// The charge for a list of `len` categories out of `levels`, beyond that for one.
+pub(crate) fn list_charge(len: usize, levels: usize) -> f64 {
+    (len - 1) as f64 * (OR_CHARGE + CHOICE_CHARGE * (levels as f64 / len as f64).ln())
+}
+
+impl Literal {
+    pub(crate) fn new(column: &Arc<Column>, split: Split) -> Self {
+        let column = column.clone();
+        Self { column, split }
+    }
+
+    pub(crate) fn rows(&self) -> BitSet {
+        match (&self.column.cells, &self.split) {
+            (Cells::Ordered { bins, .. }, Split::AtLeast(cut)) => {
+                BitSet::from_bytes(bins, cut + 2..=u8::MAX)
+            }
+            (Cells::Ordered { bins, .. }, Split::Below(cut)) => {
+                BitSet::from_bytes(bins, 1..=cut + 1)
+            }
+            (Cells::Category { codes, names }, split) => {
+                let mut passes = vec![matches!(split, Split::Not(_)); names.len() + 1];
+                passes[0] = false;
+                match split {
+                    Split::In(listed) => listed.iter().for_each(|&c| passes[c as usize] = true),
+                    Split::Not(code) => passes[*code as usize] = false,
+                    _ => unreachable!("a category has no cuts"),
+                }
+                BitSet::from_fn(codes.len(), |row| passes[codes[row] as usize])
+            }
+            _ => unreachable!("an ordered column has no categories"),
+        }
+    }
+
+    /// The test that passes the other rows with a value, if a query can say that.
+    pub(crate) fn opposite(&self) -> Option<Self> {
+        let split = match &self.split {
+            _ if self.column.monotone => return None,
+            Split::AtLeast(cut) => Split::Below(*cut),
+            Split::Below(cut) => Split::AtLeast(*cut),
+            Split::Not(code) => Split::In(vec![*code]),
+            Split::In(codes) if codes.len() == 1 => Split::Not(codes[0]),
+            Split::In(_) => return None,
+        };
+        Some(Self::new(&self.column, split))
+    }
+
+    fn charge(&self) -> f64 {
+        match (&self.column.cells, &self.split) {
+            (Cells::Category { names, .. }, Split::In(codes)) => {
+                self.column.charge + list_charge(codes.len(), names.len())
+            }
+            _ => self.column.charge,
+        }
+    }
+
+    fn bound(&self) -> Bound {
+        match (&self.column.cells, &self.split) {
+            (Cells::Ordered { cuts, .. }, Split::AtLeast(c)) => Bound::AtLeast(cuts[*c as usize]),
+            (Cells::Ordered { cuts, .. }, Split::Below(c)) => Bound::Below(cuts[*c as usize]),
+            _ => unreachable!("only a cut is a bound"),
+        }
+    }
+
+    fn test(&self) -> Test {
+        match &self.column.cells {
+            Cells::Category { names, .. } => {
+                let name = |&code: &u32| names[code as usize - 1].clone();
+                match &self.split {
+                    Split::In(codes) => Test::In(codes.iter().map(name).collect()),
+                    Split::Not(code) if names.len() == 2 => Test::In(vec![name(&(3 - code))]),
+                    Split::Not(code) => Test::NotIn(vec![name(code)]),
+                    _ => unreachable!("a category has no cuts"),
+                }
+            }
+            Cells::Ordered { unit, .. } => match (self.bound(), unit) {
+                (Bound::AtLeast(time), Unit::Instant) => Test::Since(time as i64),
+                (Bound::Below(time), Unit::Instant) => Test::Before(time as i64),
+                (Bound::AtLeast(number), _) => Test::AtLeast(number),
+                (Bound::Below(number), _) => Test::Below(number),
+            },
+        }
+    }
+
+    fn add_to(&self, query: &mut Query) {
+        let Column { path, source, .. } = &*self.column;
+        let condition = |table: &str, column: &str, test| {
+            let condition = Condition::new(table, column, test);
+            move |var| Atom::Condition(var, condition)
+        };
+        let atoms = &mut query.atoms;
+        let (measure, filter) = match source {
+            Source::Value(table, column) => {
+                return nest(
+                    atoms,
+                    path.var,
+                    &path.steps,
+                    condition(table, column, self.test()),
+                );
+            }
+            Source::Missing(table, column) => {
+                let missing = matches!(self.split, Split::AtLeast(_));
+                let test = if missing { Test::Null } else { Test::NotNull };
+                return nest(atoms, path.var, &path.steps, condition(table, column, test));
+            }
+            Source::Member(relation) => {
+                let member = |var| Atom::Relation(relation.clone(), vec![var]);
+                return nest(atoms, path.var, &path.steps, member);
+            }
+            Source::Clause(clause) => return conjoin(query, clause),
+            Source::Count(rule) => (Measure::Count, Some(rule)),
+            Source::Share(rule) => (Measure::Share(rule.query(1)), None),
+            Source::Sum(column) => (Measure::Sum(column.clone()), None),
+            Source::Mean(column) => (Measure::Mean(column.clone()), None),
+            Source::Min(column) => (Measure::Min(column.clone()), None),
+            Source::Max(column) => (Measure::Max(column.clone()), None),
+            Source::Recency(column, rule) => (Measure::Recency(column.clone()), Some(rule)),
+        };
+        let mut steps = path.steps.clone();
+        if let Some(at) = path.dated {
+            steps[at].window = self.column.window;
+        }
+        if let Some(last) = steps.last_mut() {
+            last.filter = filter
+                .filter(|rule| !rule.0.is_empty())
+                .map(|rule| rule.query(1));
+        }
+        atoms.push(Atom::Aggregate(
+            path.var,
+            Aggregate::new(steps, measure, self.bound()),
+        ));
+    }
+}
+
+/// Adds a test on the one row that `steps` lead to, sharing the joins with other tests on it.
+fn nest(atoms: &mut Vec<Atom>, var: Var, steps: &[Step], test: impl FnOnce(Var) -> Atom) {
+    if steps.is_empty() {
+        return atoms.push(test(var));
+    }
+    let same = |a: &Aggregate| {
+        a.is_exists()
+            && a.path
+                .iter()
+                .map(|s| &s.edges)
+                .eq(steps.iter().map(|s| &s.edges))
+    };
+    for atom in atoms.iter_mut() {
+        if let Atom::Aggregate(at, aggregate) = atom
+            && *at == var
+            && same(aggregate)
+            && let Some(filter) = &mut aggregate.path[steps.len() - 1].filter
+        {
+            return filter.atoms.push(test(0));
+        }
+    }
+    let mut path = steps.to_vec();
+    path[steps.len() - 1].filter = Some(Query::unary(vec![test(0)]));
+    atoms.push(Atom::Aggregate(var, Aggregate::exists(path)));
+}
+
+/// Adds the atoms of a clause, with its own variables kept apart from those in use.
+fn conjoin(query: &mut Query, clause: &Query) {
+    let arity = query.head.len() as Var;
+    let used = query.atoms.iter().flat_map(Atom::vars).chain(&query.head);
+    let shift = used.max().map_or(0, |last| last + 1 - arity);
+    let rename = |&var: &Var| if var < arity { var } else { var + shift };
+    query
+        .atoms
+        .extend(clause.atoms.iter().map(|atom| match atom {
+            Atom::Relation(name, args) => {
+                Atom::Relation(name.clone(), args.iter().map(rename).collect())
+            }
+            Atom::Condition(var, condition) => Atom::Condition(rename(var), condition.clone()),
+            _ => unreachable!("a clause is flat"),
+        }));
+}
+
+impl Rule {
+    pub(crate) fn and(&self, literal: Literal) -> Self {
+        Self(self.0.iter().cloned().chain([literal]).collect())
+    }
+
+    pub(crate) fn without(&self, index: usize) -> Self {
+        let mut rule = self.clone();
+        rule.0.remove(index);
+        rule
+    }
+
+    /// At least the size of its query, where joins to one row may be shared.
+    pub(crate) fn atoms(&self) -> usize {
+        self.0.iter().map(|literal| literal.column.atoms).sum()
+    }
+
+    pub(crate) fn charge(&self) -> f64 {
+        let own: f64 = self.0.iter().map(Literal::charge).sum();
+        own + AND_CHARGE * self.0.len().saturating_sub(1) as f64
+    }
+
+    /// The rows that pass, of `len`.
+    pub(crate) fn rows(&self, len: usize) -> BitSet {
+        let both = |a: BitSet, b: BitSet| a.intersection(&b);
+        let rows = self.0.iter().map(Literal::rows).reduce(both);
+        rows.unwrap_or_else(|| BitSet::full(len))
+    }
+
+    /// The query about tuples of that length. Short tests come first, as that reads best.
+    pub(crate) fn query(&self, arity: usize) -> Query {
+        let mut query = Query::new((0..arity as Var).collect(), Vec::new());
+        let mut literals: Vec<&Literal> = self.0.iter().collect();
+        literals.sort_by_key(|literal| literal.column.atoms);
+        literals
+            .iter()
+            .for_each(|literal| literal.add_to(&mut query));
+        query
+    }
+}

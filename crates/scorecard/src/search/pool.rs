@@ -1,0 +1,110 @@
+//! The columns of one node that one search knows, with how promising each last was.
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use crate::column::Column;
+
+pub(super) struct Pool {
+    entries: Vec<Entry>,
+    known: HashSet<u64>,
+    /// The first this many are the node's seeds, which are never evicted.
+    seeds: usize,
+    /// Where the next turn among the less promising columns starts.
+    turn: usize,
+}
+
+struct Entry {
+    column: Arc<Column>,
+    /// Its best recent score; infinite until it is first scanned.
+    merit: f32,
+}
+
+/// How much of a column's merit outlives a scan that finds less.
+const MERIT_DECAY: f32 = 0.5;
+
+impl Pool {
+    pub(super) fn new(seeds: &[Arc<Column>]) -> Self {
+        let mut pool = Self {
+            entries: Vec::new(),
+            known: HashSet::new(),
+            seeds: seeds.len(),
+            turn: 0,
+        };
+        pool.extend(seeds.iter().cloned());
+        pool
+    }
+
+    /// Adds those columns that split the rows in a new way.
+    pub(super) fn extend(&mut self, columns: impl IntoIterator<Item = Arc<Column>>) {
+        let new = columns
+            .into_iter()
+            .filter(|c| self.known.insert(c.fingerprint));
+        let merit = f32::INFINITY;
+        self.entries
+            .extend(new.map(|column| Entry { column, merit }));
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(super) fn column(&self, index: usize) -> &Arc<Column> {
+        &self.entries[index].column
+    }
+
+    /// Every new column, the `best` most promising of the others, and `others` more in turn.
+    pub(super) fn pick(&mut self, best: usize, others: usize) -> Vec<usize> {
+        let new = self
+            .entries
+            .iter()
+            .filter(|e| e.merit == f32::INFINITY)
+            .count();
+        let len = self.entries.len();
+        let mut picked: Vec<usize> = (0..len).collect();
+        if new + best + others < len {
+            picked.select_nth_unstable_by(new + best, |&a, &b| self.by_merit(a, b));
+            picked.truncate(new + best);
+            picked.extend((0..others).map(|step| (self.turn + step) % len));
+            self.turn = (self.turn + others) % len;
+            picked.sort_unstable();
+            picked.dedup();
+        }
+        picked
+    }
+
+    fn by_merit(&self, a: usize, b: usize) -> std::cmp::Ordering {
+        self.entries[b]
+            .merit
+            .total_cmp(&self.entries[a].merit)
+            .then(a.cmp(&b))
+    }
+
+    /// Notes a column's score by itself.
+    pub(super) fn rate(&mut self, index: usize, score: f32) {
+        let merit = &mut self.entries[index].merit;
+        let past = if merit.is_finite() {
+            *merit * MERIT_DECAY
+        } else {
+            0.0
+        };
+        *merit = if past > 0.0 { score.max(past) } else { score };
+    }
+
+    /// Notes what a column added to another test.
+    pub(super) fn commend(&mut self, index: usize, score: f32) {
+        let merit = &mut self.entries[index].merit;
+        *merit = merit.max(score);
+    }
+
+    /// Keeps the seeds and the `room` most promising other columns.
+    pub(super) fn evict(&mut self, room: usize) {
+        if self.entries.len() > self.seeds + room {
+            self.entries[self.seeds..].sort_by(|a, b| b.merit.total_cmp(&a.merit));
+            for entry in self.entries.drain(self.seeds + room..) {
+                self.known.remove(&entry.column.fingerprint);
+            }
+        }
+    }
+}

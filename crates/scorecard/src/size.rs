@@ -1,0 +1,207 @@
+//! Choosing the number of features, and how far to trust the weights, from held-out scores.
+
+use relsep_core::{BitSet, Examples, Prediction};
+
+use crate::metrics::{auc, mean};
+use crate::search::Outcome;
+use crate::{HeldOut, SizeScore, Validation};
+
+/// The held-out nats that each feature must save.
+const FEATURE_CHARGE: f64 = 0.05;
+/// The precision of a prior that held-out scores need no stretching or shrinking.
+const TRUST_PRIOR: f64 = 4.0;
+
+/// The searches that each left out one fold of the examples.
+pub(crate) struct Trials<'a> {
+    pub(crate) examples: &'a Examples,
+    /// The examples that each held out, and what it found.
+    pub(crate) folds: Vec<(BitSet, Outcome)>,
+}
+
+/// A held-out example's log-odds for each class: with no feature, and what the features add.
+struct Scored {
+    example: usize,
+    fold: usize,
+    logits: Vec<(f64, f64)>,
+}
+
+/// The held-out results of one size.
+pub(crate) struct Trial {
+    pub(crate) score: SizeScore,
+    /// The factor on the features' log-odds that fits the held-out labels best.
+    pub(crate) trust: f64,
+    /// The held-out loss with the penalty on `trust`.
+    loss: f64,
+}
+
+impl Scored {
+    fn probabilities(&self, trust: f64) -> impl Iterator<Item = f64> + Clone {
+        let logits = self
+            .logits
+            .iter()
+            .map(move |(base, lift)| base + trust * lift);
+        let top = logits.clone().fold(f64::MIN, f64::max);
+        let odds = logits.map(move |logit| (logit - top).exp());
+        let total: f64 = odds.clone().sum();
+        odds.map(move |odds| odds / total)
+    }
+
+    /// The likeliest class, and the probability to report with it.
+    fn decide(&self, trust: f64) -> (usize, f64) {
+        let chances: Vec<f64> = self.probabilities(trust).collect();
+        let better = |best: usize, class: usize| {
+            if chances[class] > chances[best] {
+                class
+            } else {
+                best
+            }
+        };
+        let class = (0..chances.len()).fold(0, better);
+        (class, chances[if chances.len() == 2 { 1 } else { class }])
+    }
+}
+
+impl Trials<'_> {
+    fn scored(&self, size: usize) -> Vec<Scored> {
+        let mut scored = Vec::new();
+        for (fold, (held_out, outcome)) in self.folds.iter().enumerate() {
+            let (bare, full) = (&outcome.stage(0).held_out, &outcome.stage(size).held_out);
+            for (at, example) in held_out.iter().enumerate() {
+                let logit = |(bare, full): (&Vec<f32>, &Vec<f32>)| {
+                    (f64::from(bare[at]), f64::from(full[at] - bare[at]))
+                };
+                let negative = (bare.len() == 1).then_some((0.0, 0.0));
+                let logits = negative
+                    .into_iter()
+                    .chain(bare.iter().zip(full).map(logit))
+                    .collect();
+                scored.push(Scored {
+                    example,
+                    fold,
+                    logits,
+                });
+            }
+        }
+        scored
+    }
+
+    fn label(&self, scored: &Scored) -> usize {
+        self.examples.labels()[scored.example] as usize
+    }
+
+    /// The results of each size, from no feature up.
+    pub(crate) fn curve(&self) -> Vec<Trial> {
+        let sizes = self
+            .folds
+            .iter()
+            .map(|fold| fold.1.stages.len())
+            .max()
+            .unwrap_or(0);
+        let mut trust = 1.0;
+        let trial = |size| {
+            let trial = self.trial(size, trust);
+            trust = trial.trust;
+            trial
+        };
+        (0..sizes).map(trial).collect()
+    }
+
+    fn trial(&self, size: usize, mut trust: f64) -> Trial {
+        let scored = self.scored(size);
+        let mut chances = Vec::new();
+        let mut loss = 0.0;
+        for _ in 0..10 {
+            let (mut slope, mut curvature) = (TRUST_PRIOR * (trust - 1.0), TRUST_PRIOR);
+            loss = 0.0;
+            for example in &scored {
+                chances.clear();
+                chances.extend(example.probabilities(trust));
+                let lifts = || {
+                    chances
+                        .iter()
+                        .zip(example.logits.iter().map(|logit| logit.1))
+                };
+                let expected: f64 = lifts().map(|(p, lift)| p * lift).sum();
+                slope += expected - example.logits[self.label(example)].1;
+                curvature += lifts()
+                    .map(|(p, lift)| p * (lift - expected).powi(2))
+                    .sum::<f64>();
+                loss -= chances[self.label(example)].max(1e-12).ln();
+            }
+            let next = (trust - (slope / curvature).clamp(-0.5, 0.5)).clamp(0.05, 4.0);
+            if (next - trust).abs() < 0.01 {
+                break;
+            }
+            trust = next;
+        }
+        let (accuracy, auc) = self.means(&scored, trust);
+        Trial {
+            score: SizeScore {
+                features: size,
+                accuracy,
+                auc,
+                log_loss: loss / scored.len() as f64,
+            },
+            loss: loss + TRUST_PRIOR * (trust - 1.0).powi(2) / 2.0,
+            trust,
+        }
+    }
+
+    /// The accuracy and the AUC, as means over the folds.
+    fn means(&self, scored: &[Scored], trust: f64) -> (f64, Option<f64>) {
+        let folds = || scored.chunk_by(|a, b| a.fold == b.fold);
+        let hit = |example: &Scored| f64::from(example.decide(trust).0 == self.label(example));
+        let accuracy = mean(folds().filter_map(|fold| mean(fold.iter().map(hit))));
+        let ranked = |example: &Scored| (example.logits[1].1, self.label(example) == 1);
+        let binary = folds().filter(|_| self.examples.classes().len() == 2);
+        (
+            accuracy.unwrap_or(0.0),
+            mean(binary.filter_map(|f| auc(f.iter().map(ranked)))),
+        )
+    }
+
+    /// The held-out results of one size. `indices` maps the examples to those of the caller.
+    pub(crate) fn validation(&self, trial: &Trial, indices: &[usize]) -> Validation {
+        let held_out = |example: &Scored| {
+            let (class, probability) = example.decide(trial.trust);
+            let mut prediction = Prediction::new(class, 0.into());
+            prediction.probability = Some(probability);
+            HeldOut {
+                example: indices[example.example],
+                fold: example.fold as u32,
+                prediction,
+            }
+        };
+        let stages = self
+            .folds
+            .iter()
+            .map(|fold| fold.1.stage(trial.score.features));
+        let features = stages.map(|stage| stage.rules.iter().map(Vec::len).sum::<usize>() as f64);
+        let mut held_out: Vec<_> = self
+            .scored(trial.score.features)
+            .iter()
+            .map(held_out)
+            .collect();
+        held_out.sort_by_key(|example| example.example);
+        Validation {
+            accuracy: trial.score.accuracy,
+            auc: trial.score.auc,
+            features: mean(features).unwrap_or(0.0),
+            held_out,
+            stopped: None,
+        }
+    }
+}
+
+/// The size with the least held-out loss, where each is blended with its neighbours against noise.
+pub(crate) fn best(curve: &[Trial]) -> usize {
+    let cost = |size: usize| {
+        let near = &curve[size.saturating_sub(1).max(size.min(1))..curve.len().min(size + 2)];
+        let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| size > 0);
+        let own = curve[size].loss;
+        (own + around.unwrap_or(own)) / 2.0 + FEATURE_CHARGE * size as f64
+    };
+    (0..curve.len())
+        .min_by(|&a, &b| cost(a).total_cmp(&cost(b)))
+        .unwrap_or(0)
+}

@@ -1,0 +1,297 @@
+//! Unfolding the schema from the examples into a tree of the rows that they reach.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use relsep_core::{Database, Element, NULL, Time, Tuples, Values};
+
+use super::attributes::unary_relations;
+use super::hop::Hop;
+use super::lists::{Lists, renumber};
+use crate::column::{Path, mix};
+
+/// The most joins from an example to a list of rows, and from a row to a row that it refers to.
+const MAX_STEPS: usize = 4;
+const MAX_LOOKUP_STEPS: usize = 3;
+/// Shorter paths come first, so these limits cut off the longest.
+const MAX_NODES: usize = 40;
+const MAX_LOOKUPS: usize = 24;
+/// The list entries allowed beyond those of the examples' own lists.
+const SPARE_ENTRIES: usize = 1_000_000;
+
+/// The one row, if any, that each row of a node reaches by joins to one row.
+pub(super) struct Lookup {
+    pub(super) path: Arc<Path>,
+    pub(super) sort: usize,
+    pub(super) elements: Vec<Element>,
+    /// The hop that led to these elements.
+    last: Option<usize>,
+}
+
+/// The examples, or the rows at the end of one path from them.
+pub(super) struct Draft {
+    /// First the rows themselves, for each position.
+    pub(super) lookups: Vec<Lookup>,
+    pub(super) lists: Vec<Lists>,
+    steps: usize,
+    after_dated_step: bool,
+}
+
+struct Unfolding<'a> {
+    db: &'a Database,
+    hops: Vec<Hop>,
+    cutoffs: &'a [Time],
+    max_steps: usize,
+}
+
+/// The nodes, each before its children. `cutoffs` is empty if the task has none.
+pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: usize) -> Vec<Draft> {
+    let unfolding = Unfolding {
+        db,
+        hops: Hop::all(db),
+        cutoffs,
+        max_steps: MAX_STEPS.min(atoms),
+    };
+    let mut nodes = unfolding.grow(tuples);
+    for at in (1..nodes.len()).rev() {
+        let classes = merge_alike(db, &mut nodes[at]);
+        let lists = nodes.iter_mut().flat_map(|node| &mut node.lists);
+        let targets = lists.filter(|l| l.end == at).flat_map(|l| &mut l.targets);
+        targets.for_each(|row| *row = classes[*row as usize]);
+    }
+    compose(&mut nodes);
+    nodes
+}
+
+impl Unfolding<'_> {
+    fn grow(&self, tuples: &Tuples) -> Vec<Draft> {
+        let own = |var: usize| Lookup {
+            path: Arc::new(Path {
+                var: var as u32,
+                ..Path::default()
+            }),
+            sort: self.db.sort_of(tuples.get(0)[var]),
+            elements: tuples.iter().map(|tuple| tuple[var]).collect(),
+            last: None,
+        };
+        let mut nodes = vec![self.node((0..tuples.arity()).map(own).collect(), 0, false)];
+        let mut spare = SPARE_ENTRIES;
+        for steps in 1..=self.max_steps {
+            let mut found = Vec::new();
+            for (at, node) in nodes.iter().enumerate() {
+                let due = |lookup: &&Lookup| node.steps + lookup.path.steps.len() + 1 == steps;
+                for lookup in node.lookups.iter().filter(due) {
+                    let hops = self.onward(lookup, node.steps).filter(|&(hop, dated)| {
+                        !self.hops[hop].single && !(dated && node.after_dated_step)
+                    });
+                    let mut owner = lookup.elements.clone();
+                    let anchors = Arc::new((renumber(&mut owner), owner));
+                    for (hop, dated) in hops.filter(|&(hop, _)| self.hops[hop].is_used(&anchors.0))
+                    {
+                        let size: usize =
+                            anchors.0.iter().map(|&e| self.hops[hop].fan_out(e)).sum();
+                        let direct = at == 0 && steps <= 2;
+                        if direct || (size <= spare && nodes.len() + found.len() < MAX_NODES) {
+                            spare = if direct { spare } else { spare - size };
+                            found.push((at, lookup, anchors.clone(), hop, dated));
+                        }
+                    }
+                }
+            }
+            let branch =
+                |(at, lookup, anchors, hop, dated): (usize, _, Arc<(Vec<_>, Vec<_>)>, _, _)| {
+                    let mut lists = self.lists(lookup, &anchors.0, &anchors.1, hop, dated, at == 0);
+                    let rows = Lookup {
+                        path: Arc::default(),
+                        sort: self.hops[hop].to,
+                        elements: renumber(&mut lists.targets),
+                        last: Some(hop),
+                    };
+                    let after_dated_step = dated || nodes[at].after_dated_step;
+                    (at, lists, self.node(vec![rows], steps, after_dated_step))
+                };
+            let branches: Vec<_> = found.into_par_iter().map(branch).collect();
+            for (at, mut lists, node) in branches.into_iter().filter(|b| !b.1.targets.is_empty()) {
+                lists.end = nodes.len();
+                nodes[at].lists.push(lists);
+                nodes.push(node);
+            }
+        }
+        nodes
+    }
+
+    /// The hops that may follow a lookup, and whether a cutoff limits each.
+    fn onward(
+        &self,
+        lookup: &Lookup,
+        steps: usize,
+    ) -> impl Iterator<Item = (usize, bool)> + use<'_> {
+        let (sort, last) = (lookup.sort, lookup.last.map(|last| &self.hops[last]));
+        let visible = steps + lookup.path.steps.len() > 0;
+        let hops = self.hops.iter().enumerate();
+        hops.filter(move |(_, hop)| hop.from == sort && !last.is_some_and(|last| hop.undoes(last)))
+            .map(move |(at, hop)| (at, hop.is_dated(visible)))
+    }
+
+    fn node(&self, mut lookups: Vec<Lookup>, steps: usize, after_dated_step: bool) -> Draft {
+        let longest = MAX_LOOKUP_STEPS - usize::from(steps > 0) - usize::from(steps > 2);
+        let mut at = 0;
+        while at < lookups.len() && lookups[at].path.steps.len() < longest {
+            for (hop, dated) in self.onward(&lookups[at], steps) {
+                // Only an example knows its cutoff.
+                if self.hops[hop].single && !(dated && steps > 0) && lookups.len() < MAX_LOOKUPS {
+                    let next = self.lookup(&lookups[at], hop, dated);
+                    let repeats = |old: &Lookup| {
+                        let mut pairs = next.elements.iter().zip(&old.elements);
+                        pairs.all(|(new, old)| *new == NULL || new == old)
+                    };
+                    if !lookups.iter().any(repeats) {
+                        lookups.push(next);
+                    }
+                }
+            }
+            at += 1;
+        }
+        Draft {
+            lookups,
+            lists: Vec::new(),
+            steps,
+            after_dated_step,
+        }
+    }
+
+    fn lookup(&self, from: &Lookup, hop: usize, dated: bool) -> Lookup {
+        let reach = |(row, &start): (usize, &Element)| {
+            let mut reached = NULL;
+            self.hops[hop].follow(self.db, start, dated, |time, element| {
+                if !dated || time < self.cutoffs[row] {
+                    reached = element;
+                }
+            });
+            reached
+        };
+        let mut path = Path::clone(&from.path);
+        path.steps.push(self.hops[hop].step());
+        Lookup {
+            path: path.into(),
+            sort: self.hops[hop].to,
+            elements: from.elements.iter().enumerate().map(reach).collect(),
+            last: Some(hop),
+        }
+    }
+
+    fn lists(
+        &self,
+        from: &Lookup,
+        anchors: &[Element],
+        owner: &[u32],
+        hop: usize,
+        dated: bool,
+        of_examples: bool,
+    ) -> Lists {
+        let mut path = Path::clone(&from.path);
+        path.dated = dated.then_some(path.steps.len());
+        path.steps.push(self.hops[hop].step());
+        // Rows that no example can see are left out, so they cannot even shift a threshold.
+        let latest = self.cutoffs.iter().max().copied().unwrap_or(Time::MIN);
+        let mut horizon = vec![if of_examples { Time::MIN } else { latest }; anchors.len()];
+        let examples = owner
+            .iter()
+            .zip(self.cutoffs)
+            .filter(|o| of_examples && *o.0 != NULL);
+        for (&list, &cutoff) in examples {
+            horizon[list as usize] = horizon[list as usize].max(cutoff);
+        }
+        Lists::collect(path, 0, owner.to_vec(), anchors.len(), |list, entries| {
+            self.hops[hop].follow(self.db, anchors[list], dated, |time, element| {
+                if !dated || time < horizon[list] {
+                    entries.push((time, element));
+                }
+            });
+        })
+    }
+}
+
+/// Keeps one of each set of rows that no query over the node's subtree can tell apart, and returns
+/// each row's new index. Molecules shrink to their atom types, and texts to their vocabulary.
+fn merge_alike(db: &Database, node: &mut Draft) -> Vec<u32> {
+    let own = &node.lookups[0];
+    let sort = &db.sorts()[own.sort];
+    let mut hashes = vec![0; own.elements.len()];
+    let mut absorb = |word: &dyn Fn(usize) -> u64| {
+        (hashes.iter_mut().enumerate()).for_each(|(row, hash)| *hash = mix(*hash, word(row)));
+    };
+    let in_sort = |row: usize| (own.elements[row] - sort.elements().start) as usize;
+    for (_, values) in sort.attributes() {
+        match values {
+            Values::Category { codes, .. } => absorb(&|row| codes[in_sort(row)].into()),
+            _ => absorb(&|row| values.number(in_sort(row)).to_bits()),
+        }
+    }
+    for relation in unary_relations(db) {
+        absorb(&|row| relation.contains(&[own.elements[row]]).into());
+    }
+    for lookup in node.lookups.iter().filter(|l| l.path.steps.len() == 1) {
+        absorb(&|row| lookup.elements[row].into());
+    }
+    for lists in &node.lists {
+        let signatures = lists.signatures();
+        absorb(&|row| {
+            signatures
+                .get(lists.owner[row] as usize)
+                .map_or(0, |hash| *hash)
+        });
+    }
+    let mut kept = Vec::new();
+    let mut known = HashMap::new();
+    let class = |(row, hash): (usize, u64)| {
+        *known.entry(hash).or_insert_with(|| {
+            kept.push(row);
+            kept.len() as u32 - 1
+        })
+    };
+    let classes = hashes.into_iter().enumerate().map(class).collect();
+    let keep = |column: &mut Vec<u32>| *column = kept.iter().map(|&row| column[row]).collect();
+    node.lookups.iter_mut().for_each(|l| keep(&mut l.elements));
+    for lists in &mut node.lists {
+        keep(&mut lists.owner);
+        lists.shrink();
+    }
+    classes
+}
+
+/// Gives the examples lists of the rows two or three to-many steps away, the smallest first.
+fn compose(nodes: &mut [Draft]) {
+    let Some((root, inner)) = nodes.split_first_mut() else {
+        return;
+    };
+    let own: usize = root.lists.iter().map(|lists| lists.targets.len()).sum();
+    let mut spare = SPARE_ENTRIES.max(own);
+    let mut queue = BinaryHeap::new();
+    let mut offered = 0;
+    while root.lists.len() < MAX_NODES {
+        for (at, first) in root.lists.iter().enumerate().skip(offered) {
+            // Prediction walks the undated part anew for each cutoff, so that must be small.
+            let short = first.targets.len() <= 64 * first.offsets.len();
+            for (index, next) in inner[first.end - 1].lists.iter().enumerate() {
+                let steps = first.path.steps.len() + next.path.steps.len();
+                if next.path.dated.is_none() || short {
+                    queue.push(Reverse((steps, first.size_then(next), at, index)));
+                }
+            }
+        }
+        offered = root.lists.len();
+        let Some(Reverse((_, size, at, index))) = queue.pop() else {
+            break;
+        };
+        if size <= spare {
+            spare -= size;
+            let first = &root.lists[at];
+            root.lists
+                .push(first.then(&inner[first.end - 1].lists[index]));
+        }
+    }
+}

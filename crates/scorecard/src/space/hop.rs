@@ -1,0 +1,124 @@
+//! The steps that a query can take from one sort to another.
+
+use rayon::prelude::*;
+use relsep_core::{Database, Edge, Element, Relation, Step, Time};
+
+/// The relation that lists the examples of a fact file, which says nothing about them.
+pub(crate) const ENTITY: &str = "entity";
+
+pub(super) struct Hop {
+    ways: Vec<(Relation, Edge)>,
+    pub(super) from: usize,
+    pub(super) to: usize,
+    /// Whether it leads to at most one row.
+    pub(super) single: bool,
+    /// Whether no cutoff limits it: from any row, and from a visible row.
+    unlimited: [bool; 2],
+}
+
+impl Hop {
+    pub(super) fn all(db: &Database) -> Vec<Self> {
+        let mut ways = Vec::new();
+        for relation in db.relations().iter().filter(|r| !r.tuples().is_empty()) {
+            let arity = relation.arity();
+            let turned = |tuple: &[Element]| relation.contains(&[tuple[1], tuple[0]]);
+            let symmetric = arity == 2 && relation.tuples().iter().all(turned);
+            for (from, to) in (0..arity).flat_map(|a| (0..arity).map(move |b| (a, b))) {
+                if from != to && !(symmetric && from == 1) && relation.name() != ENTITY {
+                    ways.push((
+                        relation.clone(),
+                        Edge::new(relation.name(), arity, from, to),
+                    ));
+                }
+            }
+        }
+        let mut hops: Vec<Self> = ways.into_par_iter().map(|way| Self::new(db, way)).collect();
+        if !db.schema().is_facts() {
+            hops.extend(Self::unions(&hops));
+        }
+        hops
+    }
+
+    fn new(db: &Database, (relation, edge): (Relation, Edge)) -> Self {
+        let sample = relation.tuples().get(0);
+        let dated = |at: usize| db.times(&db.sorts()[db.sort_of(sample[at])]).is_some();
+        let undated = (0..edge.arity).all(|at| at == edge.from || !dated(at));
+        let mut starts = relation.tuples().iter().map(|tuple| tuple[edge.from]);
+        Self {
+            from: db.sort_of(sample[edge.from]),
+            to: db.sort_of(sample[edge.to]),
+            single: starts.all(|start| relation.matches(edge.from, start).len() == 1),
+            unlimited: [undated, undated || db.is_always_visible(&edge, true)],
+            ways: vec![(relation.clone(), edge)],
+        }
+    }
+
+    /// Where just two ways join the same sorts, both together: either end of a bond.
+    fn unions(hops: &[Self]) -> Vec<Self> {
+        let mut unions = Vec::new();
+        for (at, a) in hops.iter().enumerate() {
+            let parallel = |b: &&Self| (b.from, b.to) == (a.from, a.to);
+            if let [b] = hops[at + 1..].iter().filter(parallel).collect::<Vec<_>>()[..]
+                && !hops[..at].iter().any(|b| parallel(&b))
+            {
+                unions.push(Self {
+                    ways: [&a.ways[..], &b.ways].concat(),
+                    single: false,
+                    unlimited: [0, 1].map(|seen| a.unlimited[seen] && b.unlimited[seen]),
+                    ..*a
+                });
+            }
+        }
+        unions
+    }
+
+    pub(super) fn step(&self) -> Step {
+        Step::new(self.ways.iter().map(|(_, edge)| edge.clone()).collect())
+    }
+
+    pub(super) fn is_dated(&self, from_visible: bool) -> bool {
+        !self.unlimited[usize::from(from_visible)]
+    }
+
+    /// Whether taking this after `before` only leads back to where that started.
+    pub(super) fn undoes(&self, before: &Self) -> bool {
+        matches!((&self.ways[..], &before.ways[..]), ([(_, a)], [(_, b)])
+            if self.single && a.relation == b.relation && (a.from, a.to) == (b.to, b.from))
+    }
+
+    /// Whether each of its ways leads on from at least a twentieth as many of `starts` as the other.
+    pub(super) fn is_used(&self, starts: &[Element]) -> bool {
+        let used = |(relation, edge): &(Relation, Edge)| {
+            let leads = |&&start: &&Element| !relation.matches(edge.from, start).is_empty();
+            starts.iter().filter(leads).count()
+        };
+        let uses: Vec<usize> = self.ways.iter().map(used).collect();
+        uses.iter()
+            .all(|&a| a > 0 && uses.iter().all(|&b| 20 * a >= b))
+    }
+
+    pub(super) fn fan_out(&self, start: Element) -> usize {
+        let ways = self.ways.iter();
+        ways.map(|(relation, edge)| relation.matches(edge.from, start).len())
+            .sum()
+    }
+
+    /// Calls `visit` with the time after which each row is reached (if `dated`), and that row.
+    #[inline]
+    pub(super) fn follow(
+        &self,
+        db: &Database,
+        start: Element,
+        dated: bool,
+        mut visit: impl FnMut(Time, Element),
+    ) {
+        for (relation, edge) in &self.ways {
+            for &index in relation.matches(edge.from, start) {
+                let tuple = relation.tuples().get(index as usize);
+                let others = (0..tuple.len()).filter(|&at| dated && at != edge.from);
+                let time = others.fold(Time::MIN, |time, at| time.max(db.time(tuple[at])));
+                visit(time, tuple[edge.to]);
+            }
+        }
+    }
+}

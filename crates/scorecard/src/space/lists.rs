@@ -1,0 +1,129 @@
+//! The rows that a path reaches from each row, stored once for all rows that share a parent.
+
+use relsep_core::{Element, NULL, Time};
+
+use crate::column::{Path, mix};
+
+pub(super) struct Lists {
+    pub(super) path: Path,
+    /// The node whose rows are listed.
+    pub(super) end: usize,
+    /// The list of each row, or [`NULL`].
+    pub(super) owner: Vec<u32>,
+    pub(super) offsets: Vec<u32>,
+    pub(super) targets: Vec<u32>,
+    /// If the path is dated, when each target becomes visible; rising within a list.
+    pub(super) times: Vec<Time>,
+}
+
+/// Replaces each element by its index among the distinct ones, which are returned in order.
+pub(super) fn renumber(elements: &mut [Element]) -> Vec<Element> {
+    let present = || elements.iter().copied().filter(|&element| element != NULL);
+    let first = present().min().unwrap_or(0);
+    let mut rank = vec![
+        NULL;
+        present()
+            .max()
+            .map_or(0, |last| (last - first) as usize + 1)
+    ];
+    present().for_each(|element| rank[(element - first) as usize] = 0);
+    let mut distinct = Vec::new();
+    for (element, rank) in (first..).zip(&mut rank).filter(|(_, rank)| **rank == 0) {
+        *rank = distinct.len() as u32;
+        distinct.push(element);
+    }
+    for element in elements.iter_mut().filter(|element| **element != NULL) {
+        *element = rank[(*element - first) as usize];
+    }
+    distinct
+}
+
+impl Lists {
+    /// Makes `count` lists of the times and targets that `fill` gives for each.
+    pub(super) fn collect(
+        path: Path,
+        end: usize,
+        owner: Vec<u32>,
+        count: usize,
+        mut fill: impl FnMut(usize, &mut Vec<(Time, u32)>),
+    ) -> Self {
+        let (mut offsets, mut targets, mut times) = (vec![0], Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        for list in 0..count {
+            entries.clear();
+            fill(list, &mut entries);
+            if path.dated.is_some() {
+                entries.sort_unstable();
+                times.extend(entries.iter().map(|entry| entry.0));
+            }
+            targets.extend(entries.iter().map(|entry| entry.1));
+            offsets.push(targets.len() as u32);
+        }
+        Self {
+            path,
+            end,
+            owner,
+            offsets,
+            targets,
+            times,
+        }
+    }
+
+    pub(super) fn list(&self, list: usize) -> std::ops::Range<usize> {
+        self.offsets[list] as usize..self.offsets[list + 1] as usize
+    }
+
+    /// The entries of `row`.
+    pub(super) fn of(&self, row: usize) -> std::ops::Range<usize> {
+        match self.owner[row] {
+            NULL => 0..0,
+            list => self.list(list as usize),
+        }
+    }
+
+    fn time(&self, entry: usize) -> Time {
+        self.times.get(entry).copied().unwrap_or(Time::MIN)
+    }
+
+    /// A hash of each list that ignores its order.
+    pub(super) fn signatures(&self) -> Vec<u64> {
+        let entry = |at: usize| mix(self.time(at) as u64, self.targets[at].into());
+        let list = |list| self.list(list).map(entry).fold(0, u64::wrapping_add);
+        (0..self.offsets.len() - 1).map(list).collect()
+    }
+
+    /// Drops the lists that no row owns.
+    pub(super) fn shrink(&mut self) {
+        let mut owner = std::mem::take(&mut self.owner);
+        let kept = renumber(&mut owner);
+        let path = self.path.clone();
+        *self = Self::collect(path, self.end, owner, kept.len(), |list, entries| {
+            let entry = |at| (self.time(at), self.targets[at]);
+            entries.extend(self.list(kept[list] as usize).map(entry));
+        });
+    }
+
+    /// The number of entries of [`then`](Self::then).
+    pub(super) fn size_then(&self, next: &Self) -> usize {
+        self.targets
+            .iter()
+            .map(|&row| next.of(row as usize).len())
+            .sum()
+    }
+
+    /// The lists of this path followed by the next. At most one of the two is dated.
+    pub(super) fn then(&self, next: &Self) -> Self {
+        let mut path = self.path.clone();
+        path.dated = path
+            .dated
+            .or(next.path.dated.map(|at| at + path.steps.len()));
+        path.steps.extend(next.path.steps.iter().cloned());
+        let (owner, count) = (self.owner.clone(), self.offsets.len() - 1);
+        Self::collect(path, next.end, owner, count, |list, entries| {
+            for at in self.list(list) {
+                let entry = |to| (self.time(at).max(next.time(to)), next.targets[to]);
+                entries.extend(next.of(self.targets[at] as usize).map(entry));
+            }
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! Everything that the search needs of the database, prepared once and without the labels.
+//!
+//! The schema is unfolded into a tree of nodes. The root's rows are the examples, and another node's
+//! are the rows at the end of one path. Each node has columns, and routes to the nodes below it.
+
+mod aggregate;
+mod attributes;
+mod expand;
+mod hop;
+mod lists;
+mod route;
+mod seeds;
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+use rayon::prelude::*;
+use relsep_core::{Budget, Database, Time, Tuples};
+
+pub(crate) use aggregate::LANES;
+pub(crate) use route::Route;
+
+use crate::column::Column;
+use crate::{Kinds, Options};
+use attributes::Numbers;
+
+pub(crate) struct Space<'a> {
+    /// The root first.
+    pub(crate) nodes: Vec<Node<'a>>,
+    pub(crate) max_atoms: usize,
+    kinds: Kinds,
+    /// One for each example, or none.
+    cutoffs: Vec<Time>,
+}
+
+#[derive(Default)]
+pub(crate) struct Node<'a> {
+    pub(crate) len: usize,
+    /// No two split the rows alike.
+    pub(crate) columns: Vec<Arc<Column>>,
+    pub(crate) routes: Vec<Route>,
+    numbers: Vec<Numbers<'a>>,
+    /// The attribute that dates the rows.
+    time: Option<&'a str>,
+}
+
+impl<'a> Space<'a> {
+    /// Once the budget has run out, no more aggregates are added.
+    pub(crate) fn new(
+        db: &'a Database,
+        tuples: &Tuples,
+        options: &Options,
+        budget: &Budget,
+    ) -> Self {
+        let cutoffs: Vec<Time> = tuples.iter().filter_map(|tuple| db.cutoff(tuple)).collect();
+        let drafts = expand::unfold(db, tuples, &cutoffs, options.atoms());
+        tracing::debug!(nodes = drafts.len(), "unfolded the schema");
+        let mut space = Self {
+            nodes: drafts.iter().map(|_| Node::default()).collect(),
+            max_atoms: options.atoms(),
+            kinds: options.kinds,
+            cutoffs,
+        };
+        for (at, draft) in drafts.into_iter().enumerate().rev() {
+            space.nodes[at] = space.node(db, draft, at == 0, budget);
+        }
+        space.nodes.iter_mut().for_each(|node| node.numbers.clear());
+        tracing::debug!(columns = space.nodes[0].columns.len(), "seeded the search");
+        space
+    }
+
+    fn node(
+        &self,
+        db: &'a Database,
+        draft: expand::Draft,
+        is_root: bool,
+        budget: &Budget,
+    ) -> Node<'a> {
+        let cutoffs = if is_root { &self.cutoffs[..] } else { &[] };
+        let aggregates = self.kinds == Kinds::Aggregate;
+        // A dated list of an inner node only serves to extend the examples' lists.
+        let usable = draft
+            .lists
+            .into_par_iter()
+            .filter(|l| is_root || l.path.dated.is_none());
+        let routes: Vec<Route> = usable.map(|l| Route::new(l, cutoffs, aggregates)).collect();
+
+        let lookups = draft.lookups.par_iter();
+        let mut columns: Vec<Column> = lookups
+            .flat_map_iter(|l| l.columns(db, cutoffs, self.kinds))
+            .collect();
+        columns.extend(self.seeds(&routes, is_root, budget));
+        columns.sort_by_key(|column| column.atoms);
+        let mut seen = HashSet::new();
+        columns.retain(|column| column.atoms <= self.max_atoms && seen.insert(column.fingerprint));
+
+        let summed = draft.lookups.iter().filter(|_| aggregates && !is_root);
+        let table = db.schema().table(db.sorts()[draft.lookups[0].sort].name());
+        Node {
+            len: draft.lookups[0].elements.len(),
+            columns: columns.into_iter().map(Arc::new).collect(),
+            routes,
+            numbers: summed.flat_map(|lookup| lookup.numbers(db)).collect(),
+            time: table.and_then(|table| table.time.as_deref()),
+        }
+    }
+}

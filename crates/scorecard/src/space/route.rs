@@ -1,0 +1,180 @@
+//! A path with the stretch of its lists that each row sees, in each window.
+
+use std::sync::Arc;
+
+use relsep_core::Time;
+
+use super::lists::{Lists, renumber};
+use crate::column::Path;
+
+const HOUR: Time = 3_600_000;
+const DAY: Time = 24 * HOUR;
+/// The windows that people use, longest first.
+const WINDOWS: [Time; 12] = [
+    1825 * DAY,
+    730 * DAY,
+    365 * DAY,
+    180 * DAY,
+    90 * DAY,
+    30 * DAY,
+    7 * DAY,
+    DAY,
+    6 * HOUR,
+    3 * HOUR,
+    HOUR,
+    HOUR / 6,
+];
+const MAX_WINDOWS: usize = 4;
+
+pub(crate) struct Route {
+    pub(crate) path: Arc<Path>,
+    /// The node whose rows are listed.
+    pub(crate) end: usize,
+    pub(crate) targets: Vec<u32>,
+    pub(super) times: Vec<Time>,
+    /// Where any span starts or ends among the targets. A segment lies between two marks.
+    pub(super) marks: Vec<u32>,
+    /// The first is all that is visible.
+    pub(crate) windows: Vec<Window>,
+    /// The rows in an order in which both ends of their spans only move forward.
+    pub(super) sweep: Vec<u32>,
+}
+
+pub(crate) struct Window {
+    pub(crate) length: Option<Time>,
+    /// The first mark and the last of each row's matches.
+    pub(super) spans: Vec<[u32; 2]>,
+}
+
+impl Route {
+    /// `cutoffs` has one for each row if the path is dated.
+    pub(super) fn new(lists: Lists, cutoffs: &[Time], with_windows: bool) -> Self {
+        let dated = lists.path.dated.is_some();
+        let span = |row: usize, length: Option<Time>| {
+            let all = lists.of(row);
+            if !dated {
+                return [all.start as u32, all.end as u32];
+            }
+            let start = length.map_or(Time::MIN, |length| cutoffs[row].saturating_sub(length));
+            let before = |t| all.start + lists.times[all.clone()].partition_point(|&time| time < t);
+            [before(start) as u32, before(cutoffs[row]) as u32]
+        };
+        let rows = 0..lists.owner.len();
+        let mut lengths = vec![None];
+        if dated && with_windows {
+            let sample = rows.clone().step_by(1 + rows.len() / 512);
+            let sizes = |length| {
+                let size = |[start, end]: [u32; 2]| end - start;
+                sample.clone().map(|row| size(span(row, length))).collect()
+            };
+            lengths.extend(telling_windows(sizes).into_iter().map(Some));
+        }
+        let window = |length| Window {
+            length,
+            spans: rows.clone().map(|row| span(row, length)).collect(),
+        };
+        let mut windows: Vec<Window> = lengths.into_iter().map(window).collect();
+        let mut ends: Vec<u32> = windows
+            .iter()
+            .flat_map(|w| w.spans.as_flattened())
+            .copied()
+            .collect();
+        let marks = renumber(&mut ends);
+        for (window, ends) in windows.iter_mut().zip(ends.chunks(2 * rows.len())) {
+            window.spans.as_flattened_mut().copy_from_slice(ends);
+        }
+        let mut sweep: Vec<u32> = (0..rows.len() as u32).collect();
+        if dated {
+            sweep.sort_by_key(|&row| (lists.owner[row as usize], cutoffs[row as usize]));
+        }
+        Self {
+            path: lists.path.into(),
+            end: lists.end,
+            targets: lists.targets,
+            times: lists.times,
+            marks,
+            windows,
+            sweep,
+        }
+    }
+
+    /// The number of rows that the route starts from.
+    pub(crate) fn len(&self) -> usize {
+        self.sweep.len()
+    }
+
+    /// The targets of each segment.
+    pub(super) fn segments(&self) -> impl Iterator<Item = std::ops::Range<usize>> + '_ {
+        self.marks.windows(2).map(|m| m[0] as usize..m[1] as usize)
+    }
+
+    /// The number of matches in a span.
+    #[inline]
+    pub(super) fn size(&self, [first, last]: [u32; 2]) -> u32 {
+        self.marks[last as usize] - self.marks[first as usize]
+    }
+
+    /// For each of the `end_len` rows at the end, the sums of the gradients and curvatures of the
+    /// rows that reach it. The first sum over a set of end rows is then the gradient of their count.
+    /// Rows with many matches are damped, which serves counts and shares alike.
+    pub(crate) fn push_down(
+        &self,
+        window: usize,
+        pulls: &[[f32; 2]],
+        end_len: usize,
+    ) -> Vec<[f32; 2]> {
+        let spans = &self.windows[window].spans;
+        let sizes = spans.iter().map(|&span| f64::from(self.size(span)));
+        let (total, reaching) = sizes.fold((0.0, 0.0), |(t, r), s| (t + s, r + s.min(1.0)));
+        let mut changes = vec![[0f64; 2]; self.marks.len()];
+        for (&span, pull) in spans
+            .iter()
+            .zip(pulls)
+            .filter(|(span, _)| span[0] < span[1])
+        {
+            let damping = total / reaching / f64::from(self.size(span));
+            let pull = [
+                f64::from(pull[0]) * damping.sqrt(),
+                f64::from(pull[1]) * damping,
+            ];
+            for part in 0..2 {
+                changes[span[0] as usize][part] += pull[part];
+                changes[span[1] as usize][part] -= pull[part];
+            }
+        }
+        let mut pushed = vec![[0f32; 2]; end_len];
+        let mut running = [0.0; 2];
+        for (segment, change) in self.segments().zip(changes) {
+            running = [running[0] + change[0], running[1] + change[1]];
+            let pull = [running[0] as f32, running[1] as f32];
+            if pull[1] > 1e-9 {
+                for &target in &self.targets[segment] {
+                    let sum = &mut pushed[target as usize];
+                    *sum = [sum[0] + pull[0], sum[1] + pull[1]];
+                }
+            }
+        }
+        pushed
+    }
+}
+
+/// Windows that each hold at most half of what the one before does, and something for many rows.
+/// If there are too many, the shortest and an even choice of the others.
+fn telling_windows(sizes: impl Fn(Option<Time>) -> Vec<u32>) -> Vec<Time> {
+    let summary = |length| {
+        let sizes = sizes(length);
+        let total: f64 = sizes.iter().map(|&size| f64::from(size)).sum();
+        (total, sizes.iter().filter(|&&size| size > 0).count())
+    };
+    let (mut previous, reached) = summary(None);
+    let mut chosen = Vec::new();
+    for length in WINDOWS {
+        let (total, filled) = summary(Some(length));
+        if total <= 0.55 * previous && filled * 5 > reached {
+            chosen.push(length);
+            previous = total;
+        }
+    }
+    let stride = chosen.len().div_ceil(MAX_WINDOWS).max(1);
+    chosen.into_iter().rev().step_by(stride).rev().collect()
+}
