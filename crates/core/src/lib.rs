@@ -23,6 +23,7 @@
 //! # Ok::<(), relsep_core::Error>(())
 //! ```
 
+mod attempt;
 mod bitset;
 mod budget;
 mod classifier;
@@ -44,7 +45,7 @@ pub use database::{
 };
 pub use error::Error;
 pub use examples::{Examples, Tuples};
-pub use homomorphism::{CanonicalForm, Structure, Symbol};
+pub use homomorphism::{CanonicalForm, Clash, Structure, Symbol, Witness};
 pub use language::Language;
 pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
 pub use schema::{Coding, Column, ColumnName, Join, Kind, Reference, Schema, Table};

@@ -7,7 +7,9 @@ mod structure;
 mod symbol;
 #[cfg(test)]
 mod tests;
+mod witness;
 
 pub use canonical::CanonicalForm;
 pub use structure::Structure;
 pub use symbol::Symbol;
+pub use witness::{Clash, Witness};
