@@ -1,6 +1,7 @@
 //! What a certificate can claim. Examples go by their index, and elements by their number.
 
-use relsep_core::{Classifier, Element, Query, Var, Weight};
+use relsep_core::{Clash, Classifier, Element, Query, Var, Weight};
+use relsep_logic::Definition;
 use serde::{Deserialize, Serialize};
 
 /// One statement about the data, with its evidence.
@@ -51,6 +52,19 @@ pub enum Claim {
         /// The value of each variable of the last query under a homomorphism to the negative.
         /// For `ghw:K` there may be none, and the checker plays the cover game.
         image: Option<Vec<Element>>,
+    },
+    /// No query of the language tells the two examples of any of these disjoint pairs apart, so
+    /// every classifier makes an error on each pair.
+    Indistinguishable {
+        /// The pairs, with Duplicator's strategies.
+        clashes: Vec<Clash>,
+    },
+    /// This formula is in the language and is right on all other examples than these.
+    Formula {
+        /// The formula.
+        definition: Definition,
+        /// The examples that it gets wrong, rising.
+        misclassified: Vec<usize>,
     },
     /// A statement that rests on a search for which there is no short proof.
     Unproved {

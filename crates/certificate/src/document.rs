@@ -141,6 +141,11 @@ impl Checker<'_> {
                 negative,
                 image,
             } => self.forced(folds, *negative, image.as_deref())?,
+            Claim::Indistinguishable { clashes } => self.indistinguishable(clashes)?,
+            Claim::Formula {
+                definition,
+                misclassified,
+            } => self.formula(definition, misclassified)?,
             Claim::Unproved { .. } => {}
         }
         Ok(self.state(claim))
@@ -174,6 +179,16 @@ impl Checker<'_> {
             Claim::Forced { negative, .. } => format!(
                 "Every query in {language} that selects all positive examples selects the negative example {}.",
                 self.id(*negative),
+            ),
+            Claim::Indistinguishable { clashes } => format!(
+                "No query in {language} tells {} from {}, and every classifier over {language} makes at least {} on the {all}.",
+                self.id(clashes[0].positive),
+                self.id(clashes[0].negative),
+                counted(clashes.len(), "error"),
+            ),
+            Claim::Formula { misclassified, .. } => format!(
+                "A formula in {language} makes {} on the {all}.",
+                counted(misclassified.len(), "error"),
             ),
             Claim::Unproved { statement } => statement.clone(),
         }

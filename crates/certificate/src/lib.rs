@@ -26,6 +26,7 @@ mod document;
 mod evaluate;
 mod exhaust;
 mod fingerprint;
+mod games;
 mod product;
 mod witness;
 

@@ -56,6 +56,7 @@ impl Checker<'_> {
                     && values(&query.head) == tuple
                     && query.atoms.iter().all(holds)
             }
+            (None, Language::Ghw(k)) => self.cover_game(&query, tuple, k)?,
             _ => false,
         };
         ensure(

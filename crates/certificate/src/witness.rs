@@ -104,7 +104,7 @@ impl Checker<'_> {
                     && flat.atoms.len() <= atoms
                     && occurrences.is_none_or(|most| flat.most_occurrences() <= most)
             }
-            Language::Ghw(width) => flat.atoms.len() <= width,
+            Language::Ghw(width) => self.has_width(&flat, width)?,
             Language::FoVariables(most) => flat.vars <= most,
             _ => true,
         })
