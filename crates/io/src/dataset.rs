@@ -1,0 +1,124 @@
+//! A loaded database, with its examples and an account of how it was read.
+
+use relsep_core::{Database, Element, Examples, Tuples};
+
+use crate::error::{Error, Result, listed, quoted};
+use crate::schema_file::SchemaFile;
+use crate::{Finding, leaks};
+
+/// What [`load`](crate::load) gives.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub(crate) database: Database,
+    /// Data may lack these two, and still be of use.
+    pub(crate) entities: Result<Tuples>,
+    pub(crate) examples: Result<Examples>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) declared: SchemaFile,
+    pub(crate) is_sample: bool,
+}
+
+impl Dataset {
+    /// A database with no entities or labels yet.
+    pub(crate) fn new(database: Database) -> Self {
+        let (entities, examples) = match database.schema().is_facts() {
+            true => (
+                "the facts name no entities: add facts such as entity(a), or use --examples FILE",
+                "the facts have no labels: add pos(t(a)) and neg(t(b)), or use --examples FILE",
+            ),
+            false => (
+                "no table holds the entities: use --target TABLE.COLUMN or --examples FILE",
+                "there are no labels: use --target TABLE.COLUMN, --schema FILE or --examples FILE",
+            ),
+        };
+        Self {
+            database,
+            entities: Err(Error::new(entities)),
+            examples: Err(Error::new(examples)),
+            findings: Vec::new(),
+            warnings: Vec::new(),
+            declared: SchemaFile::default(),
+            is_sample: false,
+        }
+    }
+
+    /// The database. Its rows are in a canonical order, whatever their order in the source.
+    pub fn database(&self) -> &Database {
+        &self.database
+    }
+
+    /// All that there is to predict, labelled or not, in the order of the source.
+    pub fn entities(&self) -> Result<&Tuples> {
+        self.entities.as_ref().map_err(Clone::clone)
+    }
+
+    /// The labelled entities, in the order of the database. All may be of one class.
+    pub fn examples(&self) -> Result<&Examples> {
+        self.examples.as_ref().map_err(Clone::clone)
+    }
+
+    /// The [`examples`](Self::examples), if a classifier can be fitted to them: they have more
+    /// than one label, and far fewer labels than rows.
+    pub fn training_examples(&self) -> Result<&Examples> {
+        let examples = self.examples()?;
+        let target = match &self.database.schema().target {
+            Some(name) => format!("the target {name}"),
+            None => "the label".into(),
+        };
+        let mut occurs = vec![false; examples.classes().len()];
+        examples
+            .labels()
+            .iter()
+            .for_each(|&label| occurs[label as usize] = true);
+        let classes = examples
+            .classes()
+            .iter()
+            .zip(occurs)
+            .filter(|(_, occurs)| *occurs);
+        let classes: Vec<_> = classes.map(|(name, _)| quoted(name)).collect();
+        let (values, rows) = (classes.len(), examples.len());
+        Err(Error::new(match values {
+            0 => format!("{target} is empty in every row, so there is nothing to learn"),
+            1 => format!(
+                "{target} has only one value, {}, so there is nothing to learn",
+                classes[0]
+            ),
+            3.. if 2 * values > rows => format!(
+                "{target} has a different value in nearly every row ({values} values in {rows} \
+                 rows), so it is no class label; choose another column, or group its values"
+            ),
+            _ if values > crate::limits::CLASSES => format!(
+                "{target} has {values} different values ({}), and the limit is {} classes; group \
+                 them, or single one out with --positive",
+                listed(classes.iter().take(3)),
+                crate::limits::CLASSES
+            ),
+            _ => return Ok(examples),
+        }))
+    }
+
+    /// The entity with that id, as [`Database::id`] writes it.
+    pub fn find(&self, id: &str) -> Result<&[Element]> {
+        let entities = self.entities()?;
+        let spelled = |id: &str| entities.iter().find(|tuple| self.database.id(tuple) == id);
+        let found = crate::ids::spellings(id).find_map(|id| spelled(&id));
+        found.ok_or_else(|| Error::new(format_args!("no entity has the id {}", quoted(id))))
+    }
+
+    /// What each column was taken for, and why, table by table.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// What a user should know of the data, such as dangling keys or a table that nothing reaches.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Warnings about columns that all but give the label away, or that look past the cutoff.
+    pub fn leaks(&self) -> Vec<String> {
+        let examples = self.examples.as_ref();
+        examples.map_or(Vec::new(), |examples| leaks::find(&self.database, examples))
+    }
+}

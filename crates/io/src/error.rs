@@ -1,0 +1,63 @@
+//! What can go wrong in reading or writing.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+/// Input that cannot be used, or output that cannot be written.
+///
+/// The message names the file, row and column where there is one, the cause, and how to settle it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(String);
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self(message.to_string())
+    }
+
+    /// `place: cause`.
+    pub(crate) fn at(place: impl Display, cause: impl Display) -> Self {
+        Self(format!("{place}: {cause}"))
+    }
+
+    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+        Self::at(path.display(), cause)
+    }
+
+    pub(crate) fn line(path: &Path, line: impl Display, cause: impl Display) -> Self {
+        Self(format!("{}, line {line}: {cause}", path.display()))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<relsep_core::Error> for Error {
+    fn from(error: relsep_core::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+/// A user's value in a message: quoted, on one line, and cut short.
+pub(crate) fn quoted(value: &str) -> String {
+    match value.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &value[..end]),
+        None => format!("{value:?}"),
+    }
+}
+
+/// The first few of `items`, with commas.
+pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let first: Vec<_> = items.by_ref().take(20).map(|i| i.to_string()).collect();
+    match items.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}

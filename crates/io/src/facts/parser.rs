@@ -1,0 +1,315 @@
+//! Ground Prolog facts.
+
+use std::borrow::Cow;
+
+use crate::limits;
+
+/// A line and what is wrong on it.
+pub(super) type Fault = (usize, String);
+
+/// `name(args)`. Each argument is one constant, whatever its structure.
+#[derive(Debug, Default)]
+pub(super) struct Fact<'a> {
+    pub(super) line: usize,
+    /// For `pos(t(a))` and `neg(t(a))`, which of them; the rest is then that of `t(a)`.
+    pub(super) label: Option<bool>,
+    pub(super) name: Cow<'a, str>,
+    pub(super) args: Vec<Cow<'a, str>>,
+}
+
+pub(super) struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+    /// A position, and the line that it is on.
+    counted: (usize, usize),
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn is_symbol(c: char) -> bool {
+    "+-*/\\^<>=~:.?@#&$".contains(c)
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            at: 0,
+            counted: (0, 1),
+        }
+    }
+
+    /// Reads the next fact into `fact`, if there is one. Directives are skipped.
+    pub(super) fn next(&mut self, fact: &mut Fact<'a>) -> Result<bool, Fault> {
+        self.skip_space()?;
+        while self.eat(":-") || self.eat("?-") {
+            self.skip_directive()?;
+        }
+        if matches!(self.rest(), "" | "\u{1a}") {
+            return Ok(false);
+        }
+        let start = self.at;
+        fact.line = self.line();
+        fact.args.clear();
+        let parsed = self.fact(fact);
+        if parsed.is_ok() && self.eat(".") {
+            return match self.at - start <= limits::RECORD_BYTES {
+                true => Ok(true),
+                false => Err((
+                    fact.line,
+                    format!(
+                        "the fact is longer than {} MiB, which is the limit",
+                        limits::RECORD_BYTES >> 20
+                    ),
+                )),
+            };
+        }
+        // A rule's variables come before its neck, but the rule is the thing to report.
+        let clause = self.text[start..]
+            .split_once('.')
+            .map_or(&self.text[start..], |(clause, _)| clause);
+        if clause.contains(":-") || clause.contains("-->") {
+            return Err((fact.line, "this is a rule, and only ground facts are read; write out the facts that it derives".into()));
+        }
+        parsed?;
+        Err((fact.line, "the fact does not end with a full stop".into()))
+    }
+
+    fn fact(&mut self, fact: &mut Fact<'a>) -> Result<(), Fault> {
+        fact.name = self.name()?;
+        fact.label = None;
+        if !self.eat("(") {
+            return Ok(());
+        }
+        if let "pos" | "neg" = &*fact.name {
+            let (start, counted) = (self.at, self.counted);
+            if let Ok(name) = self.name()
+                && self.eat("(")
+            {
+                self.arguments(&mut fact.args, 1)?;
+                if self.eat(")") {
+                    fact.label = Some(fact.name == "pos");
+                    fact.name = name;
+                    return Ok(());
+                }
+            }
+            fact.args.clear();
+            (self.at, self.counted) = (start, counted);
+        }
+        self.arguments(&mut fact.args, 0)
+    }
+
+    /// The terms up to the closing bracket.
+    fn arguments(&mut self, args: &mut Vec<Cow<'a, str>>, depth: usize) -> Result<(), Fault> {
+        loop {
+            if args.len() == limits::ARITY {
+                return self.fail(format!(
+                    "more than {} arguments, which is the limit",
+                    limits::ARITY
+                ));
+            }
+            args.push(self.term(depth)?);
+            if self.eat(")") {
+                return Ok(());
+            } else if !self.eat(",") {
+                return self.expected("a comma or a closing bracket");
+            }
+        }
+    }
+
+    /// A ground term, spelled without spaces, comments or needless quotes.
+    fn term(&mut self, depth: usize) -> Result<Cow<'a, str>, Fault> {
+        if depth > limits::NESTING {
+            return self.fail(format!(
+                "more than {} levels of brackets, which is the limit",
+                limits::NESTING
+            ));
+        }
+        let mut term = Cow::Borrowed("");
+        let mut after_operand = false;
+        loop {
+            self.skip_space()?;
+            let piece = match self.rest().chars().next() {
+                Some(open @ ('(' | '[' | '{')) => self.bracketed(open, depth)?.into(),
+                Some('.') if self.ends_clause() => break,
+                Some(c) if is_symbol(c) => self.run(is_symbol).into(),
+                Some(c) if !after_operand && (is_word(c) || c == '\'' || c == '"') => {
+                    self.constant(depth)?
+                }
+                _ => break,
+            };
+            after_operand = !piece.ends_with(is_symbol) || !piece.starts_with(is_symbol);
+            match term.is_empty() {
+                true => term = piece,
+                false => term.to_mut().push_str(&piece),
+            }
+        }
+        match term.is_empty() {
+            true => self.expected("a constant"),
+            false => Ok(term),
+        }
+    }
+
+    fn bracketed(&mut self, open: char, depth: usize) -> Result<String, Fault> {
+        let close = match open {
+            '(' => ")",
+            '[' => "]",
+            _ => "}",
+        };
+        self.at += 1;
+        let mut term = String::from(open);
+        self.skip_space()?;
+        while !self.eat(close) {
+            if term.len() > 1 {
+                match [",", "|", ";"].into_iter().find(|mark| self.eat(mark)) {
+                    Some(mark) => term.push_str(mark),
+                    None => return self.expected("a comma or a closing bracket"),
+                }
+            }
+            term.push_str(&self.term(depth + 1)?);
+        }
+        Ok(term + close)
+    }
+
+    /// An atom, number or string. It keeps its quotes where it would be something else without.
+    fn constant(&mut self, depth: usize) -> Result<Cow<'a, str>, Fault> {
+        let start = self.at;
+        if self.rest().starts_with(|c: char| c.is_ascii_digit()) {
+            self.run(is_word);
+            while let [b'.', b'0'..=b'9', ..] = self.rest().as_bytes() {
+                self.at += 1;
+                self.run(is_word);
+            }
+            return Ok(self.text[start..self.at].into());
+        }
+        let name = self.name()?;
+        let is_plain = || match depth {
+            0 | 1 => {
+                !name.is_empty()
+                    && name.parse::<f64>().map_or(true, |n| !n.is_finite())
+                    && !name.ends_with([')', ']'])
+            }
+            _ => name.starts_with(char::is_lowercase) && name.chars().all(is_word),
+        };
+        Ok(match self.text.as_bytes()[start] {
+            b'\'' | b'"' if !is_plain() => format!("'{name}'").into(),
+            _ => name,
+        })
+    }
+
+    fn name(&mut self) -> Result<Cow<'a, str>, Fault> {
+        self.skip_space()?;
+        match self.rest().chars().next() {
+            Some(quote @ ('\'' | '"')) => self.quoted(quote).map(Cow::Owned),
+            Some(c) if c.is_uppercase() || c == '_' => {
+                let variable = crate::error::quoted(self.run(is_word));
+                self.fail(format!("{variable} is a variable, and facts must be ground; a name that starts with a capital needs single quotes"))
+            }
+            Some(c) if c.is_alphabetic() => Ok(self.run(is_word).into()),
+            _ => self.expected("a fact such as edge(a,b)"),
+        }
+    }
+
+    fn quoted(&mut self, quote: char) -> Result<String, Fault> {
+        let mut name = String::new();
+        let mut chars = self.rest().char_indices().skip(1).peekable();
+        while let Some((at, c)) = chars.next() {
+            match c {
+                '\n' => break,
+                '\\' => match chars.next().map(|(_, escaped)| escaped) {
+                    Some('n') => name.push('\n'),
+                    Some('t') => name.push('\t'),
+                    Some(same @ ('\\' | '\'' | '"' | '`')) => name.push(same),
+                    Some('\n') | None => {}
+                    Some(other) => name.extend(['\\', other]),
+                },
+                _ if c != quote || chars.next_if(|&(_, next)| next == quote).is_some() => {
+                    name.push(c)
+                }
+                _ => {
+                    self.at += at + 1;
+                    return Ok(name);
+                }
+            }
+        }
+        self.fail("a quote is opened and never closed".into())
+    }
+
+    fn skip_directive(&mut self) -> Result<(), Fault> {
+        loop {
+            self.skip_space()?;
+            match self.rest().chars().next() {
+                None => return self.fail("the directive does not end with a full stop".into()),
+                Some(quote @ ('\'' | '"')) => drop(self.quoted(quote)?),
+                Some('.') if self.ends_clause() => {
+                    self.at += 1;
+                    return self.skip_space();
+                }
+                Some(c) if is_symbol(c) => drop(self.run(is_symbol)),
+                Some(c) => self.at += c.len_utf8(),
+            }
+        }
+    }
+
+    fn ends_clause(&self) -> bool {
+        self.rest()[1..]
+            .chars()
+            .next()
+            .is_none_or(|c| c.is_whitespace() || c == '%')
+    }
+
+    fn skip_space(&mut self) -> Result<(), Fault> {
+        loop {
+            self.run(char::is_whitespace);
+            if self.rest().starts_with('%') {
+                self.run(|c| c != '\n' && c != '\r');
+            } else if let Some(comment) = self.rest().strip_prefix("/*") {
+                match comment.find("*/") {
+                    Some(end) => self.at += end + 4,
+                    None => return self.fail("a comment is opened and never closed".into()),
+                }
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn run(&mut self, test: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let run = &rest[..rest.find(|c| !test(c)).unwrap_or(rest.len())];
+        self.at += run.len();
+        run
+    }
+
+    fn eat(&mut self, mark: &str) -> bool {
+        let found = self.skip_space().is_ok() && self.rest().starts_with(mark);
+        self.at += if found { mark.len() } else { 0 };
+        found
+    }
+
+    fn line(&mut self) -> usize {
+        let (from, line) = self.counted;
+        let breaks = self.text[from..self.at]
+            .bytes()
+            .filter(|&byte| byte == b'\n');
+        self.counted = (self.at, line + breaks.count());
+        self.counted.1
+    }
+
+    fn expected<T>(&mut self, what: &str) -> Result<T, Fault> {
+        self.fail(match self.rest().lines().next() {
+            Some(found) => format!("expected {what}, but found {}", crate::error::quoted(found)),
+            None => format!("expected {what}, but the file ends"),
+        })
+    }
+
+    fn fail<T>(&mut self, cause: String) -> Result<T, Fault> {
+        Err((self.line(), cause))
+    }
+}

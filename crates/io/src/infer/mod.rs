@@ -1,0 +1,23 @@
+//! Inferring what nobody declared, from names and content but never from the order of rows.
+
+mod attributes;
+mod composite;
+mod lookup;
+mod primary;
+mod references;
+mod row_time;
+mod use_of;
+
+pub(crate) use attributes::attributes;
+pub(crate) use lookup::{Standing, standings};
+
+use crate::raw::RawTable;
+use crate::tables::Layout;
+
+/// Settles every table's primary key and foreign keys.
+pub(crate) fn keys(tables: &[RawTable], layouts: &mut [Layout], warnings: &mut Vec<String>) {
+    let candidates = primary::candidates(tables, layouts);
+    references::infer(tables, layouts, &candidates, warnings);
+    primary::adopt(layouts, candidates);
+    composite::infer(tables, layouts);
+}

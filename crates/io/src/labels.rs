@@ -1,0 +1,168 @@
+//! From a column of labels to classes.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use relsep_core::{Element, Examples, NULL, Tuples};
+
+use crate::error::{Error, Result, listed, quoted};
+use crate::raw::Cells;
+use crate::value::{is_missing, number, truth};
+
+/// A class for each row, or [`NULL`]. Of two classes the second is positive.
+pub(crate) struct Labels {
+    pub(crate) of_row: Vec<u32>,
+    pub(crate) classes: Vec<String>,
+}
+
+/// One label, however it is written.
+#[derive(Default)]
+struct Class<'a> {
+    rows: usize,
+    /// Each spelling, with its rows.
+    spellings: BTreeMap<&'a str, usize>,
+}
+
+impl Class<'_> {
+    fn name(&self) -> &str {
+        let commonest = self.spellings.iter().max_by_key(|(_, rows)| **rows);
+        commonest.map_or("", |(spelling, _)| spelling)
+    }
+}
+
+/// Whether the word is plainly the positive or the negative one of two.
+fn sign(word: &str) -> Option<bool> {
+    truth(word).or_else(|| match &*word.to_lowercase() {
+        "pos" | "positive" | "+" | "+1" => Some(true),
+        "neg" | "negative" | "-" | "-1" => Some(false),
+        _ => None,
+    })
+}
+
+impl Labels {
+    /// Reads the column called `name`.
+    pub(crate) fn read(cells: &Cells, name: &str, positive: Option<&str>) -> Result<Self> {
+        let text = cells.to_text();
+        let is_blank = |word: &str| is_missing(word) && word != "-" && Some(word) != positive;
+        let words = || text.words.iter().filter(|word| !is_blank(word));
+        let all_truth = words().all(|word| truth(word).is_some());
+        let is_coded = all_truth || words().all(|word| number::whole(word).is_some());
+        // Among words, `NA` or `none` may well be a class.
+        let is_null = |word: &str| {
+            is_blank(word) && (is_coded || ["NULL", "\\N", "#N/A", "?"].contains(&word))
+                || (word == "NA" && positive.is_some_and(|positive| positive != word))
+        };
+        let form = |word: &'_ str| -> String {
+            match (truth(word).filter(|_| all_truth), number::whole(word)) {
+                (Some(truth), _) => truth.to_string(),
+                (None, Some(whole)) => whole.to_string(),
+                (None, None) => word.into(),
+            }
+        };
+
+        let mut rows = vec![0; text.words.len()];
+        text.codes
+            .iter()
+            .filter(|&&code| code != NULL)
+            .for_each(|&code| rows[code as usize] += 1);
+        let mut found: BTreeMap<String, Class<'_>> = BTreeMap::new();
+        for (word, rows) in text
+            .words
+            .iter()
+            .zip(rows)
+            .filter(|(word, _)| !is_null(word))
+        {
+            let class = found.entry(form(word)).or_default();
+            class.rows += rows;
+            *class.spellings.entry(word).or_default() += rows;
+        }
+        let forms: Vec<&String> = found.keys().collect();
+        let found: Vec<&Class<'_>> = found.values().collect();
+
+        let chosen = match positive.map(str::trim) {
+            Some(positive) => {
+                let exact = forms.binary_search(&&form(positive)).ok();
+                let loose = || {
+                    forms
+                        .iter()
+                        .position(|form| form.eq_ignore_ascii_case(positive))
+                };
+                match exact.or_else(loose) {
+                    None if found.len() > 1 => {
+                        return Err(Error::new(format_args!(
+                            "the positive label {} does not occur in {name}, whose values are {}",
+                            quoted(positive),
+                            listed(found.iter().map(|class| quoted(class.name())))
+                        )));
+                    }
+                    chosen => chosen,
+                }
+            }
+            None => default_positive(&found),
+        };
+        let classes = match (chosen, &found[..]) {
+            (None, [_, _, ..]) => found.iter().map(|class| class.name().into()).collect(),
+            (None, [only]) => vec![
+                only.name().into(),
+                positive.map_or(opposite(only.name()), Cow::from).into(),
+            ],
+            (None, []) => vec!["neg".into(), "pos".into()],
+            (Some(one), [_, _]) => vec![found[1 - one].name().into(), found[one].name().into()],
+            (Some(one), _) => vec![opposite(found[one].name()).into(), found[one].name().into()],
+        };
+        let class = |word| match forms.binary_search(&&form(word)) {
+            Ok(index) if !is_null(word) => {
+                chosen.map_or(index as u32, |one| u32::from(one == index))
+            }
+            _ => NULL,
+        };
+        let by_word: Vec<u32> = text.words.iter().map(class).collect();
+        Ok(Self {
+            of_row: text.spread(&by_word, NULL),
+            classes,
+        })
+    }
+
+    /// The labelled ones of `tuples`, a row each, in the order of the database and without repeats.
+    /// A tuple with two labels gives its two rows.
+    pub(crate) fn examples(self, tuples: &Tuples) -> Result<Examples, [usize; 2]> {
+        let mut rows: Vec<usize> = (0..tuples.len())
+            .filter(|&row| self.of_row[row] != NULL)
+            .collect();
+        let tuple = |&row: &usize| -> &[Element] { tuples.get(row) };
+        rows.sort_by_key(tuple);
+        let clash = |pair: &&[usize]| {
+            self.of_row[pair[0]] != self.of_row[pair[1]] && tuple(&pair[0]) == tuple(&pair[1])
+        };
+        if let Some(pair) = rows.windows(2).find(clash) {
+            return Err([pair[0], pair[1]]);
+        }
+        rows.dedup_by_key(|row| tuple(row));
+        let labels = rows.iter().map(|&row| self.of_row[row]).collect();
+        let examples = Examples::new(tuples.select(rows), labels, self.classes);
+        Ok(examples.expect("each label is one of at least two classes"))
+    }
+}
+
+/// Of two classes, the one that sounds positive, or else the rarer.
+fn default_positive(found: &[&Class<'_>]) -> Option<usize> {
+    match found {
+        [only] => (sign(only.name()) != Some(false)).then_some(0),
+        [a, b] => Some(usize::from(match (sign(a.name()), sign(b.name())) {
+            (Some(a), Some(b)) if a != b => b,
+            (Some(false), None) => true,
+            (None, Some(false)) => false,
+            _ => b.rows <= a.rows,
+        })),
+        _ => None,
+    }
+}
+
+/// A name for all that is not `label`.
+fn opposite(label: &str) -> Cow<'static, str> {
+    match label {
+        "pos" => "neg".into(),
+        "neg" => "pos".into(),
+        _ => format!("not {label}").into(),
+    }
+}

@@ -1,0 +1,140 @@
+//! Columns that know too much.
+
+use rayon::prelude::*;
+use relsep_core::{Database, Examples, NEVER, Sort, Values};
+
+/// Fewer examples than this match a column by chance.
+const FEWEST: usize = 20;
+/// More examples than this tell no more.
+const MOST: usize = 5000;
+
+/// A row of some table for each example, with the example's label.
+struct Reached<'a> {
+    sort: &'a Sort,
+    rows: Vec<(Option<usize>, u32)>,
+}
+
+pub(crate) fn find(db: &Database, examples: &Examples) -> Vec<String> {
+    if examples.len() < FEWEST || examples.tuples().arity() != 1 || db.schema().is_facts() {
+        return Vec::new();
+    }
+    let taken = (0..examples.len()).step_by(examples.len().div_ceil(MOST));
+    let examples = examples.select(&taken.collect::<Vec<_>>());
+    let reached = neighbours(db, &examples);
+    let columns: Vec<_> = (reached.iter())
+        .flat_map(|reached| {
+            reached
+                .sort
+                .attributes()
+                .map(move |column| (reached, column))
+        })
+        .collect();
+    let check = |&(reached, (name, values)): &(&Reached<'_>, (&str, &Values))| {
+        let name = format!("{}.{name}", reached.sort.name());
+        let advice =
+            "if it is not known at the time of prediction, list it under `ignore` in a schema file";
+        if let Some(share) = reveals(values, &reached.rows, examples.classes().len()) {
+            let share = (share * 100.0).floor();
+            return Some(format!(
+                "{name} all but gives the label away: alone it gets {share}% right, and may be a leak; {advice}"
+            ));
+        }
+        let cutoffs = examples.tuples().iter().map(|tuple| db.cutoff(tuple));
+        let Values::Time(times) = values else {
+            return None;
+        };
+        let later = reached
+            .rows
+            .iter()
+            .zip(cutoffs)
+            .filter(|((row, _), cutoff)| {
+                row.zip(*cutoff)
+                    .is_some_and(|(row, cutoff)| times[row] != NEVER && times[row] > cutoff)
+            });
+        (later.count() * 10 > examples.len())
+            .then(|| format!("{name} is often later than the cutoff; {advice}"))
+    };
+    let mut warnings: Vec<String> = columns.par_iter().filter_map(check).collect();
+    warnings.sort();
+    warnings.dedup();
+    warnings
+}
+
+/// The entity's own row, and for each foreign key to or from it the first visible row.
+fn neighbours<'a>(db: &'a Database, examples: &Examples) -> Vec<Reached<'a>> {
+    let labelled = || examples.tuples().iter().zip(examples.labels());
+    let own = &db.sorts()[db.sort_of(examples.tuples().get(0)[0])];
+    let rows = labelled()
+        .map(|(tuple, &label)| (own.row(tuple[0]), label))
+        .collect();
+    let mut all = vec![Reached { sort: own, rows }];
+    for join in db.schema().joins() {
+        let (tables, Some(relation)) = (join.tables(), db.relation(&join.relation(), 2)) else {
+            continue;
+        };
+        for (from, to) in [(0, 1), (1, 0)]
+            .into_iter()
+            .filter(|&(from, _)| tables[from] == own.name())
+        {
+            let Some(sort) = db
+                .sort(tables[to])
+                .filter(|sort| sort.attributes().next().is_some())
+            else {
+                continue;
+            };
+            let first = |(tuple, &label): (&[u32], _)| {
+                let ends = relation.matches(from, tuple[0]).iter();
+                let mut ends = ends.map(|&i| relation.tuples().get(i as usize)[to]);
+                let cutoff = db.cutoff(tuple).unwrap_or(NEVER);
+                let visible = ends.find(|&end| db.time(end) < cutoff);
+                (visible.and_then(|end| sort.row(end)), label)
+            };
+            all.push(Reached {
+                sort,
+                rows: labelled().map(first).collect(),
+            });
+        }
+    }
+    all
+}
+
+/// The accuracy of the best rule on this column alone, if that removes nearly all errors.
+fn reveals(values: &Values, rows: &[(Option<usize>, u32)], classes: usize) -> Option<f64> {
+    let value = |row: usize| match values {
+        _ if values.is_null(row) => f64::INFINITY,
+        Values::Category { codes, .. } => f64::from(codes[row]),
+        _ => values.number(row),
+    };
+    let mut pairs: Vec<(f64, u32)> = rows
+        .iter()
+        .map(|&(row, label)| (row.map_or(f64::INFINITY, value), label))
+        .collect();
+    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    let groups = || pairs.chunk_by(|a, b| a.0 == b.0);
+    let errors_of =
+        |counts: &[usize]| counts.iter().sum::<usize>() - counts.iter().max().unwrap_or(&0);
+    let mut above = vec![0; classes];
+    pairs
+        .iter()
+        .for_each(|&(_, label)| above[label as usize] += 1);
+    let baseline = errors_of(&above);
+
+    let mut errors = baseline;
+    if groups().count() * 5 <= pairs.len() {
+        let most = |group: &[(f64, u32)]| group.chunk_by(|a, b| a.1 == b.1).map(<[_]>::len).max();
+        errors = groups()
+            .map(|group| group.len() - most(group).unwrap_or(0))
+            .sum();
+    }
+    if classes == 2 && !matches!(values, Values::Category { .. }) {
+        let mut below = [0; 2];
+        for group in groups() {
+            for &(_, label) in group {
+                below[label as usize] += 1;
+                above[label as usize] -= 1;
+            }
+            errors = errors.min(errors_of(&below) + errors_of(&above));
+        }
+    }
+    (baseline >= 5 && errors * 10 <= baseline).then(|| 1.0 - errors as f64 / pairs.len() as f64)
+}

@@ -1,0 +1,49 @@
+//! What a user may say about the data.
+
+use std::path::PathBuf;
+
+/// How to [`load`](crate::load) data. What is set here overrides the schema file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The column with the labels, as `TABLE.COLUMN`.
+    pub target: Option<String>,
+    /// The positive label. All other labels are then negative.
+    pub positive: Option<String>,
+    /// The time column, as `TABLE.COLUMN`, that ends what each entity may see.
+    pub cutoff: Option<String>,
+    /// A schema file in TOML.
+    pub schema: Option<PathBuf>,
+    /// A CSV file of examples: a column for each position, headed `TABLE.KEY` or `argN`, and `label`.
+    pub examples: Option<PathBuf>,
+    /// Keep only this many labelled examples.
+    pub sample: Option<usize>,
+    /// Chooses the sample.
+    pub seed: u64,
+    /// How to read `01/02/2024` where the data does not tell.
+    pub dates: Option<DateOrder>,
+    /// How to read `1,234` where the data does not tell.
+    pub decimal: Option<DecimalMark>,
+}
+
+/// Which comes first in a date such as `01/02/2024`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// The first of February.
+    DayFirst,
+    /// The second of January.
+    MonthFirst,
+}
+
+/// What stands between the whole part of a number and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum DecimalMark {
+    /// As in `1,234.5`.
+    Point,
+    /// As in `1.234,5`.
+    Comma,
+}

@@ -1,0 +1,139 @@
+//! Tables as a source holds them. Every reader gives these, so all sources share what follows.
+
+mod cells;
+
+use std::fmt::Display;
+
+pub(crate) use cells::{Cells, CellsBuilder, Interner, NO_WHOLE, Text, Words};
+
+use crate::error::{Error, Result, listed};
+use crate::names;
+
+/// One table, with what its source declares about it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RawTable {
+    pub(crate) name: String,
+    pub(crate) origin: Origin,
+    pub(crate) len: usize,
+    pub(crate) headers: Vec<String>,
+    /// The cells under each header.
+    pub(crate) columns: Vec<Cells>,
+    /// The declared primary key.
+    pub(crate) key: Vec<String>,
+    pub(crate) references: Vec<ForeignKey>,
+}
+
+/// A foreign key from a source's catalogue.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ForeignKey {
+    pub(crate) columns: Vec<String>,
+    pub(crate) table: String,
+    /// The parent's columns; none for its primary key.
+    pub(crate) to: Vec<String>,
+}
+
+/// Where the rows of a table are, for messages.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    /// The file, or the database and table.
+    pub(crate) place: String,
+    /// In a text file, each row that is not on the line after the last row's, with its line.
+    pub(crate) lines: Vec<(usize, usize)>,
+    /// Whether fields are split by semicolons, as where the comma is the decimal mark.
+    pub(crate) semicolons: bool,
+}
+
+impl Origin {
+    pub(crate) fn new(place: impl Display) -> Self {
+        Self {
+            place: place.to_string(),
+            ..Self::default()
+        }
+    }
+
+    /// `line 12` in a text file, `row 11` elsewhere.
+    pub(crate) fn row(&self, row: usize) -> String {
+        let before = self.lines.partition_point(|&(first, _)| first <= row);
+        match before.checked_sub(1).map(|run| self.lines[run]) {
+            Some((first, line)) => format!("line {}", line + row - first),
+            None => format!("row {}", row + 1),
+        }
+    }
+
+    /// A fault in one cell.
+    pub(crate) fn cell(&self, row: usize, column: &str, cause: impl Display) -> Error {
+        let place = format_args!("{}, {}, column {column}", self.place, self.row(row));
+        Error::at(place, cause)
+    }
+}
+
+impl RawTable {
+    pub(crate) fn position(&self, column: &str) -> Option<usize> {
+        names::find(self.headers.iter().map(String::as_str), column)
+    }
+
+    /// The position of a column that must be there.
+    pub(crate) fn column(&self, column: &str) -> Result<usize> {
+        self.position(column).ok_or_else(|| {
+            self.fault(format_args!(
+                "there is no column {}.{column}; the columns are {}",
+                self.name,
+                listed(&self.headers)
+            ))
+        })
+    }
+
+    pub(crate) fn positions(&self, columns: &[String]) -> Result<Vec<usize>> {
+        columns.iter().map(|name| self.column(name)).collect()
+    }
+
+    pub(crate) fn names(&self, columns: &[usize]) -> Vec<String> {
+        columns.iter().map(|&c| self.headers[c].clone()).collect()
+    }
+
+    /// `table.column`, or `table.(a, b)`.
+    pub(crate) fn label(&self, columns: &[usize]) -> String {
+        match &self.names(columns)[..] {
+            [one] => format!("{}.{one}", self.name),
+            many => format!("{}.({})", self.name, many.join(", ")),
+        }
+    }
+
+    pub(crate) fn fault(&self, cause: impl Display) -> Error {
+        Error::at(&self.origin.place, cause)
+    }
+}
+
+/// The position of a table that must be there.
+pub(crate) fn table(tables: &[RawTable], name: &str) -> Result<usize> {
+    let all = tables.iter().map(|table| &*table.name);
+    names::find(all.clone(), name).ok_or_else(|| {
+        Error::new(format_args!(
+            "the data has no table {name}; its tables are {}",
+            listed(all)
+        ))
+    })
+}
+
+/// The table and column that `TABLE.COLUMN` names. Either name may have dots of its own.
+pub(crate) fn qualified(tables: &[RawTable], name: &str) -> Result<(usize, usize)> {
+    let mut fault = None;
+    for (dot, _) in name.match_indices('.') {
+        match table(tables, &name[..dot]) {
+            Ok(t) => match tables[t].column(&name[dot + 1..]) {
+                Ok(column) => return Ok((t, column)),
+                Err(error) => fault = Some(error),
+            },
+            Err(error) => fault = fault.or(Some(error)),
+        }
+    }
+    Err(fault.unwrap_or_else(|| {
+        let holders = tables
+            .iter()
+            .filter_map(|t| Some(t.label(&[t.position(name)?])));
+        match listed(holders) {
+            none if none.is_empty() => Error::new(format_args!("write {name} as TABLE.COLUMN")),
+            some => Error::new(format_args!("write {name} as TABLE.COLUMN, such as {some}")),
+        }
+    }))
+}

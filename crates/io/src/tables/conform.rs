@@ -1,0 +1,150 @@
+//! Reading tables with the keys and types that training settled.
+
+use rayon::prelude::*;
+use relsep_core::{Schema, Table};
+
+use super::assemble::{Content, assemble};
+use super::{ForeignKey, Layout, is_parent, joins};
+use crate::Dataset;
+use crate::error::{Error, Result};
+use crate::finding::Reason;
+use crate::labels::Labels;
+use crate::names;
+use crate::raw::{Cells, RawTable};
+use crate::schema_file::SchemaFile;
+use crate::value::{ColumnReader, Conventions};
+
+pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) -> Result<Dataset> {
+    let tables = in_order(found, schema)?;
+    let mut layouts = (schema.tables.iter().zip(&tables))
+        .map(|(table, raw)| layout(table, raw, schema))
+        .collect::<Result<Vec<_>>>()?;
+    for (t, (table, raw)) in schema.tables.iter().zip(&tables).enumerate() {
+        let key = table.key.iter().map(|name| needed(raw, name)).collect();
+        match key {
+            Ok(key) => layouts[t].key = Some((key, Reason::Model)),
+            Err(error) if layouts[t].is_entity || is_parent(&layouts, t) => return Err(error),
+            Err(_) => {}
+        }
+    }
+    let mut warnings = Vec::new();
+    let keyed = joins::resolve(&tables, &mut layouts, &mut warnings)?;
+    let labels = schema.target.as_ref().map(|target| {
+        let raw = &tables[crate::raw::table(&tables, &target.table)?];
+        let cells = &raw.columns[raw.column(&target.column)?];
+        Labels::read(cells, &target.to_string(), file.positive.as_deref())
+    });
+
+    let conventions = Conventions::of(&tables, file.dates, file.decimal);
+    let parts: Vec<_> = tables.into_iter().zip(layouts).zip(keyed).collect();
+    let contents = parts
+        .into_par_iter()
+        .enumerate()
+        .map(|(t, ((mut raw, layout), keyed))| {
+            let take = |column: &'_ relsep_core::Column| {
+                let position = needed(&raw, &column.name)?;
+                Ok(std::mem::take(&mut raw.columns[position]))
+            };
+            let columns = &schema.tables[t].columns;
+            let cells = columns.iter().map(take).collect::<Result<Vec<Cells>>>()?;
+            let values = columns.par_iter().zip(cells).map(|(column, cells)| {
+                let reader = ColumnReader {
+                    origin: &raw.origin,
+                    name: &column.name,
+                    conventions: conventions[t],
+                };
+                reader.values(cells, column.kind, &column.coding)
+            });
+            Ok(Content {
+                len: raw.len,
+                keyed,
+                values: values
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .collect::<Result<_>>()?,
+                parents: layout
+                    .joins
+                    .into_iter()
+                    .map(|join| (join.parent, join.rows))
+                    .collect(),
+            })
+        });
+    let contents = contents
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect::<Result<_>>()?;
+    let (labels, unlabelled) = labels
+        .transpose()
+        .map_or_else(|error| (None, Some(error)), |labels| (labels, None));
+    let mut data = assemble(schema.clone(), contents, labels)?;
+    if let Some(error) = unlabelled {
+        data.examples = Err(error);
+    }
+    data.warnings = warnings;
+    Ok(data)
+}
+
+/// The table of the data for each of the schema.
+fn in_order(mut found: Vec<RawTable>, schema: &Schema) -> Result<Vec<RawTable>> {
+    let take = |table: &Table| {
+        let position = names::find(found.iter().map(|raw| &*raw.name), &table.name);
+        let missing = || {
+            Error::new(format_args!(
+                "the data has no table {}, which the model uses",
+                table.name
+            ))
+        };
+        let mut raw = found.swap_remove(position.ok_or_else(missing)?);
+        // An export of no rows may not even have a header.
+        if raw.len == 0 && raw.headers.is_empty() {
+            let references = table.references.iter().flat_map(|r| &r.columns);
+            let attributes = table.columns.iter().map(|column| &column.name);
+            raw.headers = table
+                .key
+                .iter()
+                .chain(references)
+                .chain(attributes)
+                .cloned()
+                .collect();
+            raw.columns = vec![Cells::default(); raw.headers.len()];
+        }
+        Ok(raw)
+    };
+    schema.tables.iter().map(take).collect()
+}
+
+fn needed(raw: &RawTable, column: &str) -> Result<usize> {
+    let missing = || {
+        raw.fault(format_args!(
+            "the column {}.{column} is missing, and the model uses it",
+            raw.name
+        ))
+    };
+    raw.position(column).ok_or_else(missing)
+}
+
+fn layout(table: &Table, raw: &RawTable, schema: &Schema) -> Result<Layout> {
+    let join = |reference: &relsep_core::Reference| {
+        let columns = reference.columns.iter().map(|name| needed(raw, name));
+        let parent = schema
+            .tables
+            .iter()
+            .position(|other| other.name == reference.table);
+        let unknown = || {
+            Error::new(format_args!(
+                "the model's schema lacks the table {}",
+                reference.table
+            ))
+        };
+        Ok(ForeignKey::new(
+            columns.collect::<Result<_>>()?,
+            parent.ok_or_else(unknown)?,
+            Reason::Model,
+        ))
+    };
+    Ok(Layout {
+        joins: table.references.iter().map(join).collect::<Result<_>>()?,
+        is_entity: schema.entities.contains(&table.name),
+        ..Layout::default()
+    })
+}

@@ -1,0 +1,151 @@
+//! What the schema file, the task and the source's catalogue declare, by position.
+
+use super::{ForeignKey, Layout, is_parent};
+use crate::error::{Error, Result};
+use crate::finding::Reason;
+use crate::names::folded;
+use crate::raw::{self, RawTable};
+use crate::schema_file::{SchemaFile, TableEntry};
+
+pub(super) fn layouts(
+    tables: &[RawTable],
+    file: &SchemaFile,
+    entities: &[usize],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Layout>> {
+    let open = |t| Layout {
+        is_open: true,
+        is_entity: entities.contains(&t),
+        ..Layout::default()
+    };
+    let mut layouts: Vec<Layout> = (0..tables.len()).map(open).collect();
+    let is_ignored = |name: &str| {
+        file.ignore
+            .0
+            .iter()
+            .any(|other| folded(other) == folded(name))
+    };
+    for (name, entry) in file.tables.iter().filter(|(name, _)| !is_ignored(name)) {
+        let t = raw::table(tables, name)?;
+        from_entry(&tables[t], entry, &mut layouts[t])?;
+        for reference in entry
+            .references
+            .iter()
+            .flatten()
+            .filter(|r| !is_ignored(&r.table))
+        {
+            let columns = tables[t].positions(&reference.columns.0)?;
+            let parent = raw::table(tables, &reference.table)?;
+            layouts[t]
+                .joins
+                .push(ForeignKey::new(columns, parent, Reason::SchemaFile));
+        }
+    }
+    if let Some(target) = &file.target {
+        let (t, column) = raw::qualified(tables, target)?;
+        layouts[t].target = Some(column);
+    }
+    if let Some(cutoff) = &file.cutoff {
+        let (t, column) = raw::qualified(tables, cutoff)?;
+        if !layouts[t].is_entity {
+            return Err(Error::new(format_args!(
+                "the cutoff {cutoff} must be a column of the table that holds the entities"
+            )));
+        }
+        layouts[t].cutoff = Some(column);
+    }
+    from_catalogue(tables, &mut layouts, warnings);
+    for (table, layout) in tables.iter().zip(&layouts) {
+        let time = layout.time.as_ref().and_then(|(column, _)| *column);
+        let is_used = |&c: &usize| {
+            layout.key().contains(&c)
+                || layout.refers_with(c)
+                || [layout.cutoff, time].contains(&Some(c))
+        };
+        if let Some(target) = layout.target.filter(is_used) {
+            let target = table.label(&[target]);
+            return Err(Error::new(format_args!(
+                "the target {target} cannot also be a key, a time or the cutoff"
+            )));
+        }
+    }
+    Ok(layouts)
+}
+
+fn from_entry(table: &RawTable, entry: &TableEntry, layout: &mut Layout) -> Result<()> {
+    if let Some(key) = &entry.key {
+        layout.key = Some((table.positions(&key.0)?, Reason::SchemaFile));
+    }
+    if let Some(time) = &entry.time {
+        let column = (!time.is_empty()).then(|| table.column(time)).transpose()?;
+        layout.time = Some((column, Reason::SchemaFile));
+    }
+    layout.is_open = entry.references.is_none();
+    layout.categorical = table.positions(&entry.categorical.0)?;
+    layout.numeric = table.positions(&entry.numeric.0)?;
+    layout.ignored = table.positions(&entry.ignore.0)?;
+    Ok(())
+}
+
+fn from_catalogue(tables: &[RawTable], layouts: &mut [Layout], warnings: &mut Vec<String>) {
+    for (table, layout) in tables.iter().zip(&mut *layouts) {
+        if let (None, Ok(key @ [_, ..])) = (&layout.key, table.positions(&table.key).as_deref()) {
+            layout.key = Some((key.to_vec(), Reason::Catalogue));
+        }
+    }
+    let mut declared: Vec<_> = (tables.iter().enumerate())
+        .filter(|(t, _)| layouts[*t].is_open)
+        .flat_map(|(t, table)| table.references.iter().map(move |reference| (t, reference)))
+        .filter_map(|(t, reference)| {
+            let parent = raw::table(tables, &reference.table).ok()?;
+            let columns = tables[t].positions(&reference.columns).ok()?;
+            let to = if reference.to.is_empty() {
+                &tables[parent].key
+            } else {
+                &reference.to
+            };
+            Some((t, columns, parent, tables[parent].positions(to).ok()?))
+        })
+        .filter(|(t, columns, ..)| !columns.iter().any(|&c| layouts[*t].is_barred(c)))
+        .collect();
+    // References to the primary key go first, as they have the better claim.
+    declared.sort_by_key(|(_, _, parent, to)| layouts[*parent].key() != &to[..]);
+    for (t, columns, parent, to) in declared {
+        let is_free = |layout: &Layout| match &layout.key {
+            Some((_, reason)) => *reason == Reason::Catalogue && !layout.is_entity,
+            None => true,
+        };
+        let fits = |key: &[usize]| key.len() == to.len() && key.iter().all(|c| to.contains(c));
+        if !fits(layouts[parent].key()) && is_free(&layouts[parent]) && !is_parent(layouts, parent)
+        {
+            layouts[parent].key = Some((to.clone(), Reason::Catalogue));
+        }
+        let key = layouts[parent].key();
+        let part = |k| {
+            to.iter()
+                .position(|c| c == k)
+                .and_then(|part| columns.get(part).copied())
+        };
+        let ordered = if to.is_empty() {
+            Some(columns.clone())
+        } else {
+            key.iter().map(part).collect()
+        };
+        match ordered.filter(|_| fits(key)) {
+            Some(columns) => layouts[t].joins.push(ForeignKey::new(columns, parent, Reason::Catalogue)),
+            None => warnings.push(format!(
+                "the foreign key {} is left out, as it refers to {} and not to the key of that table",
+                tables[t].label(&columns),
+                tables[parent].label(&to)
+            )),
+        }
+    }
+    // A composite key that nothing refers to only says that rows differ, and its parts are data.
+    for t in 0..layouts.len() {
+        let is_composite =
+            matches!(&layouts[t].key, Some((key, Reason::Catalogue)) if key.len() > 1);
+        if is_composite && !layouts[t].is_entity && !is_parent(layouts, t) {
+            layouts[t].key = None;
+        }
+    }
+}

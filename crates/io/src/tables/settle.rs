@@ -1,0 +1,195 @@
+//! Reading tables for training: what is not declared is inferred.
+
+use rayon::prelude::*;
+use relsep_core::{ColumnName, Reference, Schema, Table};
+
+use super::assemble::{Content, assemble};
+use super::{Layout, declared, is_parent, joins};
+use crate::error::{Error, Result};
+use crate::examples_file::ExamplesFile;
+use crate::finding::Reason;
+use crate::labels::Labels;
+use crate::raw::{self, RawTable};
+use crate::schema_file::SchemaFile;
+use crate::value::Conventions;
+use crate::{Dataset, Finding, Role, infer};
+
+pub(crate) fn settle(
+    mut tables: Vec<RawTable>,
+    file: &SchemaFile,
+    examples: Option<&ExamplesFile>,
+) -> Result<Dataset> {
+    let mut warnings = Vec::new();
+    for empty in tables.extract_if(.., |table| table.headers.is_empty()) {
+        let is_named = |name: &str| raw::table(std::slice::from_ref(&empty), name).is_ok();
+        let target = file
+            .target
+            .as_ref()
+            .and_then(|name| Some(name.rsplit_once('.')?.0));
+        if file
+            .tables
+            .keys()
+            .map(String::as_str)
+            .chain(target)
+            .any(is_named)
+        {
+            return Err(empty.fault("the file is empty"));
+        }
+        warnings.push(format!("{} is empty, and is left out", empty.origin.place));
+    }
+    if tables.is_empty() {
+        return Err(Error::new("the data has no tables with columns"));
+    }
+    let entities = entities(&tables, file, examples)?;
+    let mut layouts = declared::layouts(&tables, file, &entities, &mut warnings)?;
+    infer::keys(&tables, &mut layouts, &mut warnings);
+    for layout in &mut layouts {
+        layout
+            .joins
+            .sort_by(|a, b| (&a.columns, a.parent).cmp(&(&b.columns, b.parent)));
+        layout
+            .joins
+            .dedup_by(|a, b| (&a.columns, a.parent) == (&b.columns, b.parent));
+    }
+    let keyed = joins::resolve(&tables, &mut layouts, &mut warnings)?;
+    warnings.extend(unreachable(&tables, &layouts));
+
+    let named = |pick: fn(&Layout) -> Option<usize>| {
+        let t = layouts.iter().position(|layout| pick(layout).is_some())?;
+        let (table, c) = (&tables[t], pick(&layouts[t])?);
+        Some((
+            ColumnName {
+                table: table.name.clone(),
+                column: table.headers[c].clone(),
+            },
+            &table.columns[c],
+        ))
+    };
+    let mut schema = Schema::default();
+    schema.entities = entities.iter().map(|&t| tables[t].name.clone()).collect();
+    schema.cutoff = named(|layout| layout.cutoff).map(|(name, _)| name);
+    let mut labels = None;
+    if let Some((name, cells)) = named(|layout| layout.target) {
+        if examples.is_none() {
+            labels = Some(Labels::read(
+                cells,
+                &name.to_string(),
+                file.positive.as_deref(),
+            )?);
+        }
+        schema.target = Some(name);
+    }
+
+    let conventions = Conventions::of(&tables, file.dates, file.decimal);
+    let standing = infer::standings(&tables, &layouts);
+    let typed = tables.par_iter_mut().enumerate();
+    let typed =
+        typed.map(|(t, table)| infer::attributes(table, &layouts[t], standing[t], conventions[t]));
+    let typed = typed
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?;
+
+    let (mut contents, mut findings) = (Vec::new(), Vec::new());
+    let is_parent: Vec<bool> = (0..tables.len()).map(|t| is_parent(&layouts, t)).collect();
+    for (t, ((layout, keyed), typed)) in layouts.into_iter().zip(keyed).zip(typed).enumerate() {
+        let mut table = keys_of(&tables, t, &layout, &mut findings);
+        findings.extend(typed.findings);
+        let (columns, values): (Vec<_>, _) = typed.attributes.into_iter().unzip();
+        let only_keys = (0..tables[t].headers.len())
+            .all(|c| layout.refers_with(c) || layout.ignored.contains(&c));
+        table.link = only_keys
+            && columns.is_empty()
+            && layout.joins.len() > 1
+            && !layout.is_entity
+            && !is_parent[t];
+        (table.columns, table.time) = (columns, typed.time);
+        schema.tables.push(table);
+        let parents = layout
+            .joins
+            .into_iter()
+            .map(|join| (join.parent, join.rows))
+            .collect();
+        contents.push(Content {
+            len: tables[t].len,
+            keyed,
+            values,
+            parents,
+        });
+    }
+    drop(tables);
+    let mut data = assemble(schema, contents, labels)?;
+    (data.findings, data.warnings) = (findings, warnings);
+    Ok(data)
+}
+
+/// The table at each position of an example.
+fn entities(
+    tables: &[RawTable],
+    file: &SchemaFile,
+    examples: Option<&ExamplesFile>,
+) -> Result<Vec<usize>> {
+    let target = file
+        .target
+        .as_ref()
+        .map(|name| raw::qualified(tables, name))
+        .transpose()?;
+    let mut names: Vec<_> = target
+        .iter()
+        .map(|&(t, _)| tables[t].name.clone())
+        .collect();
+    if let Some(examples) = examples {
+        names = examples.tables(tables.iter().map(|table| &*table.name), &names)?;
+    } else if let (None, Some(cutoff)) = (target, &file.cutoff) {
+        return Ok(vec![raw::qualified(tables, cutoff)?.0]);
+    }
+    names.iter().map(|name| raw::table(tables, name)).collect()
+}
+
+/// The table with its keys alone.
+fn keys_of(tables: &[RawTable], t: usize, layout: &Layout, findings: &mut Vec<Finding>) -> Table {
+    let raw = &tables[t];
+    let mut table = Table::new(&raw.name);
+    table.key = raw.names(layout.key());
+    if let Some((key @ [_, ..], reason)) =
+        layout.key.as_ref().map(|(key, reason)| (&key[..], reason))
+    {
+        findings.push(reason.finding(&raw.name, raw.names(key), Role::Key));
+    }
+    for join in &layout.joins {
+        let (columns, parent) = (raw.names(&join.columns), &tables[join.parent].name);
+        let finding = join
+            .reason
+            .finding(&raw.name, columns.clone(), Role::Reference);
+        findings.push(Finding {
+            parent: Some(parent.clone()),
+            ..finding
+        });
+        table.references.push(Reference::new(columns, parent));
+    }
+    let target = layout.target.map(|column| raw.names(&[column]));
+    findings.extend(target.map(|column| Reason::Task.finding(&raw.name, column, Role::Target)));
+    table
+}
+
+/// A warning for each table that no chain of foreign keys links to the entities.
+fn unreachable(tables: &[RawTable], layouts: &[Layout]) -> Vec<String> {
+    let mut reached: Vec<bool> = layouts.iter().map(|layout| layout.is_entity).collect();
+    if !reached.contains(&true) {
+        return Vec::new();
+    }
+    let edges = || {
+        (layouts.iter().enumerate()).flat_map(|(t, l)| l.joins.iter().map(move |j| (t, j.parent)))
+    };
+    while let Some((a, b)) = edges().find(|&(a, b)| reached[a] != reached[b]) {
+        (reached[a], reached[b]) = (true, true);
+    }
+    let apart = tables.iter().zip(reached).filter(|(_, reached)| !reached);
+    let warning = |(table, _): (&RawTable, _)| {
+        format!(
+            "the table {} is not linked to the entities, so no feature uses it; declare its `references` in a schema file",
+            table.name
+        )
+    };
+    apart.map(warning).collect()
+}
