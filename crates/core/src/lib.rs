@@ -44,6 +44,7 @@ pub use database::{
     Database, Element, Facts, NEVER, NULL, Names, Relation, Rows, Sort, Time, Values,
 };
 pub use error::Error;
+pub use evaluate::{Finding, Witness};
 pub use examples::{Examples, Tuples};
 pub use homomorphism::{CanonicalForm, Clash, Structure, Symbol, Witness};
 pub use language::Language;

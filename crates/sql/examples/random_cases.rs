@@ -56,7 +56,7 @@ fn write_case(folder: &Path, seed: u64) -> Result<(), Box<dyn Error>> {
     let truth = model.truth(db, entities)?;
     let mut file = csv::Writer::from_path(folder.join("expected.csv"))?;
     file.write_field("id")?;
-    file.write_record((1..=truth.len()).map(|number| format!("f{number}")))?;
+    file.write_record((1..=truth.len()).map(|number| format!("feature_{number}")))?;
     for (index, tuple) in entities.iter().enumerate() {
         file.write_field(db.id(tuple))?;
         file.write_record(

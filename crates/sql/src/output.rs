@@ -87,7 +87,7 @@ WHERE place = 1"
     ))
 }
 
-/// A `SELECT` of `id` and a column of 0 and 1 for each feature: `f1`, `f2`, ...
+/// A `SELECT` of `id` and a column of 0 and 1 for each feature: `feature_1`, `feature_2`, ...
 pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Result<String> {
     let (dialect, needed) = (options.dialect, 1 + model.features().count());
     let limit = dialect.max_columns();
@@ -105,7 +105,7 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
     for (number, name) in (1..).zip(&draft.features) {
         rows.push(format!("SELECT {key}, {number} FROM {name}"));
         columns.push(format!(
-            "MAX(CASE WHEN feature = {number} THEN 1 ELSE 0 END) AS f{number}"
+            "MAX(CASE WHEN feature = {number} THEN 1 ELSE 0 END) AS feature_{number}"
         ));
     }
     let about = "A row for each feature that is true of an entity.";

@@ -5,11 +5,13 @@ mod path;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod witness;
 
 use rayon::prelude::*;
 
 use crate::{BitSet, Classifier, Database, Error, Prediction, Query, Time, Tuples};
 use join::Plan;
+pub use witness::{Finding, Witness};
 
 impl Query {
     /// The indices of those `tuples` that the query is true of.

@@ -6,7 +6,7 @@ use super::is_visible;
 use crate::*;
 
 /// Tables `a`, `b` and `c`, of which `a` has the cutoff, with cycles and a ternary link.
-fn database(rng: &mut Rng, cutoff: bool) -> Database {
+pub(super) fn database(rng: &mut Rng, cutoff: bool) -> Database {
     let len = 4;
     let mut schema = Schema::default();
     let mut rows = Vec::new();
@@ -53,7 +53,7 @@ fn edge<'a>(rng: &mut Rng, db: &'a Database, table: &str) -> (Edge, Vec<&'a str>
     }
 }
 
-fn query<'a>(rng: &mut Rng, db: &'a Database, table: &'a str, depth: u8) -> Query {
+pub(super) fn query<'a>(rng: &mut Rng, db: &'a Database, table: &'a str, depth: u8) -> Query {
     let mut vars = vec![table];
     let mut atoms = Vec::new();
     for _ in 0..rng.u8(1..=1 + depth) {

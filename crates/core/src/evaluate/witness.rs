@@ -16,6 +16,9 @@ pub struct Witness {
     pub via: Vec<Element>,
     /// The columns of the row that the query reads. For facts, the unary relations that it is in.
     pub columns: Vec<String>,
+    /// The joins of a cycle or a tuple of which this row is the last to be listed: each relation
+    /// with the rows that it links.
+    pub joins: Vec<(String, Vec<Element>)>,
     /// What the query asks of the rows that this one leads to.
     pub findings: Vec<Finding>,
 }
@@ -43,7 +46,6 @@ impl Query {
         tuple: &[Element],
         limit: usize,
     ) -> Result<Option<Vec<Witness>>, Error> {
-        self.check()?;
         let tuples = Tuples::new(tuple.len().max(1), tuple.into());
         if self.evaluate(db, &tuples)?.is_empty() {
             return Ok(None);
@@ -76,9 +78,20 @@ impl Search<'_> {
             let found = candidates.into_iter().find(fits);
             values.push(found.ok_or_else(|| Error::Query("it has no witness".into()))?);
         }
-        let rows = query.head.iter().zip(values);
-        rows.map(|(&var, element)| self.row(&query, var, element))
-            .collect()
+        let rows = query.head.iter().zip(&values);
+        let rows = rows.map(|(&var, &element)| self.row(&query, var, element));
+        let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
+        for atom in &query.atoms {
+            let place = |var| query.head.iter().position(|other| other == var);
+            let places = atom.vars().iter().filter_map(place);
+            if let (Atom::Relation(name, args), Some(last)) = (atom, places.clone().max())
+                && args.len() > 1
+            {
+                let linked = places.map(|place| values[place]).collect();
+                rows[last].joins.push((name.clone(), linked));
+            }
+        }
+        Ok(rows)
     }
 
     /// A variable outside the head, next to it if there is one, and the values that it may have.
@@ -225,9 +238,10 @@ impl Search<'_> {
         let limit = self.limit.div_ceil(2);
         let mut witness = Witness::bare(element);
         for test in tests {
-            let own = Search { limit, ..*self }
-                .query(test, &[element])?
-                .swap_remove(0);
+            let mut rows = Search { limit, ..*self }.query(test, &[element])?;
+            let joins = rows.iter_mut().flat_map(|row| row.joins.drain(..));
+            witness.joins.extend(joins);
+            let own = rows.swap_remove(0);
             own.columns.iter().for_each(|name| witness.reads(name));
             witness.findings.extend(own.findings);
         }
@@ -247,6 +261,7 @@ impl Witness {
             element,
             via: Vec::new(),
             columns: Vec::new(),
+            joins: Vec::new(),
             findings: Vec::new(),
         }
     }
@@ -267,6 +282,9 @@ mod tests {
     /// Checks that each value is within its bound and each row could be seen. Counts the rows.
     fn check(db: &Database, witness: &Witness, cutoff: Option<Time>) -> usize {
         let mut rows = 0;
+        for (name, tuple) in &witness.joins {
+            assert!(db.relation(name, tuple.len()).unwrap().contains(tuple));
+        }
         for finding in &witness.findings {
             let (value, aggregate) = (finding.value.unwrap(), &finding.aggregate);
             assert!(match aggregate.bound {

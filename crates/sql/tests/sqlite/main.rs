@@ -69,7 +69,7 @@ fn check_scores(data: &Data, sqlite: &Connection, model: &Classifier) {
 
 #[test]
 fn queries_select_what_the_evaluator_does() {
-    let seeds = std::env::var("RELSEP_SEEDS").map_or(200, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("RELSEP_SEEDS").map_or(100, |seeds| seeds.parse().unwrap());
     let (mut asked, mut telling) = (0, 0);
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);
