@@ -31,6 +31,14 @@ impl Game {
         }
     }
 
+    /// The game with a pebble for each position of a tuple, at least.
+    pub(crate) fn on_tuples(self, arity: usize) -> Self {
+        match self {
+            Self::Pebble(k) => Self::Pebble(k.max(arity).max(1)),
+            other => other,
+        }
+    }
+
     /// Whether the language lacks negation, so that a win may go one way only.
     pub(crate) fn is_positive(self) -> bool {
         matches!(self, Self::Cover(_) | Self::Homomorphism)

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use relsep_core::{
-    BitSet, Budget, Database, Element, Prediction, Stop, Structure, Symbol, Tuples, Weight,
+    BitSet, Budget, Database, Element, Language, Prediction, Stop, Structure, Symbol, Tuples,
+    Weight,
 };
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +61,9 @@ impl TryFrom<Saved> for ImplicitClassifier {
                 |structure: &Structure| tuple.iter().all(|&e| (e as usize) < structure.size());
             saved.structures.get(*index).is_some_and(has)
         };
+        if matches!(saved.game, Game::Cover(k) | Game::Pebble(k) if k > Language::MAX_PARAMETER) {
+            return Err("the game has too many pebbles");
+        }
         let is_sound = saved
             .features
             .iter()

@@ -232,7 +232,14 @@ impl Separation<'_> {
                 weight,
             ));
         }
-        let scorecard = LinearClassifier::new(features, self.threshold());
+        let mut threshold = self.threshold();
+        let is_constant = |it: &mut Feature| {
+            it.query.atoms.is_empty() && it.query.head.is_sorted_by(|a, b| a < b)
+        };
+        features
+            .extract_if(.., is_constant)
+            .for_each(|it| threshold += &-&it.weight);
+        let scorecard = LinearClassifier::new(features, threshold);
         Ok(Classifier::new(self.names.to_vec(), vec![scorecard], None)
             .expect("two classes have one scorecard"))
     }

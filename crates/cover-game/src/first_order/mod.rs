@@ -34,6 +34,7 @@ pub(crate) fn prototypes(
     game: Game,
     budget: &Budget,
 ) -> Result<Vec<Pointed>, Stop> {
+    let game = game.on_tuples(tuples.first().map_or(0, |tuple| tuple.len()));
     let (Game::Pebble(k), false) = (game, stays_connected([whole], game)) else {
         return split(whole, tuples.iter().copied(), budget);
     };
@@ -63,11 +64,7 @@ pub(crate) fn classes(sides: &[Side], game: Game, budget: &Budget) -> Result<Vec
         .flat_map(|side| &side.1)
         .next()
         .map_or(0, |tuple| tuple.len());
-    let k = match game {
-        Game::Pebble(k) => Some(k.max(arity).max(1)),
-        _ => None,
-    };
-    let game = k.map_or(game, Game::Pebble);
+    let game = game.on_tuples(arity);
     let is_local = stays_connected(sides.iter().map(|side| side.0), game);
     let mut tuples = Vec::new();
     for (structure, own) in sides {
@@ -87,10 +84,10 @@ pub(crate) fn classes(sides: &[Side], game: Game, budget: &Budget) -> Result<Vec
             }));
         }
     }
-    match k {
-        Some(k @ (1 | 2)) => two_pebble_classes(&tuples, k, budget),
-        Some(k) => pebble_classes(&tuples, k, budget),
-        None => orbits::classes(&tuples, budget),
+    match game {
+        Game::Pebble(k @ (1 | 2)) => two_pebble_classes(&tuples, k, budget),
+        Game::Pebble(k) => pebble_classes(&tuples, k, budget),
+        _ => orbits::classes(&tuples, budget),
     }
 }
 
