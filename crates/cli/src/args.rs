@@ -1,0 +1,130 @@
+//! Arguments that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use relsep::io::{DateOrder, DecimalMark, Options};
+
+/// The help for a `DATA` argument.
+pub(crate) const DATA: &str = "A folder of CSV, TSV or Parquet tables, a SQLite file, a \
+    PostgreSQL URL, a fact file, a folder with bk.pl and exs.pl, or a snapshot";
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Options of every command")]
+pub(crate) struct Global {
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Stop searching after this long, and give the best answer so far
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub(crate) time_limit: Option<Duration>,
+    /// The number of threads, which never changes a result [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+    /// Show no progress, notes or warnings
+    #[arg(short, long, global = true)]
+    pub(crate) quiet: bool,
+    /// Show each step of the run with its time
+    #[arg(short, long, global = true, conflicts_with = "quiet")]
+    pub(crate) verbose: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let number = text.parse().ok();
+    let duration = number.and_then(|number| Duration::try_from_secs_f64(number).ok());
+    duration.ok_or_else(|| "give a number of seconds, such as 30 or 0.5".into())
+}
+
+/// What to predict. Facts carry their own labels.
+#[derive(Args, Debug, Default)]
+#[command(next_help_heading = "Task", about = None, long_about = None)]
+pub(crate) struct Task {
+    /// The column with the labels
+    #[arg(long, value_name = "TABLE.COLUMN")]
+    pub(crate) target: Option<String>,
+    /// The positive label; all others are then negative
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub(crate) positive: Option<String>,
+    /// The time column before which each entity's history ends
+    #[arg(long, value_name = "TABLE.COLUMN")]
+    pub(crate) cutoff: Option<String>,
+    /// A schema file, such as `relsep inspect -o` writes
+    #[arg(long, value_name = "FILE")]
+    pub(crate) schema: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// What a command that applies a model may be told of the data.
+#[derive(Args, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Reading {
+    /// A CSV file of examples: a column for each position, headed TABLE.KEY or argN, and `label`
+    #[arg(long, value_name = "FILE")]
+    pub(crate) examples: Option<PathBuf>,
+    /// How to read a date such as 01/02/2024, where the data does not tell
+    #[arg(long, value_name = "ORDER")]
+    dates: Option<Dates>,
+    /// The decimal mark in a number such as 1,234, where the data does not tell
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+}
+
+#[derive(Args, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Sampling {
+    /// Use a random sample of this many labelled entities; a database sends only the rows near them
+    #[arg(long, value_name = "N")]
+    pub(crate) sample: Option<NonZeroUsize>,
+    /// Decides the sample and the folds
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Dates {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Decimal {
+    Point,
+    Comma,
+}
+
+impl Task {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = self.reading.options();
+        options.target.clone_from(&self.target);
+        options.positive.clone_from(&self.positive);
+        options.cutoff.clone_from(&self.cutoff);
+        options.schema.clone_from(&self.schema);
+        options
+    }
+
+    pub(crate) fn sampled(&self, sampling: &Sampling) -> Options {
+        let mut options = self.options();
+        options.sample = sampling.sample.map(NonZeroUsize::get);
+        options.seed = sampling.seed;
+        options
+    }
+}
+
+impl Reading {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.examples.clone_from(&self.examples);
+        options.dates = self.dates.map(|dates| match dates {
+            Dates::DayFirst => DateOrder::DayFirst,
+            Dates::MonthFirst => DateOrder::MonthFirst,
+        });
+        options.decimal = self.decimal.map(|decimal| match decimal {
+            Decimal::Point => DecimalMark::Point,
+            Decimal::Comma => DecimalMark::Comma,
+        });
+        options
+    }
+}

@@ -1,0 +1,189 @@
+//! `relsep inspect`, and the short form of it that `fit` shows.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use console::style;
+use relsep::io::{Dataset, Finding, Role};
+use relsep::{Database, Table};
+use serde_json::{Value, json};
+
+use super::search;
+use crate::args::{DATA, Task};
+use crate::context::Context;
+use crate::output;
+use crate::text::{self, counted, visible};
+
+#[derive(Args)]
+pub(crate) struct Inspect {
+    #[arg(help = DATA)]
+    data: PathBuf,
+    /// Save all that was read or inferred as a schema file, to edit and pass to --schema
+    #[arg(short, long, value_name = "relsep.toml")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    task: Task,
+}
+
+impl Inspect {
+    pub(super) fn run(self, cx: &Context) -> Result<()> {
+        let data = cx.load(&self.data, &self.task.options())?;
+        let leaks = data.leaks();
+        leaks.iter().for_each(|leak| cx.warn(leak));
+        match cx.json {
+            true => output::print_json(&as_json(&data, &leaks))?,
+            false => output::print(as_text(&data))?,
+        }
+        if let Some(path) = &self.output {
+            output::write(Some(path), |out| {
+                out.write_all(data.schema_file().as_bytes())
+            })?;
+            cx.note(format_args!("\nSaved the schema as {}", path.display()));
+        }
+        Ok(())
+    }
+}
+
+/// The rows of a table; of a link table, the different ones that join.
+fn rows(db: &Database, table: &Table) -> usize {
+    match db.sort(&table.name) {
+        Some(sort) => sort.elements().len(),
+        None => (db.relation(&table.name, table.references.len())).map_or(0, |r| r.tuples().len()),
+    }
+}
+
+/// `8 tables, 53,232 rows`.
+pub(super) fn size(db: &Database) -> String {
+    let tables = &db.schema().tables;
+    if db.schema().is_facts() {
+        let facts = db.relations().iter().map(|r| r.tuples().len()).sum();
+        let relations = counted(db.relations().len(), "relation");
+        return format!(
+            "{relations}, {}, {}",
+            counted(facts, "fact"),
+            counted(db.size(), "constant")
+        );
+    }
+    let rows = tables.iter().map(|table| rows(db, table)).sum();
+    format!(
+        "{}, {}",
+        counted(tables.len(), "table"),
+        counted(rows, "row")
+    )
+}
+
+fn findings<'a>(data: &'a Dataset, table: &'a Table) -> impl Iterator<Item = &'a Finding> {
+    data.findings().iter().filter(|f| f.table == table.name)
+}
+
+fn columns(finding: &Finding) -> String {
+    visible(&finding.columns.join("+")).into()
+}
+
+/// A line for each table with its keys and time, and the columns that no feature may use.
+pub(super) fn summary(data: &Dataset) -> String {
+    let db = data.database();
+    let is_structure = |f: &&Finding| matches!(f.role, Role::Key | Role::Reference | Role::RowTime);
+    let is_inferred = data
+        .findings()
+        .iter()
+        .filter(is_structure)
+        .any(|f| f.inferred);
+    let line = |table: &Table| {
+        let part = |finding: &Finding| {
+            let name = columns(finding);
+            Some(match (finding.role, &finding.parent) {
+                (Role::Key, _) => format!("key {name}"),
+                (Role::Reference, Some(parent)) => format!("{name} -> {}", visible(parent)),
+                (Role::RowTime, _) => format!("time {name}"),
+                _ => return None,
+            })
+        };
+        let mut parts: Vec<_> = findings(data, table).filter_map(part).collect();
+        let left_out = findings(data, table).filter(|f| f.role == Role::LeftOut && f.inferred);
+        let left_out: Vec<_> = left_out.map(columns).collect();
+        parts.extend((!left_out.is_empty()).then(|| format!("left out {}", left_out.join(", "))));
+        vec![
+            visible(&table.name).into(),
+            text::grouped(rows(db, table)),
+            parts.join("; "),
+        ]
+    };
+    let lines: Vec<_> = db.schema().tables.iter().map(line).collect();
+    let note = match is_inferred {
+        true => ", and inferred this (`relsep inspect` gives the reasons)",
+        false => "",
+    };
+    format!("Read {}{note}\n{}", size(db), text::table(&lines, "<>"))
+}
+
+fn role(finding: &Finding) -> String {
+    match (finding.role, &finding.parent) {
+        (Role::Key, _) => style("key").bold().to_string(),
+        (_, Some(parent)) => style(format!("-> {}", visible(parent))).cyan().to_string(),
+        (Role::Target, _) => style("target").green().bold().to_string(),
+        (Role::RowTime, _) => style("row time").magenta().to_string(),
+        (Role::Number, _) => "number".into(),
+        (Role::Category, _) => "category".into(),
+        (Role::Time, _) => "time".into(),
+        _ => style("left out").yellow().to_string(),
+    }
+}
+
+fn as_text(data: &Dataset) -> String {
+    let db = data.database();
+    let mut out = format!("{}\n", size(db));
+    for table in &db.schema().tables {
+        let (name, rows) = (visible(&table.name), counted(rows(db, table), "row"));
+        let link = if table.link { ", a link table" } else { "" };
+        let line = |f: &Finding| vec![columns(f), role(f), visible(&f.reason).into()];
+        let lines: Vec<_> = findings(data, table).map(line).collect();
+        out += &format!(
+            "\n{}: {rows}{link}\n{}",
+            style(name).bold(),
+            text::table(&lines, "<<")
+        );
+    }
+    if db.schema().is_facts() {
+        let lines = db.relations().iter().map(|relation| {
+            let name = format!("{}/{}", visible(relation.name()), relation.arity());
+            vec![name, text::grouped(relation.tuples().len())]
+        });
+        out += &format!("\n{}", text::table(&lines.collect::<Vec<_>>(), "<>"));
+    }
+    if let Ok(examples) = data.examples() {
+        out += &format!("\nTask: {}\n", search::subject(db.schema(), examples));
+    }
+    if let Some(cutoff) = &db.schema().cutoff {
+        let cutoff = visible(&cutoff.to_string()).into_owned();
+        out += &format!("Each entity sees undated rows, and those from before its {cutoff}.\n");
+    }
+    out
+}
+
+fn as_json(data: &Dataset, leaks: &[String]) -> Value {
+    let db = data.database();
+    let tables = db.schema().tables.iter().map(|table| {
+        let mut object = json!(table);
+        object["rows"] = rows(db, table).into();
+        object
+    });
+    let relations = db.relations().iter();
+    let relations = relations
+        .map(|r| json!({ "name": r.name(), "arity": r.arity(), "tuples": r.tuples().len() }));
+    let classes = data.examples().ok().map(|examples| {
+        let sizes = examples.classes().iter().zip(search::class_sizes(examples));
+        let class = |(name, size)| json!({ "name": name, "examples": size });
+        sizes.map(class).collect::<Value>()
+    });
+    json!({
+        "tables": tables.collect::<Value>(),
+        "relations": relations.collect::<Value>(),
+        "target": db.schema().target.as_ref().map(ToString::to_string),
+        "cutoff": db.schema().cutoff.as_ref().map(ToString::to_string),
+        "classes": classes,
+        "findings": data.findings(),
+        "warnings": ([data.warnings(), leaks].concat()),
+    })
+}

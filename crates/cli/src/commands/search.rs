@@ -1,0 +1,122 @@
+//! What `fit` and `cv` share: their options, and the account of what they learn from.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum, value_parser};
+use console::style;
+use relsep::io::Dataset;
+use relsep::scorecard::{Kinds, Options, Validation};
+use relsep::{Examples, Schema};
+
+use super::inspect;
+use crate::args::{DATA, Sampling, Task};
+use crate::context::Context;
+use crate::text::{counted, grouped, visible};
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct Search {
+    #[arg(help = DATA)]
+    data: PathBuf,
+    #[command(flatten)]
+    task: Task,
+    /// The most features, for each class if there are more than two; validation may choose fewer
+    #[arg(long, value_name = "L", help_heading = "Search", default_value_t = 20, value_parser = value_parser!(u16).range(1..=1000))]
+    max_features: u16,
+    /// The most joins and conditions in one feature
+    #[arg(long, value_name = "M", help_heading = "Search", value_parser = value_parser!(u16).range(1..=1000))]
+    max_atoms: Option<u16>,
+    /// The richest kind of feature; each contains those before it
+    #[arg(
+        long,
+        value_name = "KIND",
+        help_heading = "Search",
+        default_value = "aggregate"
+    )]
+    kinds: Kind,
+    #[command(flatten, next_help_heading = "Search")]
+    sampling: Sampling,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Exists,
+    Count,
+    Aggregate,
+}
+
+impl Search {
+    /// Reads the data, shows what was inferred, and checks that there is something to learn.
+    pub(super) fn load(&self, cx: &Context) -> Result<Dataset> {
+        let data = cx.load(&self.data, &self.task.sampled(&self.sampling))?;
+        data.training_examples()?;
+        if !cx.quiet {
+            cx.note(inspect::summary(&data));
+            data.leaks().iter().for_each(|leak| cx.warn(leak));
+        }
+        Ok(data)
+    }
+
+    pub(super) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.max_features = self.max_features.into();
+        options.max_atoms = self.max_atoms.map(usize::from);
+        options.seed = self.sampling.seed;
+        options.kinds = match self.kinds {
+            Kind::Exists => Kinds::Exists,
+            Kind::Count => Kinds::Count,
+            Kind::Aggregate => Kinds::Aggregate,
+        };
+        options
+    }
+}
+
+pub(super) fn class_sizes(examples: &Examples) -> Vec<usize> {
+    let mut sizes = vec![0; examples.classes().len()];
+    for &label in examples.labels() {
+        sizes[label as usize] += 1;
+    }
+    sizes
+}
+
+/// `loan.defaulted, from 354 examples (30 yes, 324 no)`.
+pub(super) fn subject(schema: &Schema, examples: &Examples) -> String {
+    let target = schema.target.as_ref();
+    let target = target.map_or("the labels".into(), ToString::to_string);
+    let classes = match (examples.classes(), &class_sizes(examples)[..]) {
+        ([no, yes], &[negative, positive]) => {
+            format!("{} {yes}, {} {no}", grouped(positive), grouped(negative))
+        }
+        (classes, _) => format!("{} classes", classes.len()),
+    };
+    let (target, examples) = (visible(&target), counted(examples.len(), "example"));
+    format!(
+        "{}, from {examples} ({})",
+        style(target).bold(),
+        visible(&classes)
+    )
+}
+
+/// `accuracy 0.932, AUC 0.944`.
+pub(super) fn scores(validation: &Validation) -> String {
+    let figure = |value: f64| style(format!("{value:.3}")).bold();
+    let auc = validation.auc.map(|auc| format!(", AUC {}", figure(auc)));
+    format!(
+        "accuracy {}{}",
+        figure(validation.accuracy),
+        auc.unwrap_or_default()
+    )
+}
+
+/// The row of a table of scores that says what doing nothing gets.
+pub(super) fn baseline(examples: &Examples) -> Vec<String> {
+    let sizes = class_sizes(examples).into_iter().zip(examples.classes());
+    let (size, class) = sizes.max().expect("there are classes");
+    let accuracy = size as f64 / examples.len() as f64;
+    let text = format!(
+        "accuracy {accuracy:.3}, by always predicting {}",
+        visible(class)
+    );
+    vec!["Baseline".into(), text]
+}

@@ -1,0 +1,16 @@
+//! Exact questions, and their certificates.
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::Outcome;
+use crate::context::Context;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {}
+
+impl Command {
+    pub(crate) fn run(self, _cx: &Context) -> Result<Outcome> {
+        match self {}
+    }
+}

@@ -1,0 +1,68 @@
+//! Results go to standard output or a file, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use console::style;
+use serde::Serialize;
+
+use crate::progress;
+
+/// Writes to `path` atomically, or else to standard output, where a closed pipe is a normal end.
+pub(crate) fn write(
+    path: Option<&Path>,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> Result<()> {
+    if let Some(path) = path.filter(|path| *path != Path::new("-")) {
+        return Ok(relsep::io::write_atomically(path, write)?);
+    }
+    progress::clear();
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the output"),
+    }
+}
+
+/// Prints the text, ending with one line feed.
+pub(crate) fn print(text: impl Display) -> Result<()> {
+    let text = text.to_string();
+    write(None, |out| writeln!(out, "{}", text.trim_end_matches('\n')))
+}
+
+pub(crate) fn print_json(object: &impl Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(object)?)
+}
+
+/// Refuses a path that cannot be written before a long search, rather than after it.
+pub(crate) fn check_writable(path: Option<&Path>) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let folder = path.parent().filter(|folder| *folder != Path::new(""));
+    if path.is_dir() {
+        bail!("cannot write {}: it is a folder", path.display());
+    }
+    if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+        let (path, folder) = (path.display(), folder.display());
+        bail!("cannot write {path}: there is no folder {folder}");
+    }
+    Ok(())
+}
+
+pub(crate) fn note(text: impl Display) {
+    progress::clear();
+    // With standard error closed there is nobody to tell.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// `kind: text` on standard error.
+pub(crate) fn complain(kind: &str, text: impl Display) {
+    let lead = style(format!("{kind}:")).for_stderr().bold();
+    let lead = if kind == "error" {
+        lead.red()
+    } else {
+        lead.yellow()
+    };
+    note(format_args!("{lead} {text}"));
+}
