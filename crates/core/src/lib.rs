@@ -46,7 +46,7 @@ pub use database::{
 pub use error::Error;
 pub use evaluate::{Finding, Witness};
 pub use examples::{Examples, Tuples};
-pub use homomorphism::{CanonicalForm, Clash, Structure, Symbol, Witness};
+pub use homomorphism::{CanonicalForm, Clash, Strategy, Structure, Symbol};
 pub use language::Language;
 pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
 pub use schema::{Coding, Column, ColumnName, Join, Kind, Reference, Schema, Table};

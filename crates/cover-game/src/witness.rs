@@ -1,7 +1,7 @@
 //! Duplicator's winning strategy, in a form that simple code can check.
 
 use rayon::prelude::*;
-use relsep_core::{Budget, Clash, Element, Stop, Witness};
+use relsep_core::{Budget, Clash, Element, Stop, Strategy};
 
 use crate::challenger::Challenger;
 use crate::parts::Pointed;
@@ -14,7 +14,7 @@ impl Board {
         from: usize,
         to: usize,
         budget: &Budget,
-    ) -> Result<Option<Witness>, Stop> {
+    ) -> Result<Option<Strategy>, Stop> {
         let tuples = [from, to].map(|index| self.tuples.get(index));
         let [(source, left), (target, right)] =
             tuples.map(|tuple| Pointed::around(&self.whole, tuple));
@@ -28,7 +28,7 @@ impl Board {
                 .into_iter()
                 .zip(rename(b.order(), &right));
             return match self.game {
-                _ if a == b => Ok(Some(Witness::Isomorphism(pairs.collect()))),
+                _ if a == b => Ok(Some(Strategy::Isomorphism(pairs.collect()))),
                 Game::Pebble(k) => first_order::colouring(&self.whole, tuples, k, budget),
                 _ => Ok(None),
             };
@@ -41,7 +41,7 @@ impl Board {
         let k = match (map, self.game) {
             (Some(map), _) => {
                 let pairs = left.into_iter().zip(rename(&map, &right));
-                return Ok(Some(Witness::Homomorphism(pairs.collect())));
+                return Ok(Some(Strategy::Homomorphism(pairs.collect())));
             }
             (None, Game::Cover(k)) => k,
             _ => return Ok(None),
@@ -59,7 +59,7 @@ impl Board {
                 let answers = play.answers(index).map(|answer| rename(answer, &right));
                 (rename(&bag.elements, &left), answers.collect())
             });
-        Ok(Some(Witness::Strategy(bags.collect())))
+        Ok(Some(Strategy::Answers(bags.collect())))
     }
 }
 

@@ -5,7 +5,7 @@ mod cover;
 mod width;
 
 use hashbrown::{HashMap, HashSet};
-use relsep_core::{Clash, Element, Language, Stop, Witness};
+use relsep_core::{Clash, Element, Language, Stop, Strategy};
 use relsep_logic::Definition;
 
 use crate::Fault;
@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
             let back = match (&clash.forth, &clash.back) {
                 (_, Some(back)) => self.wins(back, b, a)?,
                 (forth, None) => {
-                    matches!(forth, Witness::Isomorphism(_) | Witness::Colouring { .. })
+                    matches!(forth, Strategy::Isomorphism(_) | Strategy::Colouring { .. })
                 }
             };
             let (positive, negative, language) =
@@ -91,19 +91,19 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether `witness` shows that each query of the language that is true of `from` is true of `to`.
-    fn wins(&self, witness: &Witness, from: &[Element], to: &[Element]) -> Result<bool, Stop> {
+    fn wins(&self, witness: &Strategy, from: &[Element], to: &[Element]) -> Result<bool, Stop> {
         match (witness, self.language) {
-            (Witness::Homomorphism(map), language) if !language.collapses() => {
+            (Strategy::Homomorphism(map), language) if !language.collapses() => {
                 self.is_homomorphism(map, from, to)
             }
             // An isomorphism between unions of components extends to an automorphism.
-            (Witness::Isomorphism(map), _) => {
+            (Strategy::Isomorphism(map), _) => {
                 let inverse: Vec<_> = map.iter().map(|&(a, b)| (b, a)).collect();
                 Ok(self.is_homomorphism(map, from, to)?
                     && self.is_homomorphism(&inverse, to, from)?)
             }
-            (Witness::Strategy(bags), Language::Ghw(k)) => self.is_strategy(bags, k, from, to),
-            (Witness::Colouring { elements, colours }, Language::FoVariables(k)) => {
+            (Strategy::Answers(bags), Language::Ghw(k)) => self.is_strategy(bags, k, from, to),
+            (Strategy::Colouring { elements, colours }, Language::FoVariables(k)) => {
                 self.is_colouring(elements, colours, k.max(from.len()), [from, to])
             }
             _ => Ok(false),

@@ -3,13 +3,13 @@
 mod canonical;
 mod retract;
 mod solver;
+mod strategy;
 mod structure;
 mod symbol;
 #[cfg(test)]
 mod tests;
-mod witness;
 
 pub use canonical::CanonicalForm;
+pub use strategy::{Clash, Strategy};
 pub use structure::Structure;
 pub use symbol::Symbol;
-pub use witness::{Clash, Witness};

@@ -6,7 +6,7 @@ mod pebble;
 mod strategy;
 mod two_pebbles;
 
-use relsep_core::{Budget, Element, Stop, Structure, Witness};
+use relsep_core::{Budget, Element, Stop, Strategy, Structure};
 
 use crate::Game;
 use crate::numbering::{groups, numbered, set_of};
@@ -145,7 +145,7 @@ pub(crate) fn colouring(
     [from, to]: [&[Element]; 2],
     k: usize,
     budget: &Budget,
-) -> Result<Option<Witness>, Stop> {
+) -> Result<Option<Strategy>, Stop> {
     let near = set_of(whole.component(&[from, to].concat()));
     let is_enough = near.len() == whole.size() || stays_connected([whole], Game::Pebble(k));
     let all = (!is_enough).then(|| (0..whole.size() as Element).collect());
@@ -155,7 +155,7 @@ pub(crate) fn colouring(
         while game.refine(budget)? {}
         if game.colour(0, &places(&elements, from)) == game.colour(0, &places(&elements, to)) {
             let colours = game.full_placements(0);
-            return Ok(Some(Witness::Colouring { elements, colours }));
+            return Ok(Some(Strategy::Colouring { elements, colours }));
         }
     }
     Ok(None)

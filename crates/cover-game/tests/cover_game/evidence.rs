@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use relsep_certificate::{Claim, Fold};
-use relsep_core::{Budget, Clash, Language, Structure, Witness};
+use relsep_core::{Budget, Clash, Language, Strategy, Structure};
 use relsep_cover_game::Game;
 
 use crate::support::{Task, cliques, parse, random};
@@ -52,7 +52,7 @@ fn evidence_holds_for_its_own_language_only() {
 fn altered_evidence_is_rejected() {
     let (task, language) = (cliques(4, 3), Language::Ghw(1));
     let sound = clashes(&task, language).remove(0);
-    let Witness::Strategy(bags) = &sound.forth else {
+    let Strategy::Answers(bags) = &sound.forth else {
         panic!("{sound:?}")
     };
     let edge = bags.iter().position(|bag| bag.0.len() == 2).unwrap();
@@ -70,7 +70,7 @@ fn altered_evidence_is_rejected() {
             &task,
             language,
             &[Clash {
-                forth: Witness::Strategy(bags),
+                forth: Strategy::Answers(bags),
                 ..sound.clone()
             }]
         ));

@@ -9,12 +9,12 @@ use crate::Element;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Witness {
+pub enum Strategy {
     /// Each element with its image. This wins every cover game.
     Homomorphism(Vec<(Element, Element)>),
     /// For each set of unpinned elements that Spoiler can pebble, the answers to it. Whatever pebbles
     /// he leaves in place, each answer agrees with an answer to his next set.
-    Strategy(Vec<(Vec<Element>, Vec<Vec<Element>>)>),
+    Answers(Vec<(Vec<Element>, Vec<Vec<Element>>)>),
     /// An isomorphism between the components of the tuples. This wins every pebble game.
     Isomorphism(Vec<(Element, Element)>),
     /// Colours for the placements of k pebbles on a union of components. Placements of one colour
@@ -35,8 +35,8 @@ pub struct Clash {
     /// The index of the negative example.
     pub negative: usize,
     /// Why Duplicator wins from the positive to the negative.
-    pub forth: Witness,
+    pub forth: Strategy,
     /// Why she wins the other way, if the language lacks negation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub back: Option<Witness>,
+    pub back: Option<Strategy>,
 }
