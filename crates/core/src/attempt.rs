@@ -12,7 +12,7 @@ impl Budget {
         step: impl FnOnce(&Self) -> Result<T, Stop>,
     ) -> Result<Option<T>, Stop> {
         self.check()?;
-        let share = self.clone().with_work(steps);
+        let share = self.clone().with_work(steps.min(self.left()));
         let outcome = step(&share);
         let left = self.spend(share.spent());
         match outcome {

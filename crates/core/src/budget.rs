@@ -90,6 +90,11 @@ impl Budget {
         }
     }
 
+    /// The steps that may still be spent.
+    pub(crate) fn left(&self) -> u64 {
+        self.work.unwrap_or(u64::MAX).saturating_sub(self.spent())
+    }
+
     /// The steps counted so far.
     pub fn spent(&self) -> u64 {
         self.spent.load(Relaxed)
