@@ -55,6 +55,12 @@ impl BitSet {
         self.len
     }
 
+    /// The members as bits, 64 to a word, from the lowest bit of the first word on.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     /// The number of members.
     pub fn count(&self) -> usize {
         count_common(&self.words, &self.words)
@@ -170,17 +176,29 @@ fn count_common(a: &[u64], b: &[u64]) -> usize {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn words_within(bytes: &[u8], low: u8, high: u8) -> Vec<u64> {
-    let mut words = Vec::with_capacity(bytes.len().div_ceil(64));
-    for chunk in bytes.chunks(64) {
+    #[inline(always)]
+    fn word(bytes: &[u8; 64], low: u8, high: u8) -> u64 {
         let mut flags = [0; 64];
-        for (flag, &byte) in flags.iter_mut().zip(chunk) {
-            *flag = u8::from(low <= byte && byte <= high);
+        for at in 0..64 {
+            flags[at] = u8::from(low <= bytes[at]) & u8::from(bytes[at] <= high);
         }
         // The product gathers the low bit of each of eight bytes in its top byte.
-        let gather =
-            |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let eights = flags.as_chunks().0.iter().rev();
-        words.push(eights.fold(0, |word, eight| word << 8 | gather(eight)));
+        let mut word = 0;
+        for (at, eight) in flags.as_chunks().0.iter().enumerate() {
+            word |=
+                u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at);
+        }
+        word
+    }
+    let (whole, rest) = bytes.as_chunks();
+    let mut words = Vec::with_capacity(whole.len() + 1);
+    for chunk in whole {
+        words.push(word(chunk, low, high));
+    }
+    if !rest.is_empty() {
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        words.push(word(&last, low, high) & ((1 << rest.len()) - 1));
     }
     words
 }

@@ -71,6 +71,18 @@ pub(crate) struct Column {
     pub(crate) fingerprint: u64,
 }
 
+impl Source {
+    /// What the rows at the end of the path must pass, if anything.
+    pub(crate) fn filter(&self) -> Option<&Rule> {
+        match self {
+            Self::Count(rule) | Self::Share(rule) | Self::Recency(_, rule) => {
+                Some(rule).filter(|rule| !rule.0.is_empty())
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Cells {
     pub(crate) fn ordered(values: &[f32], unit: Unit) -> Self {
         let cuts = cuts::cuts(values, unit);

@@ -4,7 +4,7 @@ use multiversion::multiversion;
 
 /// The most thresholds on one column. With the null bin that makes 32 bins.
 pub(crate) const MAX_CUTS: usize = 30;
-const SAMPLE: usize = 256;
+const CUT_SAMPLE: usize = 100;
 /// Finer at the ends, where rare but telling values lie.
 const QUANTILES: [f32; 21] = [
     0.0, 0.015, 0.04, 0.08, 0.13, 0.19, 0.25, 0.31, 0.37, 0.44, 0.5, 0.56, 0.63, 0.69, 0.75, 0.81,
@@ -31,10 +31,10 @@ pub(crate) fn cuts(values: &[f32], unit: Unit) -> Vec<f64> {
         return (least as u32 + 1..=most as u32).map(f64::from).collect();
     }
     // An odd step of the golden ratio, since a plain stride could keep time with the rows.
-    let spread = |i: usize| (i as f64 * 0.618_033_988_749_895).fract() * values.len() as f64;
+    let spread = |i: u32| (u64::from(i.wrapping_mul(0x9E37_79B9)) * values.len() as u64) >> 32;
     let mut sample: Vec<f32> = match values.len() {
-        ..=SAMPLE => values.to_vec(),
-        len => (0..SAMPLE * (1 + len / 4096).min(4))
+        len if len <= CUT_SAMPLE => values.to_vec(),
+        len => (0..(CUT_SAMPLE + len / 64).min(4 * CUT_SAMPLE) as u32)
             .map(|i| values[spread(i) as usize])
             .collect(),
     };
@@ -79,16 +79,20 @@ fn around_quantiles(sorted: &[f32]) -> Vec<(f32, f32)> {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn range(values: &[f32]) -> (f32, f32) {
-    let mut lanes = [(f32::MAX, f32::MIN); 8];
-    for chunk in values.chunks(8) {
-        for ((least, most), &value) in lanes.iter_mut().zip(chunk) {
-            *least = if value < *least { value } else { *least };
-            *most = if value > *most { value } else { *most };
-        }
+    // As integers that are ordered as the numbers are, since those vectorise.
+    let flip = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
+    let (mut least, mut most) = (
+        flip(f32::MAX.to_bits() as i32),
+        flip(f32::MIN.to_bits() as i32),
+    );
+    for value in values {
+        let (key, finite) = (flip(value.to_bits() as i32), value.abs() < f32::INFINITY);
+        least = least.min(if finite { key } else { i32::MAX });
+        most = most.max(if finite { key } else { i32::MIN });
     }
-    let both = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
-    let (least, most) = lanes.into_iter().fold(lanes[0], both);
-    (least.max(f32::MIN), most.min(f32::MAX))
+    [least, most]
+        .map(|key| f32::from_bits(flip(key) as u32))
+        .into()
 }
 
 /// The roundest number above `low` and up to `high`, which it equals only if that is whole.
@@ -98,7 +102,8 @@ fn roundest(low: f32, high: f32, unit: Unit) -> f64 {
     let middle = (f64::from(low) + f64::from(high)) / 2.0;
     let in_unit =
         |length: f64| decimal(middle / length, 0, |x| fits(x * length)).map(|x| x * length);
-    let whole_units = TIME_UNITS.map(|length| (middle / length).round() * length);
+    let whole_units = TIME_UNITS.into_iter();
+    let whole_units = whole_units.map(|length| (middle / length).round() * length);
     match unit {
         Unit::Plain => decimal(middle, -45, fits),
         Unit::Count => decimal(middle, 0, fits),
@@ -143,18 +148,27 @@ fn calendar(time: f32) -> impl Iterator<Item = f64> {
 #[multiversion(targets("x86_64+avx2"))]
 pub(crate) fn bins(values: &[f32], cuts: &[f64]) -> Vec<u8> {
     let cuts: Vec<f32> = cuts.iter().map(|&cut| cut as f32).collect();
-    let mut bins = Vec::with_capacity(values.len() + 32);
-    for chunk in values.chunks(32) {
-        let mut block = [0.0; 32];
-        block[..chunk.len()].copy_from_slice(chunk);
-        let mut counts = block.map(|value| u32::from(!value.is_nan()));
+    let (whole, rest) = values.as_chunks::<32>();
+    let mut last = [0.0; 32];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut bins = vec![[0u8; 32]; whole.len() + 1];
+    for (bins, block) in bins.iter_mut().zip(whole.iter().chain([&last])) {
+        let mut counts = [0u32; 32];
+        for at in 0..32 {
+            counts[at] = u32::from(!block[at].is_nan());
+        }
         for &cut in &cuts {
-            for (count, &value) in counts.iter_mut().zip(&block) {
-                *count += u32::from(value >= cut);
+            // Keeps the compiler from vectorising across cuts instead of across values.
+            let cut = std::hint::black_box(cut);
+            for at in 0..32 {
+                counts[at] += u32::from(block[at] >= cut);
             }
         }
-        bins.extend_from_slice(&counts.map(|count| count as u8));
+        for at in 0..32 {
+            bins[at] = counts[at] as u8;
+        }
     }
+    let mut bins = bins.into_flattened();
     bins.truncate(values.len());
     bins
 }

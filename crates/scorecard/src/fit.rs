@@ -13,7 +13,8 @@ use crate::{Options, Validation, folds, points};
 
 /// The inner validation splits the examples in five, and holds out parts until it has this many.
 const INNER_FOLDS: usize = 5;
-const HELD_OUT: usize = 2_000;
+const HELD_OUT: usize = 500;
+const MOST_TRIALS: usize = 5;
 /// The most classes.
 const MAX_CLASSES: usize = 200;
 
@@ -79,17 +80,12 @@ pub(crate) fn fit_in_turn(
     // The first search sees the whole sample, and each other one all but a fold.
     let mut held_out = vec![BitSet::empty(sample.len())];
     held_out.extend(inner_folds(&sample, options.seed));
-    let steps = search::steps(options.max_features).saturating_mul(held_out.len());
+    let schedule = search::schedule(options.max_features);
+    let steps = schedule.len() * held_out.len();
     let (classes, progress) = (class_rows(&sample), Progress::new(turn, steps));
     let run = |held_out: BitSet| {
         let train = held_out.clone().complement();
-        let found = search::search(
-            &space,
-            &classes,
-            &train,
-            options.max_features,
-            (budget, &progress),
-        );
+        let found = search::search(&space, &classes, &train, &schedule, (budget, &progress));
         (held_out, found)
     };
     let mut folds: Vec<(BitSet, Outcome)> =
@@ -103,13 +99,13 @@ pub(crate) fn fit_in_turn(
         folds,
     };
     let curve = trials.curve();
-    let size = match whole.exact || curve.is_empty() {
+    let stage = match whole.exact || curve.is_empty() {
         true => whole.stages.len() - 1,
         false => size::best(&curve),
     };
-    let trial = curve.get(size).or(curve.last());
+    let trial = curve.get(stage).or(curve.last());
     let arity = examples.tuples().arity();
-    let rules = whole.stage(size).rules.iter();
+    let rules = whole.stage(stage).rules.iter();
     let queries = rules.map(|card| card.iter().map(|rule| rule.query(arity)).collect());
     let weighed = weigh(
         db,
@@ -117,7 +113,7 @@ pub(crate) fn fit_in_turn(
         queries.collect(),
         trial.map_or(1.0, |t| t.trust),
     )?;
-    tracing::debug!(size, "weighed the features");
+    tracing::debug!("weighed the features");
     Ok(Fit {
         validation: trial.map(|trial| trials.validation(trial, &indices)),
         curve: curve.into_iter().map(|trial| trial.score).collect(),
@@ -167,7 +163,7 @@ fn inner_folds(sample: &Examples, seed: u64) -> Vec<BitSet> {
     // An odd number, so that with the final search they share two or four cores evenly.
     let needed = (HELD_OUT * INNER_FOLDS)
         .div_ceil(sample.len())
-        .min(INNER_FOLDS)
+        .min(MOST_TRIALS)
         | 1;
     let fold = |fold| BitSet::from_fn(sample.len(), |i| fold_of[i] == fold);
     (0..needed as u32).map(fold).collect()

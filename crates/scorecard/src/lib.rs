@@ -31,6 +31,7 @@ mod column;
 mod cuts;
 mod fit;
 mod folds;
+mod kernels;
 mod logistic;
 mod matrix;
 mod metrics;

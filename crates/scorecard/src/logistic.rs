@@ -1,63 +1,59 @@
-//! Ridge logistic regression on yes/no features, and what adding or dropping one would change.
+//! Ridge logistic regression on yes/no features.
 
 use std::sync::Arc;
 
 use relsep_core::BitSet;
 
+use crate::kernels::{self, Eight, PLANES, Planes};
 use crate::matrix::{Matrix, dot};
 
 /// The precision of a Gaussian prior on each weight. Being fixed, it matters on small data alone.
 pub(crate) const RIDGE: f64 = 2.0;
 /// Just enough to keep the intercept finite when a class has no example.
 const INTERCEPT_RIDGE: f64 = 0.01;
-/// The bits to which curvatures are rounded, so that popcounts sum them.
-const PLANES: usize = 6;
 /// Newton's method stops once a step would save fewer nats than this.
-const TOLERANCE: f64 = 0.02;
+const TOLERANCE: f64 = 0.03;
 
 /// One class against the rest.
 #[derive(Clone)]
 pub(crate) struct Logistic {
     /// The rows that count. The others still get scores.
     train: Arc<BitSet>,
-    positive: Arc<BitSet>,
+    signs: Arc<[f32]>,
     /// What the other classes subtract from each row's log-odds; empty with two classes.
-    pub(crate) rivals: Vec<f32>,
+    pub(crate) rivals: Arc<[f32]>,
     /// The intercept's, which is all rows, and then the features'.
     pub(crate) features: Vec<Arc<BitSet>>,
     pub(crate) weights: Vec<f64>,
-    pub(crate) scores: Vec<f32>,
-    /// The gradient of the log-likelihood in each row's score, and its curvature.
-    pub(crate) pulls: Vec<[f32; 2]>,
+    scores: Vec<Eight>,
+    /// The first and second derivatives of the log-likelihood in each row's score.
+    gradients: Vec<Eight>,
+    curvatures: Vec<Eight>,
     /// The negative log-likelihood with the prior's penalty.
     pub(crate) loss: f64,
-    planes: Vec<BitSet>,
+    planes: Planes,
+    /// The curvature that the lowest plane stands for.
     plane_unit: f64,
     pub(crate) hessian: Matrix,
-    inverse: Matrix,
-}
-
-/// The second-order forecast for a new feature, with all weights refitted.
-pub(crate) struct Forecast {
-    pub(crate) gain: f64,
-    weight: f64,
-    variance: f64,
-    /// How far each old weight falls for each unit of the new one.
-    displacement: Vec<f64>,
+    pub(crate) inverse: Matrix,
 }
 
 impl Logistic {
-    pub(crate) fn new(train: BitSet, positive: BitSet) -> Self {
-        let hits = train.count_common(&positive) as f64 + 0.5;
+    pub(crate) fn new(train: BitSet, positive: &BitSet) -> Self {
+        let hits = train.count_common(positive) as f64 + 0.5;
         let prior = (hits / (train.count() as f64 + 1.0 - hits)).ln();
+        let blank = vec![[0.0; 8]; 8 * train.words().len()];
+        let sign =
+            |row| f32::from(train.contains(row)) * (2.0 * f32::from(positive.contains(row)) - 1.0);
         let mut model = Self {
             features: vec![BitSet::full(train.universe()).into()],
+            signs: (0..8 * blank.len()).map(sign).collect(),
             train: train.into(),
-            positive: positive.into(),
-            rivals: Vec::new(),
+            rivals: Arc::default(),
             weights: vec![prior],
-            scores: Vec::new(),
-            pulls: Vec::new(),
+            scores: blank.clone(),
+            gradients: blank.clone(),
+            curvatures: blank,
             loss: 0.0,
             planes: Vec::new(),
             plane_unit: 0.0,
@@ -68,40 +64,31 @@ impl Logistic {
         model
     }
 
-    /// Adds a feature, starting from the forecast. Call [`refit`](Self::refit) afterwards.
-    pub(crate) fn push(&mut self, rows: Arc<BitSet>, forecast: Option<&Forecast>) {
-        let weight = forecast.map_or(0.0, |f| f.weight.clamp(-3.0, 3.0));
-        for (old, shift) in self
-            .weights
-            .iter_mut()
-            .zip(forecast.iter().flat_map(|f| &f.displacement))
-        {
-            *old -= shift * weight;
-        }
-        self.features.push(rows);
-        self.weights.push(weight);
+    /// The number of rows.
+    pub(crate) fn len(&self) -> usize {
+        self.train.universe()
     }
 
-    /// Removes a feature, by its index among the features alone. Call `refit` afterwards.
-    pub(crate) fn remove(&mut self, feature: usize) {
-        let (gone, weight) = (
-            self.features.remove(feature + 1),
-            self.weights.remove(feature + 1),
-        );
-        // Its weight goes to the feature most like it, which usually is what replaces it.
-        let distance =
-            |other: &BitSet| other.count() + gone.count() - 2 * other.count_common(&gone);
-        let nearest = (0..self.features.len()).min_by_key(|&at| distance(&self.features[at]));
-        if let Some(at) = nearest.filter(|&at| distance(&self.features[at]) < gone.count()) {
-            self.weights[at] += weight;
-        }
+    pub(crate) fn scores(&self) -> &[f32] {
+        &self.scores.as_flattened()[..self.len()]
     }
 
-    /// Newton's method, halving any step that overshoots.
+    /// The gradient and the curvature of each row.
+    pub(crate) fn pulls(&self) -> Vec<[f32; 2]> {
+        let gradients = self.gradients.as_flattened()[..self.len()].iter();
+        let both = gradients.zip(self.curvatures.as_flattened());
+        both.map(|(&g, &h)| [g, h]).collect()
+    }
+
+    /// Newton's method from the present weights, halving any step that overshoots.
     pub(crate) fn refit(&mut self) {
         self.evaluate();
-        for _ in 0..30 {
-            self.measure_curvature();
+        // Near the optimum the curvature hardly changes, and it is the dearer part.
+        let mut progress = f64::INFINITY;
+        for _ in 0..40 {
+            if progress > 0.002 * self.loss {
+                self.measure_curvature();
+            }
             let slope =
                 |at: usize| self.gradient(&self.features[at]) - ridge(at) * self.weights[at];
             let gradient: Vec<f64> = (0..self.weights.len()).map(slope).collect();
@@ -110,141 +97,104 @@ impl Logistic {
                 break;
             }
             let (start, before) = (self.weights.clone(), self.loss);
-            for halvings in 0..8 {
-                let moved = start
-                    .iter()
-                    .zip(&step)
-                    .map(|(w, s)| w + s / f64::from(1 << halvings));
-                self.weights = moved.collect();
+            for halvings in 0..10 {
+                let moved = |(weight, step): (&f64, &f64)| weight + step / f64::from(1 << halvings);
+                self.weights = start.iter().zip(&step).map(moved).collect();
                 self.evaluate();
                 if self.loss <= before {
                     break;
                 }
             }
-            if before - self.loss < TOLERANCE / 4.0 {
+            progress = before - self.loss;
+            if progress < TOLERANCE / 4.0 {
                 break;
             }
         }
     }
 
     fn evaluate(&mut self) {
-        self.scores = vec![self.weights[0] as f32; self.train.universe()];
+        self.scores.fill([self.weights[0] as f32; 8]);
         for (rows, &weight) in self.features.iter().zip(&self.weights).skip(1) {
-            rows.iter()
-                .for_each(|row| self.scores[row] += weight as f32);
+            kernels::add_to(&mut self.scores, rows, weight as f32);
         }
-        self.pulls = vec![[0.0; 2]; self.scores.len()];
-        let penalties = self
-            .weights
-            .iter()
-            .enumerate()
-            .map(|(at, w)| ridge(at) * w * w / 2.0);
-        self.loss = penalties.sum();
-        // Likelihoods are multiplied up, so that few logarithms are needed.
-        let mut inverse_likelihood = 1.0;
-        self.train.iter().for_each(|row| {
-            let sign = if self.positive.contains(row) {
-                1.0
-            } else {
-                -1.0
-            };
-            let margin = sign * (self.scores[row] - self.rivals.get(row).unwrap_or(&0.0));
-            let against = (-margin).min(60.0).exp();
-            let miss = against / (1.0 + against);
-            self.pulls[row] = [sign * miss, miss * (1.0 - miss)];
-            inverse_likelihood *= 1.0 + f64::from(against);
-            if inverse_likelihood > 1e200 {
-                self.loss += std::mem::replace(&mut inverse_likelihood, 1.0).ln();
-            }
-        });
-        self.loss += inverse_likelihood.ln();
+        let own = self.scores.as_flattened();
+        let net: Vec<f32> = own.iter().zip(&*self.rivals).map(|(a, b)| a - b).collect();
+        self.loss = kernels::differentiate(
+            if net.is_empty() { own } else { &net },
+            &self.signs,
+            self.gradients.as_flattened_mut(),
+            self.curvatures.as_flattened_mut(),
+        );
+        let penalty = |(at, weight): (usize, &f64)| ridge(at) * weight * weight / 2.0;
+        self.loss += self.weights.iter().enumerate().map(penalty).sum::<f64>();
     }
 
     fn measure_curvature(&mut self) {
-        let top = ((1 << PLANES) - 1) as f32;
-        let unit = self
-            .pulls
-            .iter()
-            .fold(1e-9f32, |most, pull| most.max(pull[1]))
-            / top;
+        let curvatures = self.curvatures.as_flattened();
+        // The bits of positive numbers are ordered as the numbers are.
+        let most = curvatures.iter().fold(0, |most, h| h.to_bits().max(most));
+        let unit = f32::from_bits(most).max(1e-9) / ((1 << PLANES) - 1) as f32;
         // Each row's rounding error is carried to the next, so that sums have no bias.
-        let mut total = 0.5;
-        let level = |pull: &[f32; 2]| {
-            let before = total as i64;
-            total += f64::from((pull[1] / unit).min(top));
-            (total as i64 - before).min(top as i64) as u8
+        let (scale, mut carry) = (65_535.0 / unit, 1u32 << 15);
+        let level = |&curvature: &f32| {
+            let sum = carry + (curvature * scale) as i32 as u32;
+            carry = sum & 0xffff;
+            (sum >> 16) as u8
         };
-        let mut levels: Vec<u8> = self.pulls.iter().map(level).collect();
-        let plane = |_| {
-            let rows = BitSet::from_bytes(&levels, 1 << (PLANES - 1)..=u8::MAX);
-            levels
-                .iter_mut()
-                .for_each(|level| *level = (*level << 1) % (1 << PLANES));
-            rows
+        let levels: Vec<u8> = curvatures.iter().map(level).collect();
+        let planes = |levels: &[u8; 64]| {
+            let eights = levels.as_chunks().0.iter().rev();
+            std::array::from_fn(|plane| {
+                eights.clone().fold(0, |word, eight| {
+                    let bits = u64::from_le_bytes(*eight) >> plane & 0x0101_0101_0101_0101;
+                    word << 8 | bits.wrapping_mul(0x0102_0408_1020_4080) >> 56
+                })
+            })
         };
-        self.planes = (0..PLANES).map(plane).collect();
+        self.planes = levels.as_chunks().0.iter().map(planes).collect();
         self.plane_unit = f64::from(unit);
-        let features = self.features.iter().enumerate();
-        let rows: Vec<_> = features
-            .map(|(at, rows)| self.curvatures(rows, at + 1))
-            .collect();
+        let row = |(at, rows): (usize, &Arc<BitSet>)| {
+            let earlier = self.features[..=at].iter().map(|rows| &**rows);
+            self.overlaps(rows, earlier).collect()
+        };
+        let rows: Vec<Vec<f64>> = self.features.iter().enumerate().map(row).collect();
         let cell = |i: usize, j: usize| rows[i][j] + if i == j { ridge(i) } else { 0.0 };
         self.hessian = Matrix::from_fn(rows.len(), cell);
         self.inverse = self.hessian.inverse();
     }
 
-    fn gradient(&self, rows: &BitSet) -> f64 {
-        rows.iter().map(|row| f64::from(self.pulls[row][0])).sum()
+    /// The gradient of the log-likelihood in the weight of a feature.
+    pub(crate) fn gradient(&self, rows: &BitSet) -> f64 {
+        kernels::sum_over(&self.gradients, rows)
     }
 
-    /// The curvature that `rows` shares with each of the first `count` features.
-    fn curvatures(&self, rows: &BitSet, count: usize) -> Vec<f64> {
-        let mut sums = vec![0; count];
-        for plane in &self.planes {
-            let own = plane.intersection(rows);
-            for (sum, feature) in sums.iter_mut().zip(&self.features) {
-                *sum = 2 * *sum + own.count_common(feature);
-            }
-        }
-        sums.into_iter()
-            .map(|sum| sum as f64 * self.plane_unit)
-            .collect()
-    }
-
-    pub(crate) fn forecast(&self, rows: &BitSet) -> Forecast {
-        let shared = self.curvatures(rows, self.features.len());
-        let displacement = self.inverse.times(&shared);
-        let variance = (shared[0] - dot(&shared, &displacement)).max(0.0) + RIDGE;
-        let weight = self.gradient(rows) / variance;
-        Forecast {
-            gain: weight * weight * variance / 2.0,
-            weight,
-            variance,
-            displacement,
-        }
-    }
-
-    /// The loss that dropping a feature would add, after adding the forecast one if there is one.
-    pub(crate) fn cost_of_dropping(&self, feature: usize, added: Option<&Forecast>) -> f64 {
-        let at = feature + 1;
-        let (mut weight, mut spread) = (self.weights[at], self.inverse.row(at)[at]);
-        if let Some(new) = added {
-            weight -= new.displacement[at] * new.weight;
-            spread += new.displacement[at].powi(2) / new.variance;
-        }
-        weight * weight / (2.0 * spread)
+    /// The curvature that `rows` shares with each of the `others`.
+    pub(crate) fn overlaps<'a, I: Iterator<Item = &'a BitSet>>(
+        &self,
+        rows: &BitSet,
+        others: I,
+    ) -> impl Iterator<Item = f64> + use<'a, I> {
+        let (own, unit) = (kernels::restrict(&self.planes, rows), self.plane_unit);
+        others.map(move |other| kernels::weigh(&own, other) as f64 * unit)
     }
 
     /// Whether some threshold on the scores makes no training error.
     pub(crate) fn separates(&self) -> bool {
         let (mut lowest, mut highest) = (f32::INFINITY, f32::NEG_INFINITY);
-        self.train
-            .iter()
-            .for_each(|row| match self.positive.contains(row) {
-                true => lowest = lowest.min(self.scores[row]),
-                false => highest = highest.max(self.scores[row]),
-            });
-        lowest > highest && self.rivals.is_empty()
+        let apart = |(&score, &sign): (&f32, &f32)| {
+            lowest = if sign > 0.0 {
+                lowest.min(score)
+            } else {
+                lowest
+            };
+            highest = if sign < 0.0 {
+                highest.max(score)
+            } else {
+                highest
+            };
+            lowest > highest
+        };
+        self.rivals.is_empty() && self.scores().iter().zip(&*self.signs).all(apart)
     }
 
     /// Whether `rows` has enough training rows on both sides that it singles out no example.
@@ -258,15 +208,24 @@ fn ridge(index: usize) -> f64 {
     if index == 0 { INTERCEPT_RIDGE } else { RIDGE }
 }
 
-/// For each row, the log of the summed exponentials of the scores of all classes but `class`.
-pub(crate) fn rivals(scores: &[&[f32]], class: usize) -> Vec<f32> {
-    let others = || scores.iter().enumerate().filter(|(at, _)| *at != class);
-    let rival = |row: usize| {
-        let top = others().fold(f32::MIN, |top, (_, s)| top.max(s[row]));
-        top + others()
-            .map(|(_, s)| (s[row] - top).exp())
-            .sum::<f32>()
-            .ln()
-    };
-    (0..scores[class].len()).map(rival).collect()
+/// For each row, the log of the summed exponentials of the scores of all models but one.
+pub(crate) fn rivals<'a>(
+    models: impl Iterator<Item = &'a Logistic> + Clone,
+    class: usize,
+) -> Arc<[f32]> {
+    let others = models.enumerate().filter(|(at, _)| *at != class);
+    let scores: Vec<&[f32]> = others.map(|(_, m)| m.scores.as_flattened()).collect();
+    let (mut tops, mut sums) = (scores[0].to_vec(), vec![0.0; scores[0].len()]);
+    for scores in &scores {
+        let pairs = tops.iter_mut().zip(*scores);
+        pairs.for_each(|(top, &score)| *top = if score > *top { score } else { *top });
+    }
+    for scores in &scores {
+        let rows = sums.iter_mut().zip(&tops).zip(*scores);
+        rows.for_each(|((sum, top), score)| *sum += kernels::exp_of_minus(top - score));
+    }
+    tops.iter()
+        .zip(sums)
+        .map(|(top, sum)| top + sum.ln())
+        .collect()
 }

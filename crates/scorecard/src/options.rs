@@ -1,5 +1,7 @@
 //! What a user can choose about a fit.
 
+const DEFAULT_ATOMS: usize = 12;
+
 /// The settings of [`fit`](crate::fit). The defaults are meant for all data.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,6 +52,6 @@ impl Default for Options {
 
 impl Options {
     pub(crate) fn atoms(&self) -> usize {
-        self.max_atoms.unwrap_or(12)
+        self.max_atoms.unwrap_or(DEFAULT_ATOMS)
     }
 }

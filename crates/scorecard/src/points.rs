@@ -69,18 +69,18 @@ pub(crate) fn assign(classes: &[BitSet], features: &[&[BitSet]], trust: f64) -> 
 
 fn fit_weights(classes: &[BitSet], features: &[&[BitSet]]) -> Vec<Logistic> {
     let model = |(class, features): (&BitSet, &&[BitSet])| {
-        let mut model = Logistic::new(BitSet::full(class.universe()), class.clone());
-        features
-            .iter()
-            .for_each(|rows| model.push(rows.clone().into(), None));
+        let mut model = Logistic::new(BitSet::full(class.universe()), class);
+        model
+            .features
+            .extend(features.iter().cloned().map(Into::into));
+        model.weights.resize(model.features.len(), 0.0);
         model.refit();
         model
     };
     let mut models: Vec<Logistic> = classes.iter().zip(features).map(model).collect();
     let sweeps = if models.len() > 1 { 6 } else { 0 };
     for class in (0..sweeps).flat_map(|_| 0..classes.len()) {
-        let scores: Vec<&[f32]> = models.iter().map(|model| &model.scores[..]).collect();
-        models[class].rivals = rivals(&scores, class);
+        models[class].rivals = rivals(models.iter(), class);
         models[class].refit();
     }
     models

@@ -218,6 +218,38 @@ impl Rule {
         rule
     }
 
+    /// The rule with a test left out, a threshold moved, or a category dropped from a list.
+    pub(crate) fn neighbours(&self) -> Vec<Self> {
+        let mut rules = Vec::new();
+        for (at, literal) in self.0.iter().enumerate() {
+            rules.extend((self.0.len() > 1).then(|| self.without(at)));
+            let moved = |cut: u8, side: fn(u8) -> Split, cuts: usize| {
+                let near = [-3, -1, 1, 3].map(|by| cut.wrapping_add_signed(by));
+                let known = near.into_iter().filter(|&cut| (cut as usize) < cuts);
+                known.map(side).collect()
+            };
+            let splits = match (&literal.split, &literal.column.cells) {
+                (Split::AtLeast(cut), Cells::Ordered { cuts, .. }) => {
+                    moved(*cut, Split::AtLeast, cuts.len())
+                }
+                (Split::Below(cut), Cells::Ordered { cuts, .. }) => {
+                    moved(*cut, Split::Below, cuts.len())
+                }
+                (Split::In(codes), _) if codes.len() > 1 => {
+                    let without = |at| Split::In([&codes[..at], &codes[at + 1..]].concat());
+                    (0..codes.len()).map(without).collect()
+                }
+                _ => Vec::new(),
+            };
+            for split in splits {
+                let mut near = self.clone();
+                near.0[at].split = split;
+                rules.push(near);
+            }
+        }
+        rules
+    }
+
     /// At least the size of its query, where joins to one row may be shared.
     pub(crate) fn atoms(&self) -> usize {
         self.0.iter().map(|literal| literal.column.atoms).sum()

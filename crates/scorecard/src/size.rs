@@ -27,6 +27,7 @@ struct Scored {
 
 /// The held-out results of one size.
 pub(crate) struct Trial {
+    stage: usize,
     pub(crate) score: SizeScore,
     /// The factor on the features' log-odds that fits the held-out labels best.
     pub(crate) trust: f64,
@@ -62,10 +63,10 @@ impl Scored {
 }
 
 impl Trials<'_> {
-    fn scored(&self, size: usize) -> Vec<Scored> {
+    fn scored(&self, stage: usize) -> Vec<Scored> {
         let mut scored = Vec::new();
         for (fold, (held_out, outcome)) in self.folds.iter().enumerate() {
-            let (bare, full) = (&outcome.stage(0).held_out, &outcome.stage(size).held_out);
+            let (bare, full) = (&outcome.stage(0).held_out, &outcome.stage(stage).held_out);
             for (at, example) in held_out.iter().enumerate() {
                 let logit = |(bare, full): (&Vec<f32>, &Vec<f32>)| {
                     (f64::from(bare[at]), f64::from(full[at] - bare[at]))
@@ -91,23 +92,23 @@ impl Trials<'_> {
 
     /// The results of each size, from no feature up.
     pub(crate) fn curve(&self) -> Vec<Trial> {
-        let sizes = self
+        let stages = self
             .folds
             .iter()
             .map(|fold| fold.1.stages.len())
             .max()
             .unwrap_or(0);
         let mut trust = 1.0;
-        let trial = |size| {
-            let trial = self.trial(size, trust);
+        let trial = |stage| {
+            let trial = self.trial(stage, trust);
             trust = trial.trust;
             trial
         };
-        (0..sizes).map(trial).collect()
+        (0..stages).map(trial).collect()
     }
 
-    fn trial(&self, size: usize, mut trust: f64) -> Trial {
-        let scored = self.scored(size);
+    fn trial(&self, stage: usize, mut trust: f64) -> Trial {
+        let scored = self.scored(stage);
         let mut chances = Vec::new();
         let mut loss = 0.0;
         for _ in 0..10 {
@@ -135,9 +136,11 @@ impl Trials<'_> {
             trust = next;
         }
         let (accuracy, auc) = self.means(&scored, trust);
+        let sizes = self.folds.iter().map(|fold| fold.1.stage(stage).size);
         Trial {
+            stage,
             score: SizeScore {
-                features: size,
+                features: sizes.max().unwrap_or(0),
                 accuracy,
                 auc,
                 log_loss: loss / scored.len() as f64,
@@ -172,16 +175,9 @@ impl Trials<'_> {
                 prediction,
             }
         };
-        let stages = self
-            .folds
-            .iter()
-            .map(|fold| fold.1.stage(trial.score.features));
+        let stages = self.folds.iter().map(|fold| fold.1.stage(trial.stage));
         let features = stages.map(|stage| stage.rules.iter().map(Vec::len).sum::<usize>() as f64);
-        let mut held_out: Vec<_> = self
-            .scored(trial.score.features)
-            .iter()
-            .map(held_out)
-            .collect();
+        let mut held_out: Vec<_> = self.scored(trial.stage).iter().map(held_out).collect();
         held_out.sort_by_key(|example| example.example);
         Validation {
             accuracy: trial.score.accuracy,
@@ -193,15 +189,16 @@ impl Trials<'_> {
     }
 }
 
-/// The size with the least held-out loss, where each is blended with its neighbours against noise.
+/// The stage with the least held-out loss, where each is blended with its neighbours against noise.
 pub(crate) fn best(curve: &[Trial]) -> usize {
-    let cost = |size: usize| {
-        let near = &curve[size.saturating_sub(1).max(size.min(1))..curve.len().min(size + 2)];
-        let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| size > 0);
-        let own = curve[size].loss;
-        (own + around.unwrap_or(own)) / 2.0 + FEATURE_CHARGE * size as f64
+    let cost = |at: usize| {
+        let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
+        let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| at > 0);
+        let own = curve[at].loss;
+        (own + around.unwrap_or(own)) / 2.0 + FEATURE_CHARGE * curve[at].score.features as f64
     };
-    (0..curve.len())
-        .min_by(|&a, &b| cost(a).total_cmp(&cost(b)))
-        .unwrap_or(0)
+    let costs = (0..curve.len()).map(|at| (cost(at), at));
+    costs
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(0, |best| best.1)
 }

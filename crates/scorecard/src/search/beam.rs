@@ -3,117 +3,151 @@
 use relsep_core::BitSet;
 
 use super::pool::Pool;
-use super::scan::Pulls;
-use crate::rule::{AND_CHARGE, Rule};
+use super::pulls::{PARENTS, Pulls};
+use super::scan::{Found, Scan};
+use crate::rule::{AND_CHARGE, Literal, Rule};
 
 /// The most tests in a conjunction.
-pub(super) const MAX_LITERALS: usize = 3;
+const MOST_LITERALS: usize = 4;
+/// Scoring a column's histogram takes as long as reading this many rows.
+const COLUMN_COST: usize = 300;
 
 /// How wide one search is.
 #[derive(Clone, Copy)]
 pub(super) struct Width {
-    /// The cells that the scan of single tests may read, and each scan for a further test.
+    /// The cells that the first pass may read, and each later one.
     pub(super) cells: [usize; 2],
-    /// The conjunctions of one test, and of two, that are extended.
-    pub(super) parents: [usize; 2],
-    /// The conjunctions of each length that are returned.
-    pub(super) results: [usize; MAX_LITERALS],
+    /// The passes that extend what earlier ones found.
+    pub(super) deepenings: usize,
+    /// The single tests that are kept, and the extensions of each parent.
+    pub(super) kept: [usize; 2],
 }
 
 pub(super) struct Beam<'a> {
     pub(super) pool: &'a mut Pool,
-    pub(super) pulls: Pulls,
+    pub(super) pulls: &'a Pulls,
     pub(super) width: Width,
     pub(super) max_atoms: usize,
     pub(super) price: f32,
 }
 
+/// A conjunction to be extended.
+pub(super) struct Parent {
+    pub(super) rule: Rule,
+    pub(super) rows: BitSet,
+    /// Whether the model already has a weight for it.
+    pub(super) in_model: bool,
+}
+
 /// A conjunction with its gain less its charge.
 pub(super) type Candidate = (f32, Rule);
 
+impl Parent {
+    pub(super) fn new(rule: Rule, len: usize, in_model: bool) -> Self {
+        let rows = rule.rows(len);
+        Self {
+            rule,
+            rows,
+            in_model,
+        }
+    }
+}
+
 impl Beam<'_> {
-    /// The best conjunctions of each length. The `known` rules, with their rows, are those that the
-    /// model already has; they are extended too.
-    pub(super) fn search(mut self, known: &[(Rule, BitSet)]) -> Vec<Candidate> {
-        let len = self.pulls.len();
-        let mut levels: [Vec<Candidate>; MAX_LITERALS] = Default::default();
-        levels[0] = self.singles();
-        for (rule, rows) in known.iter().filter(|k| k.0.0.len() < MAX_LITERALS) {
-            levels[rule.0.len()].extend(self.extensions(rule, rows, true));
+    /// Good conjunctions, the best first. Some extend the `known` ones.
+    pub(super) fn search(mut self, known: impl IntoIterator<Item = Parent>) -> Vec<Candidate> {
+        let mut parents = vec![Parent::new(Rule::default(), self.pulls.universe, false)];
+        parents.extend(known.into_iter().filter(|p| self.has_room(&p.rule)));
+        let (mut found, mut fresh) = (Vec::new(), Vec::new());
+        for (pass, parents) in parents.chunks(PARENTS).enumerate() {
+            fresh.extend(self.pass(parents, self.width.cells[pass.min(1)]));
         }
-        for level in 0..MAX_LITERALS {
-            levels[level].sort_by(|a, b| b.0.total_cmp(&a.0));
-            let Some(&count) = self.width.parents.get(level) else {
-                break;
-            };
-            let mut parents: Vec<(Rule, BitSet)> = Vec::new();
-            let mut taken = 0;
-            for (_, rule) in levels[level].iter().take(4 * count) {
-                let rows = rule.rows(len);
-                if taken < count && !parents.iter().any(|other| is_alike(&rows, &other.1)) {
-                    taken += 1;
-                    parents.push((rule.clone(), rows));
-                    let opposite = rule.0[0].opposite().filter(|_| level == 0);
-                    parents.extend(opposite.map(|other| (Rule(vec![other.clone()]), other.rows())));
-                }
-            }
-            for (rule, rows) in parents {
-                levels[level + 1].extend(self.extensions(&rule, &rows, false));
+        for _ in 0..self.width.deepenings {
+            let parents = self.parents(&mut fresh);
+            found.append(&mut fresh);
+            if !parents.is_empty() {
+                fresh = self.pass(&parents, self.width.cells[1]);
             }
         }
-        let levels = levels.into_iter().zip(self.width.results);
-        levels
-            .flat_map(|(level, count)| level.into_iter().take(count))
-            .collect()
-    }
-
-    /// As many columns as the allowed cells cover: mostly the promising, and some of the rest.
-    fn pick(&mut self, cells: usize, rows: usize) -> Vec<usize> {
-        let count = (cells / (rows + 100)).max(24);
-        self.pool.pick(count - count / 2, count / 2)
-    }
-
-    fn singles(&mut self) -> Vec<Candidate> {
-        let picked = self.pick(self.width.cells[0], self.pulls.len());
-        let columns: Vec<_> = picked.iter().map(|&at| self.pool.column(at)).collect();
-        let scored = self.pulls.scan(&columns, self.price);
-        let mut found = Vec::new();
-        for (at, tests) in picked.into_iter().zip(scored) {
-            self.pool
-                .rate(at, tests.iter().fold(-1e9, |best, test| test.0.max(best)));
-            found.extend(
-                tests
-                    .into_iter()
-                    .map(|(score, test)| (score, Rule(vec![test]))),
-            );
-        }
+        found.append(&mut fresh);
+        found.sort_by(|a, b| b.0.total_cmp(&a.0));
         found
     }
 
-    /// The best few conjunctions of `parent` and one more test.
-    fn extensions(&mut self, parent: &Rule, rows: &BitSet, in_model: bool) -> Vec<Candidate> {
-        let pulls = self.pulls.within(rows, in_model);
-        let mut picked = self.pick(self.width.cells[1], pulls.len());
-        picked.retain(|&at| parent.atoms() + self.pool.column(at).atoms <= self.max_atoms);
-        let columns: Vec<_> = picked.iter().map(|&at| self.pool.column(at)).collect();
-        let scored = pulls.scan(&columns, self.price);
-        let charge = self.price * (parent.charge() + AND_CHARGE) as f32;
-        let mut found = Vec::new();
-        for (at, tests) in picked.into_iter().zip(scored) {
-            for (score, test) in tests {
-                self.pool.commend(
-                    at,
-                    score - pulls.own_gain() - self.price * AND_CHARGE as f32,
-                );
-                if score + self.price * test.column.charge as f32 > pulls.own_gain() {
-                    found.push((score - charge, test));
-                }
+    fn has_room(&self, rule: &Rule) -> bool {
+        rule.0.len() < MOST_LITERALS && rule.atoms() < self.max_atoms
+    }
+
+    /// The best candidates that differ enough, and the other side of each single test.
+    fn parents(&self, candidates: &mut [Candidate]) -> Vec<Parent> {
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (len, mut parents) = (self.pulls.universe, Vec::<Parent>::new());
+        let rules = candidates.iter().map(|c| &c.1).filter(|r| self.has_room(r));
+        for rule in rules.take(3 * PARENTS) {
+            let parent = Parent::new(rule.clone(), len, false);
+            if !parents.iter().any(|p| is_alike(&parent.rows, &p.rows)) {
+                parents.push(parent);
+                let other = rule.0[0].opposite().filter(|_| rule.0.len() == 1);
+                parents.extend(other.map(|other| Parent::new(Rule(vec![other]), len, false)));
+            }
+            if parents.len() >= PARENTS {
+                break;
             }
         }
-        found.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let best = found.into_iter().take(self.width.results[1].div_ceil(3));
-        best.map(|(score, test)| (score, parent.and(test)))
-            .collect()
+        parents.truncate(PARENTS);
+        parents
+    }
+
+    /// The best extensions of each parent, on as many columns as `cells` covers.
+    fn pass(&mut self, parents: &[Parent], cells: usize) -> Vec<Candidate> {
+        let count = (cells / (self.pulls.len() + COLUMN_COST)).max(32);
+        let picked = self.pool.pick(count - count / 2, count / 2);
+        let sets: Vec<_> = parents.iter().map(|p| (&p.rows, p.in_model)).collect();
+        let panel = self.pulls.panel(&sets);
+        let own = panel.signed_gains(panel.total).map(f32::abs);
+        let bars = std::array::from_fn(|lane| match parents.get(lane) {
+            Some(parent) if parent.rule.0.is_empty() => f32::MIN,
+            Some(_) => own[lane],
+            None => f32::INFINITY,
+        });
+        let price = self.price;
+        let columns: Vec<_> = picked.iter().map(|&at| self.pool.column(at)).collect();
+        let mut by_parent: [Vec<Found>; PARENTS] = Default::default();
+        let mut merits = vec![f32::MIN; picked.len()];
+        for found in (Scan { panel, bars, price }).run(&columns) {
+            let rule = &parents[found.parent].rule;
+            let joining = f32::from(!rule.0.is_empty()) * price * AND_CHARGE as f32;
+            let merit = found.score - own[found.parent] - joining;
+            merits[found.column] = merits[found.column].max(merit);
+            if rule.atoms() + columns[found.column].atoms <= self.max_atoms {
+                by_parent[found.parent].push(found);
+            }
+        }
+        let mut candidates = Vec::new();
+        for (parent, mut found) in parents.iter().zip(by_parent) {
+            let extends = !parent.rule.0.is_empty();
+            let kept = self.width.kept[usize::from(extends)];
+            if found.len() > kept {
+                let order = |a: &Found, b: &Found| {
+                    b.score.total_cmp(&a.score).then(a.column.cmp(&b.column))
+                };
+                found.select_nth_unstable_by(kept, order);
+                found.truncate(kept);
+            }
+            let charge = f32::from(extends) * price * (parent.rule.charge() + AND_CHARGE) as f32;
+            for found in found {
+                let literal = Literal::new(columns[found.column], found.split);
+                // Both sides refine a feature of the model equally well, but differ as its successor.
+                let other = literal.opposite().filter(|_| parent.in_model);
+                let both = [literal].into_iter().chain(other);
+                candidates.extend(both.map(|test| (found.score - charge, parent.rule.and(test))));
+            }
+        }
+        let afresh = parents[0].rule.0.is_empty();
+        for (at, merit) in picked.into_iter().zip(merits) {
+            self.pool.rate(at, merit, afresh);
+        }
+        candidates
     }
 }
 

@@ -1,35 +1,38 @@
-//! Growing one scorecard: add the best feature given the others, then try swaps.
+//! Growing one scorecard: add the best features given the others, then try swaps.
 
 use std::sync::Arc;
 
 use hashbrown::HashSet;
-use rayon::prelude::*;
 use relsep_core::{BitSet, Budget};
 
-use super::beam::{Beam, Width};
+use super::beam::{Beam, Parent, Width};
 use super::propose::Proposer;
-use super::scan::Pulls;
-use crate::column::Cells;
-use crate::logistic::{Forecast, Logistic};
-use crate::rule::{Rule, Split};
+use super::pulls::Pulls;
+use super::tableau::Tableau;
+use crate::logistic::Logistic;
+use crate::rule::Rule;
 use crate::space::Space;
 
 const ROOT_WIDTH: Width = Width {
-    cells: [ROOT_CELLS, ROOT_CELLS / 8],
-    parents: [ROOT_PARENTS, ROOT_PARENTS - 1],
-    results: [24, 15, 6],
+    cells: [ROOT_CELLS, ROOT_CELLS / 3],
+    deepenings: ROOT_DEEPENINGS,
+    kept: [ROOT_SINGLES, ROOT_EXTENSIONS],
 };
-const ROOT_CELLS: usize = 2_000_000;
-const ROOT_PARENTS: usize = 3;
+const ROOT_CELLS: usize = 3_000_000;
+const ROOT_DEEPENINGS: usize = 1;
+const ROOT_SINGLES: usize = 48;
+const ROOT_EXTENSIONS: usize = 3;
+/// The examples that a scan reads. Candidates are then scored on all.
+const SCANNED: usize = 8_000;
 /// The proposed columns that the root keeps.
 const ROOT_ROOM: usize = 300;
-/// The features of the model that a round tries to extend, and to adjust.
-const EXTENDED: usize = 3;
-const ADJUSTED: usize = 6;
+/// The parents that a round takes from the model, and the features that it tries to adjust.
+const EXTENDED: usize = 15;
+const ADJUSTED: usize = 8;
 /// The runners-up that are scored again in the next round.
-const RESERVE: usize = 16;
-const MAX_SWAPS: usize = 3;
-/// A feature that saves fewer nats than this ends the search.
+const RESERVE: usize = 24;
+const MAX_SWAPS: usize = 6;
+/// A feature that saves fewer nats than this is not added.
 const LEAST_GAIN: f64 = 0.3;
 /// Past a loss of this many nats, description gets dearer, so that large data keeps short features.
 const PRICE_SCALE: f64 = 1500.0;
@@ -74,92 +77,119 @@ impl<'a> Card<'a> {
 
     /// Whether the card makes no training error, and is too short to have done so by chance.
     pub(super) fn is_exact(&self) -> bool {
-        self.charge() < self.null_loss / 2.0 && self.model.separates()
+        charge(&self.terms) < self.null_loss / 2.0 && self.model.separates()
     }
 
-    fn charge(&self) -> f64 {
-        self.terms.iter().map(|term| term.charge).sum()
-    }
-
-    /// Searches once, adds a feature if `grow`, and swaps. Returns whether anything changed.
-    pub(super) fn round(&mut self, grow: bool, budget: &Budget) -> bool {
+    /// Searches once, adds features up to `size`, and swaps. Returns whether anything changed.
+    pub(super) fn round(&mut self, size: usize, budget: &Budget) -> bool {
         let mut candidates = self.candidates(budget);
-        let mut forecasts = self.forecasts(&candidates);
-        let worth = |at: usize| forecasts[at].gain - candidates[at].charge;
-        let mut order: Vec<usize> = (0..candidates.len()).collect();
-        order.sort_by(|&a, &b| worth(b).total_cmp(&worth(a)));
-        self.reserve = order
-            .iter()
-            .skip(1)
-            .take(RESERVE)
-            .map(|&at| candidates[at].clone())
-            .collect();
         self.rounds += 1;
+        let grown = !self.is_exact() && self.grow(size, &mut candidates);
+        self.swap(candidates) || grown
+    }
 
-        let best = order
-            .into_iter()
-            .find(|&at| forecasts[at].gain > LEAST_GAIN);
-        let mut changed = false;
-        if let Some(best) = best.filter(|_| grow) {
-            self.benchmark = worth(best) as f32;
-            let term = candidates.remove(best);
-            self.model.push(term.rows.clone(), Some(&forecasts[best]));
-            self.model.refit();
-            self.terms.push(term);
-            forecasts = self.forecasts(&candidates);
-            changed = true;
+    fn tableau(&self, candidates: &[Term]) -> Tableau<'_> {
+        let rows = candidates.iter().map(|term| term.rows.clone());
+        Tableau::new(&self.model, rows.collect())
+    }
+
+    fn grow(&mut self, size: usize, candidates: &mut Vec<Term>) -> bool {
+        if self.terms.len() >= size {
+            return false;
         }
-        for _ in 0..MAX_SWAPS {
-            if !self.swap(&mut candidates, &forecasts) {
+        let (mut tableau, mut added, mut top) = (self.tableau(candidates), Vec::new(), 0.0);
+        while self.terms.len() + added.len() < size {
+            let useful = (0..candidates.len()).filter(|&at| tableau.gain(at) > LEAST_GAIN);
+            let worths = useful.map(|at| (tableau.gain(at) - candidates[at].charge, at));
+            let Some((worth, best)) = worths.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+                return self.settle(tableau.fitted(), added, top);
+            };
+            top = worth.max(top);
+            tableau.add(best);
+            added.push(candidates.swap_remove(best));
+        }
+        self.settle(tableau.fitted(), added, top)
+    }
+
+    fn settle(&mut self, model: Logistic, added: Vec<Term>, benchmark: f64) -> bool {
+        let changed = !added.is_empty();
+        self.terms.extend(added);
+        (self.model, self.benchmark) = (model, benchmark as f32);
+        changed
+    }
+
+    /// Makes the exchanges that promise most, if a refit bears them out, and keeps the runners-up.
+    fn swap(&mut self, mut candidates: Vec<Term>) -> bool {
+        let mut tableau = self.tableau(&candidates);
+        let (mut terms, mut dropped) = (self.terms.clone(), Vec::new());
+        let mut best = (self.model.loss + charge(&terms), None);
+        for turn in 1..=MAX_SWAPS + 1 {
+            let exchange =
+                best_exchange(&tableau, &candidates, &terms).filter(|_| turn <= MAX_SWAPS);
+            if let Some((new, old)) = exchange {
+                tableau.add(new);
+                tableau.drop(old);
+                terms.push(candidates.swap_remove(new));
+                dropped.push(terms.remove(old));
+            }
+            // The first swap is checked by itself, so that a bad forecast cannot take it along.
+            if (turn == 1 && exchange.is_some()) || (turn > 2 && exchange.is_none()) {
+                let model = tableau.fitted();
+                if model.loss + charge(&terms) < best.0 {
+                    best = (model.loss + charge(&terms), Some((model, terms.clone())));
+                }
+            }
+            if exchange.is_none() {
                 break;
             }
-            changed = true;
-            forecasts = self.forecasts(&candidates);
+        }
+        let worth = |(at, term): (usize, Term)| (tableau.gain(at) - term.charge, term);
+        let mut ranked: Vec<_> = candidates.into_iter().enumerate().map(worth).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        dropped.extend(ranked.into_iter().take(RESERVE).map(|entry| entry.1));
+        self.reserve = dropped;
+        let changed = best.1.is_some();
+        if let Some(better) = best.1 {
+            (self.model, self.terms) = better;
         }
         changed
     }
 
-    fn forecasts(&self, candidates: &[Term]) -> Vec<Forecast> {
-        let each = candidates
-            .par_iter()
-            .with_min_len(1 + 100_000 / self.model.scores.len());
-        each.map(|term| self.model.forecast(&term.rows)).collect()
-    }
-
     /// Distinct features that the model lacks, the simplest of each extension.
     fn candidates(&mut self, budget: &Budget) -> Vec<Term> {
-        self.proposer
-            .propose(&self.model.pulls, self.benchmark, budget);
-        let len = self.model.scores.len();
+        let (len, pulls) = (self.model.len(), self.model.pulls());
+        let rounded = Pulls::new(&pulls, SCANNED);
+        let rules: Vec<&Rule> = self.terms.iter().map(|term| &term.rule).collect();
+        (self.proposer).propose((&pulls, &rounded), &rules, self.benchmark, budget);
         let mut known = Vec::new();
-        for term in self.in_turn(EXTENDED) {
-            known.push((term.rule.clone(), BitSet::clone(&term.rows)));
-            let other = match &term.rule.0[..] {
-                [only] => only.opposite().map(|literal| Rule(vec![literal])),
-                all => Some(term.rule.without(self.rounds % all.len())),
-            };
-            known.extend(
-                other
-                    .map(|rule| (rule.rows(len), rule))
-                    .map(|(rows, rule)| (rule, rows)),
-            );
+        for term in self.in_turn(EXTENDED.div_ceil(2)) {
+            known.push(Parent::new(term.rule.clone(), len, true));
+            known.extend(match &term.rule.0[..] {
+                [only] => (only.opposite()).map(|test| Parent::new(Rule(vec![test]), len, true)),
+                all => Some(Parent::new(
+                    term.rule.without(self.rounds % all.len()),
+                    len,
+                    true,
+                )),
+            });
         }
+        known.truncate(EXTENDED);
         let beam = Beam {
             pool: &mut self.proposer.pools[0],
-            pulls: Pulls::new(&self.model.pulls),
+            pulls: &rounded,
             width: ROOT_WIDTH,
             max_atoms: self.space.max_atoms,
             price: self.price as f32,
         };
         let mut rules: Vec<Rule> = beam
-            .search(&known)
+            .search(known)
             .into_iter()
             .map(|found| found.1)
             .collect();
         self.proposer.pools[0].evict(ROOT_ROOM);
         rules.extend(
             self.in_turn(ADJUSTED)
-                .flat_map(|term| neighbours(&term.rule)),
+                .flat_map(|term| term.rule.neighbours()),
         );
 
         let term = |rule: Rule| Term {
@@ -170,7 +200,7 @@ impl<'a> Card<'a> {
         let mut terms: Vec<Term> = rules.into_iter().map(term).collect();
         terms.append(&mut self.reserve);
         terms.sort_by(|a, b| a.charge.total_cmp(&b.charge));
-        let mut seen: HashSet<Arc<BitSet>> = HashSet::new();
+        let mut seen: HashSet<Arc<BitSet>> = HashSet::with_capacity(terms.len());
         terms.retain(|term| self.model.is_supported(&term.rows) && seen.insert(term.rows.clone()));
         terms.retain(|new| !self.simplify_with(new));
         terms
@@ -179,89 +209,42 @@ impl<'a> Card<'a> {
     /// Whether a feature of the model splits the rows as `new` does. If `new` is the shorter of the
     /// two, it takes that one's place.
     fn simplify_with(&mut self, new: &Term) -> bool {
-        let (len, size) = (new.rows.universe(), new.rows.count());
-        let same = |old: &Term| {
-            let differing = old.rows.count() + size - 2 * old.rows.count_common(&new.rows);
-            differing == 0 || differing == len
+        let opposite = |old: &Term| {
+            !old.rows.intersects(&new.rows)
+                && old.rows.count() + new.rows.count() == new.rows.universe()
         };
-        let Some(at) = self.terms.iter().position(same) else {
-            return false;
-        };
-        if new.charge < self.terms[at].charge && new.rows == self.terms[at].rows {
-            self.terms[at] = new.clone();
+        match self.terms.iter_mut().find(|old| old.rows == new.rows) {
+            Some(old) if new.charge < old.charge => *old = new.clone(),
+            Some(_) => {}
+            None => return self.terms.iter().any(opposite),
         }
         true
     }
 
-    /// The newest feature, and others in turn.
+    /// Some features, others in each round.
     fn in_turn(&self, count: usize) -> impl Iterator<Item = &Term> {
-        let (older, newest) = self.terms.split_at(self.terms.len().saturating_sub(1));
-        let start = self.rounds * (count - 1) % older.len().max(1);
-        newest
-            .iter()
-            .chain(older[start..].iter().chain(&older[..start]).take(count - 1))
-    }
-
-    /// Makes the exchange that promises most, if a refit bears it out.
-    fn swap(&mut self, candidates: &mut Vec<Term>, forecasts: &[Forecast]) -> bool {
-        let mut best = (0.1, None);
-        for (new, (term, forecast)) in candidates.iter().zip(forecasts).enumerate() {
-            for (old, held) in self.terms.iter().enumerate() {
-                let lost = self.model.cost_of_dropping(old, Some(forecast));
-                let profit = forecast.gain - lost + held.charge - term.charge;
-                if profit > best.0 {
-                    best = (profit, Some((new, old)));
-                }
-            }
-        }
-        let Some((new, old)) = best.1 else {
-            return false;
-        };
-        let term = candidates.remove(new);
-        let mut model = self.model.clone();
-        model.push(term.rows.clone(), Some(&forecasts[new]));
-        model.remove(old);
-        model.refit();
-        let pays = model.loss + term.charge < self.model.loss + self.terms[old].charge;
-        if pays {
-            self.model = model;
-            self.reserve.push(self.terms.remove(old));
-            self.terms.push(term);
-        }
-        pays
+        let start = self.rounds * count % self.terms.len().max(1);
+        (self.terms[start..].iter().chain(&self.terms[..start])).take(count)
     }
 }
 
-/// The rule with a test left out, a threshold moved, or a category dropped from a list.
-fn neighbours(rule: &Rule) -> Vec<Rule> {
-    let mut rules = Vec::new();
-    for (at, literal) in rule.0.iter().enumerate() {
-        rules.extend((rule.0.len() > 1).then(|| rule.without(at)));
-        let moved = |cut: u8, make: fn(u8) -> Split| {
-            let Cells::Ordered { cuts, .. } = &literal.column.cells else {
-                return Vec::new();
-            };
-            let near = [-3, -1, 1, 3]
-                .into_iter()
-                .filter_map(|by| cut.checked_add_signed(by));
-            near.filter(|&cut| (cut as usize) < cuts.len())
-                .map(make)
-                .collect()
-        };
-        let splits = match &literal.split {
-            Split::AtLeast(cut) => moved(*cut, Split::AtLeast),
-            Split::Below(cut) => moved(*cut, Split::Below),
-            Split::In(codes) if codes.len() > 1 => {
-                let without = |at| Split::In([&codes[..at], &codes[at + 1..]].concat());
-                (0..codes.len()).map(without).collect()
+fn charge(terms: &[Term]) -> f64 {
+    terms.iter().map(|term| term.charge).sum()
+}
+
+/// The candidate and the feature whose exchange saves most, if any saves something.
+fn best_exchange(tableau: &Tableau, candidates: &[Term], terms: &[Term]) -> Option<(usize, usize)> {
+    let mut best = (0.1, None);
+    let dearest = terms.iter().fold(0.0, |most, term| term.charge.max(most));
+    for (new, term) in candidates.iter().enumerate() {
+        let worth = tableau.gain(new) - term.charge;
+        if worth + dearest > best.0 {
+            for (old, (lost, held)) in tableau.losses_after(new).zip(terms).enumerate() {
+                if worth - lost + held.charge > best.0 {
+                    best = (worth - lost + held.charge, Some((new, old)));
+                }
             }
-            _ => Vec::new(),
-        };
-        for split in splits {
-            let mut near = rule.clone();
-            near.0[at].split = split;
-            rules.push(near);
         }
     }
-    rules
+    best.1
 }

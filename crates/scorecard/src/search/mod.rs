@@ -4,7 +4,9 @@ mod beam;
 mod card;
 mod pool;
 mod propose;
+mod pulls;
 mod scan;
+mod tableau;
 
 use relsep_core::{BitSet, Budget};
 
@@ -15,10 +17,13 @@ use crate::space::Space;
 use card::Card;
 
 /// The rounds of swaps alone that follow the last addition.
-const POLISHING_ROUNDS: usize = 3;
+const POLISHING_ROUNDS: usize = 2;
+/// Each round adds a feature, and one more for each this many that there are.
+const GROWTH: usize = 4;
 
 /// The scorecards with at most some number of features each.
 pub(crate) struct Stage {
+    pub(crate) size: usize,
     pub(crate) rules: Vec<Vec<Rule>>,
     /// For each scorecard, the log-odds of each row that was held out.
     pub(crate) held_out: Vec<Vec<f32>>,
@@ -32,14 +37,18 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    pub(crate) fn stage(&self, size: usize) -> &Stage {
-        &self.stages[size.min(self.stages.len() - 1)]
+    pub(crate) fn stage(&self, index: usize) -> &Stage {
+        &self.stages[index.min(self.stages.len() - 1)]
     }
 }
 
-/// The number of progress steps that a search takes.
-pub(crate) fn steps(max_features: usize) -> usize {
-    max_features.saturating_add(POLISHING_ROUNDS)
+/// The most features after each round.
+pub(crate) fn schedule(max_features: usize) -> Vec<usize> {
+    let next = |&size: &usize| {
+        (size < max_features).then(|| size.saturating_add(1 + size / GROWTH).min(max_features))
+    };
+    let sizes = std::iter::successors(Some(0), next).skip(1);
+    (sizes.chain(std::iter::repeat_n(max_features, POLISHING_ROUNDS))).collect()
 }
 
 /// Grows a scorecard for each of the `classes`, given as their rows, on the rows in `train`.
@@ -47,42 +56,42 @@ pub(crate) fn search(
     space: &Space,
     classes: &[BitSet],
     train: &BitSet,
-    max_features: usize,
+    schedule: &[usize],
     (budget, progress): (&Budget, &Progress),
 ) -> Outcome {
-    let card = |class: &BitSet| Card::new(space, Logistic::new(train.clone(), class.clone()));
+    let card = |class: &BitSet| Card::new(space, Logistic::new(train.clone(), class));
     let mut cards: Vec<Card> = classes.iter().map(card).collect();
     let held_out = train.clone().complement();
-    let stage = |cards: &[Card]| Stage {
-        rules: (cards
+    let rules = |card: &Card| card.terms.iter().map(|term| term.rule.clone()).collect();
+    let scores = |card: &Card| {
+        held_out
             .iter()
-            .map(|c| c.terms.iter().map(|t| t.rule.clone()).collect()))
-        .collect(),
-        held_out: (cards
-            .iter()
-            .map(|c| held_out.iter().map(|r| c.model.scores[r]).collect()))
-        .collect(),
+            .map(|row| card.model.scores()[row])
+            .collect()
     };
-    let mut stages = vec![stage(&cards)];
+    let stage = |cards: &[Card], size| Stage {
+        size,
+        rules: cards.iter().map(rules).collect(),
+        held_out: cards.iter().map(scores).collect(),
+    };
+    let mut stages = vec![stage(&cards, 0)];
     let (mut done, mut idle) = (0, 0);
-    while done < steps(max_features) && idle < 2 && budget.check().is_ok() {
-        let grow = stages.len() <= max_features && !cards[0].is_exact();
-        let mut changed = false;
+    while done < schedule.len() && idle < 2 && budget.check().is_ok() {
+        let (size, mut changed) = (schedule[done], false);
         for class in (0..cards.len()).take_while(|_| budget.check().is_ok()) {
             if cards.len() > 1 {
-                let scores: Vec<&[f32]> = cards.iter().map(|c| &c.model.scores[..]).collect();
-                cards[class].model.rivals = rivals(&scores, class);
+                cards[class].model.rivals = rivals(cards.iter().map(|card| &card.model), class);
                 cards[class].model.refit();
             }
-            changed |= cards[class].round(grow, budget);
+            changed |= cards[class].round(size, budget);
         }
-        stages.truncate(cards.iter().map(|c| c.terms.len()).max().unwrap_or(0));
-        stages.push(stage(&cards));
+        stages.retain(|stage| stage.size < size);
+        stages.push(stage(&cards, size));
         idle = if changed { 0 } else { idle + 1 };
         done += 1;
         progress.advance(1);
     }
-    progress.advance(steps(max_features) - done);
+    progress.advance(schedule.len() - done);
     Outcome {
         stages,
         exact: cards[0].is_exact(),

@@ -81,21 +81,15 @@ impl Pool {
             .then(a.cmp(&b))
     }
 
-    /// Notes a column's score by itself.
-    pub(super) fn rate(&mut self, index: usize, score: f32) {
+    /// Notes a column's best score in a pass. The first pass of a search starts `afresh`.
+    pub(super) fn rate(&mut self, index: usize, score: f32, afresh: bool) {
         let merit = &mut self.entries[index].merit;
-        let past = if merit.is_finite() {
-            *merit * MERIT_DECAY
-        } else {
-            0.0
+        *merit = match *merit {
+            f32::INFINITY => score,
+            past if !afresh => score.max(past),
+            past if past > 0.0 => score.max(past * MERIT_DECAY),
+            _ => score,
         };
-        *merit = if past > 0.0 { score.max(past) } else { score };
-    }
-
-    /// Notes what a column added to another test.
-    pub(super) fn commend(&mut self, index: usize, score: f32) {
-        let merit = &mut self.entries[index].merit;
-        *merit = merit.max(score);
     }
 
     /// Keeps the seeds and the `room` most promising other columns.

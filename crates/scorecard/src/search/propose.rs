@@ -5,27 +5,36 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 use relsep_core::{BitSet, Budget};
 
-use super::beam::{Beam, Width};
+use super::beam::{Beam, Parent, Width};
 use super::pool::Pool;
-use super::scan::Pulls;
-use crate::column::Column;
+use super::pulls::{PARENTS, Pulls};
+use super::scan::Scan;
+use crate::column::{Column, Source};
 use crate::rule::Rule;
 use crate::space::{LANES, Route, Space};
 
 const FILTER_WIDTH: Width = Width {
-    cells: [FILTER_CELLS, FILTER_CELLS / 2],
-    parents: [FILTER_PARENTS, FILTER_PARENTS - 1],
-    results: [6, 6, 4],
+    cells: [FILTER_CELLS, FILTER_CELLS],
+    deepenings: FILTER_DEEPENINGS,
+    kept: [FILTER_SINGLES, FILTER_EXTENSIONS],
 };
-const FILTER_CELLS: usize = 1_000_000;
-const FILTER_PARENTS: usize = 3;
+const FILTER_CELLS: usize = 600_000;
+const FILTER_DEEPENINGS: usize = 1;
+const FILTER_SINGLES: usize = 8;
+const FILTER_EXTENSIONS: usize = 3;
+/// The rows that a scan for filters reads: this many for each example, within these bounds.
+const ROWS_PER_EXAMPLE: usize = 4;
+const LEAST_ROWS: usize = 1_500;
+const MOST_ROWS: usize = 12_000;
+/// The filters that one try counts.
+const COUNTED: usize = 16;
 /// The proposed columns that a node other than the root keeps.
 const INNER_ROOM: usize = 48;
 /// The work of a round's proposals, per example and in all.
-const WORK_PER_EXAMPLE: usize = 1000;
-const LEAST_WORK: usize = 500_000;
+const WORK_PER_EXAMPLE: usize = 1500;
+const LEAST_WORK: usize = 200_000;
 /// The first round may do the work of this many.
-const FIRST_ROUND: f32 = 6.0;
+const FIRST_ROUND: f32 = 3.0;
 
 /// The pools of one search, and its account of which routes pay.
 pub(super) struct Proposer<'a> {
@@ -47,7 +56,12 @@ struct Record {
     tries: usize,
     /// The window in which its last proposals did best.
     window: usize,
+    /// The filters that did best, which the next try extends.
+    leads: Vec<Rule>,
 }
+
+/// The pulls on the rows of a node, as they are and rounded.
+type NodePulls<'a> = (&'a [[f32; 2]], &'a Pulls);
 
 impl<'a> Proposer<'a> {
     pub(super) fn new(space: &'a Space<'a>, price: f32) -> Self {
@@ -56,14 +70,13 @@ impl<'a> Proposer<'a> {
             idle: 0,
             tries: 0,
             window: 0,
+            leads: Vec::new(),
         };
         let nodes = space.nodes.iter();
         let mut proposer = Self {
             space,
             pools: nodes.clone().map(|n| Pool::new(&n.columns)).collect(),
-            records: nodes
-                .map(|n| vec![untried.clone(); n.routes.len()])
-                .collect(),
+            records: (nodes.map(|n| vec![untried.clone(); n.routes.len()])).collect(),
             credit: 0.0,
             price,
         };
@@ -75,85 +88,108 @@ impl<'a> Proposer<'a> {
         (LEAST_WORK + WORK_PER_EXAMPLE * self.space.nodes[0].len.min(10_000)) as f32
     }
 
-    /// Adds columns to the root's pool, for the routes that are most due. `benchmark` is a score
-    /// that counts as full success.
-    pub(super) fn propose(&mut self, pulls: &[[f32; 2]], benchmark: f32, budget: &Budget) {
-        self.credit = self.credit.min(FIRST_ROUND * self.allowance()) + self.allowance();
-        let packed = Pulls::new(pulls);
+    /// Adds columns to the root's pool, for the routes that are most due. The filters in the
+    /// `model` are refined too. `benchmark` is a score that counts as full success.
+    pub(super) fn propose(
+        &mut self,
+        pulls: NodePulls,
+        model: &[&Rule],
+        benchmark: f32,
+        budget: &Budget,
+    ) {
+        self.credit = self.credit.min((FIRST_ROUND - 1.0) * self.allowance()) + self.allowance();
         for route in self.due(0) {
             if self.credit <= 0.0 || budget.check().is_err() {
                 break;
             }
-            self.follow(0, route, pulls, &packed, benchmark);
+            self.follow(0, route, pulls, model, benchmark);
         }
     }
 
     /// The routes of a node, those first that promise most for their cost.
     fn due(&mut self, node: usize) -> Vec<usize> {
-        self.records[node]
-            .iter_mut()
-            .for_each(|record| record.idle += 1);
-        let priority = |at: usize| {
-            let (record, route) = (&self.records[node][at], &self.space.nodes[node].routes[at]);
+        (self.records[node].iter_mut()).for_each(|record| record.idle += 1);
+        let priority = |(record, route): (&Record, &Route)| {
             let novelty = if record.tries == 0 { 4.0 } else { 1.0 };
             let cost = (self.cost(route) as f32).sqrt() * route.path.steps.len() as f32;
             novelty * record.success.powi(2) * record.idle as f32 / cost
         };
-        let mut order: Vec<usize> = (0..self.records[node].len()).collect();
-        order.sort_by(|&a, &b| priority(b).total_cmp(&priority(a)));
+        let routes = self.records[node]
+            .iter()
+            .zip(&self.space.nodes[node].routes);
+        let priorities: Vec<f32> = routes.map(priority).collect();
+        let mut order: Vec<usize> = (0..priorities.len()).collect();
+        order.sort_by(|&a, &b| priorities[b].total_cmp(&priorities[a]));
         order
+    }
+
+    fn scanned_rows(&self) -> usize {
+        (ROWS_PER_EXAMPLE * self.space.nodes[0].len).clamp(LEAST_ROWS, MOST_ROWS)
     }
 
     /// About the cells and list entries that one try reads.
     fn cost(&self, route: &Route) -> usize {
-        let end = self.space.nodes[route.end].len + 100;
-        let scan = (end * self.pools[route.end].len()).min(FILTER_CELLS.max(24 * end));
-        4 * route.targets.len() + 4 * scan + 20 * end + 200 * (route.len() + 500)
+        let end = self.space.nodes[route.end].len;
+        let rows = end.min(self.scanned_rows()) + 300;
+        let scan = (rows * self.pools[route.end].len()).min(FILTER_CELLS);
+        3 * route.targets.len() + 2 * scan + 12 * end + 100 * (route.len() + 1000)
     }
 
     fn follow(
         &mut self,
         node: usize,
         at: usize,
-        pulls: &[[f32; 2]],
-        packed: &Pulls,
+        pulls: NodePulls,
+        model: &[&Rule],
         benchmark: f32,
     ) {
         let space = self.space;
         let route = &space.nodes[node].routes[at];
         self.credit -= self.cost(route) as f32;
-        let record = &self.records[node][at];
+        let record = &mut self.records[node][at];
         let window = match record.tries % 2 {
             0 => record.tries / 2 % route.windows.len(),
             _ => record.window,
         };
-        let pushed = route.push_down(window, pulls, space.nodes[route.end].len);
-        let below = Pulls::new(&pushed);
+        let mut used = filters_on(route, model);
+        let turn = 4 * record.tries % used.len().max(1);
+        used.rotate_left(turn);
+        let leads = std::mem::take(&mut record.leads);
+
+        let pushed = route.push_down(window, pulls.0, space.nodes[route.end].len);
+        let below = Pulls::new(&pushed, self.scanned_rows());
         if let Some(&next) = self.due(route.end).first() {
-            self.follow(route.end, next, &pushed, &below, benchmark);
+            self.follow(route.end, next, (&pushed, &below), &used, benchmark);
         }
-        let filters = self.filters(route, below);
-        let columns = match &filters[..] {
-            [] => Vec::new(),
-            _ => space.filter_columns(route, &filters, node == 0, Some(window)),
-        };
-        let (best, columns) = self.best_of(columns, packed);
-        let mut record = Record {
-            success: (best / benchmark.max(best).max(1.0)).max(0.15),
-            idle: 0,
-            tries: self.records[node][at].tries + 1,
-            ..self.records[node][at]
-        };
-        if record.success >= self.records[node][at].success {
+        let filters = self.filters(route, &below, &used, leads);
+        let count = |filters| space.filter_columns(route, filters, node == 0, Some(window));
+        let (best, columns) = self.best_of(filters.chunks(LANES).flat_map(count), pulls.1);
+
+        let record = &mut self.records[node][at];
+        let success = (best / benchmark.max(best).max(1.0)).max(0.15);
+        if success >= record.success {
             record.window = window;
         }
-        self.records[node][at] = record;
+        (record.success, record.idle, record.tries) = (success, 0, record.tries + 1);
+        let leads = columns.iter().filter_map(|column| column.source.filter());
+        record.leads = leads.take(3).cloned().collect();
         self.pools[node].extend(columns);
     }
 
     /// Distinct filters on the end of a route, with the rows that pass each.
-    fn filters(&mut self, route: &Route, pulls: Pulls) -> Vec<(Rule, BitSet)> {
-        let len = pulls.len();
+    fn filters(
+        &mut self,
+        route: &Route,
+        pulls: &Pulls,
+        used: &[&Rule],
+        leads: Vec<Rule>,
+    ) -> Vec<(Rule, BitSet)> {
+        let len = pulls.universe;
+        let used = &used[..used.len().min(4)];
+        let refined = used
+            .iter()
+            .map(|&rule| Parent::new(rule.clone(), len, true));
+        let led = leads.into_iter().map(|rule| Parent::new(rule, len, false));
         let beam = Beam {
             pool: &mut self.pools[route.end],
             pulls,
@@ -161,36 +197,55 @@ impl<'a> Proposer<'a> {
             max_atoms: self.space.max_atoms.saturating_sub(route.path.steps.len()),
             price: self.price,
         };
-        let mut rules: Vec<Rule> = beam.search(&[]).into_iter().map(|found| found.1).collect();
+        let found = beam.search(refined.chain(led).take(PARENTS - 1));
         self.pools[route.end].evict(INNER_ROOM);
+
         // The two sides of a test pull alike, but their counts are different features.
-        let singles = rules.iter().filter(|rule| rule.0.len() == 1).take(3);
-        let opposites: Vec<_> = singles.filter_map(|rule| rule.0[0].opposite()).collect();
-        rules.extend(opposites.into_iter().map(|literal| Rule(vec![literal])));
-        rules.sort_by_key(Rule::atoms);
+        let (singles, longer): (Vec<Rule>, Vec<Rule>) =
+            (found.into_iter().map(|found| found.1)).partition(|rule| rule.0.len() == 1);
+        let opposite = |rule: &Rule| Some(Rule(vec![rule.0[0].opposite()?]));
+        let singles = singles.iter().take(COUNTED / 4);
+        let both_sides = singles
+            .flat_map(|rule| [Some(rule.clone()), opposite(rule)])
+            .flatten();
         let mut seen = HashSet::new();
-        let filters = rules.into_iter().map(|rule| (rule.rows(len), rule));
+        let filters = both_sides.chain(longer).map(|rule| (rule.rows(len), rule));
         let distinct = filters.filter(|(rows, _)| !rows.is_empty() && seen.insert(rows.clone()));
-        distinct
-            .map(|(rows, rule)| (rule, rows))
-            .take(LANES)
-            .collect()
+        (distinct.map(|(rows, rule)| (rule, rows)).take(COUNTED)).collect()
     }
 
-    /// The best score of any of the columns, and the better half of them.
-    fn best_of(&self, columns: Vec<Column>, pulls: &Pulls) -> (f32, Vec<Arc<Column>>) {
-        let columns: Vec<Arc<Column>> = columns.into_iter().map(Arc::new).collect();
-        let scored = pulls.scan(&columns.iter().collect::<Vec<_>>(), self.price);
-        let mut tests: Vec<_> = scored.into_iter().flatten().collect();
-        tests.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let best = tests.first().map_or(0.0, |test| test.0);
+    /// The best score of any of the columns, and the better of them, the best first.
+    fn best_of(
+        &self,
+        columns: impl Iterator<Item = Column>,
+        pulls: &Pulls,
+    ) -> (f32, Vec<Arc<Column>>) {
+        let columns: Vec<Arc<Column>> = columns.map(Arc::new).collect();
+        let mut bars = [f32::INFINITY; PARENTS];
+        bars[0] = f32::MIN;
+        let (panel, price) = (
+            pulls.panel(&[(&BitSet::full(pulls.universe), false)]),
+            self.price,
+        );
+        let mut tests = Scan { panel, bars, price }.run(&columns.iter().collect::<Vec<_>>());
+        tests.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let better = tests.iter().take(COUNTED * 3 / 4);
+        let best = tests.first().map_or(0.0, |test| test.score);
         (
             best,
-            tests
-                .into_iter()
-                .take(LANES * 3 / 4)
-                .map(|t| t.1.column)
-                .collect(),
+            better.map(|test| columns[test.column].clone()).collect(),
         )
     }
+}
+
+/// The filters that the rules count along a route.
+fn filters_on<'a>(route: &Route, rules: &[&'a Rule]) -> Vec<&'a Rule> {
+    let columns = rules
+        .iter()
+        .flat_map(|rule| &rule.0)
+        .map(|test| &test.column);
+    let along = columns.filter(|column| Arc::ptr_eq(&column.path, &route.path));
+    along
+        .filter_map(|column| Source::filter(&column.source))
+        .collect()
 }

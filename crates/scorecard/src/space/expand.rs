@@ -32,12 +32,17 @@ pub(super) struct Lookup {
 }
 
 /// The examples, or the rows at the end of one path from them.
+#[derive(Default)]
 pub(super) struct Draft {
     /// First the rows themselves, for each position.
     pub(super) lookups: Vec<Lookup>,
     pub(super) lists: Vec<Lists>,
     steps: usize,
     after_dated_step: bool,
+    /// Whether the path has had the choice of either end of a bond. It then takes both together.
+    after_bond: bool,
+    /// For each row, the one example that reaches it; empty unless each has just one.
+    origins: Vec<Element>,
 }
 
 struct Unfolding<'a> {
@@ -77,7 +82,12 @@ impl Unfolding<'_> {
             elements: tuples.iter().map(|tuple| tuple[var]).collect(),
             last: None,
         };
-        let mut nodes = vec![self.node((0..tuples.arity()).map(own).collect(), 0, false)];
+        let root = Draft {
+            lookups: (0..tuples.arity()).map(own).collect(),
+            origins: tuples.iter().map(|tuple| tuple[0]).collect(),
+            ..Draft::default()
+        };
+        let mut nodes = vec![self.with_lookups(root)];
         let mut spare = SPARE_ENTRIES;
         for steps in 1..=self.max_steps {
             let mut found = Vec::new();
@@ -85,7 +95,9 @@ impl Unfolding<'_> {
                 let due = |lookup: &&Lookup| node.steps + lookup.path.steps.len() + 1 == steps;
                 for lookup in node.lookups.iter().filter(due) {
                     let hops = self.onward(lookup, node.steps).filter(|&(hop, dated)| {
-                        !self.hops[hop].single && !(dated && node.after_dated_step)
+                        let hop = &self.hops[hop];
+                        let halved = node.after_bond && hop.in_union;
+                        !(hop.single || halved || (dated && node.after_dated_step))
                     });
                     let mut owner = lookup.elements.clone();
                     let anchors = Arc::new((renumber(&mut owner), owner));
@@ -110,8 +122,15 @@ impl Unfolding<'_> {
                         elements: renumber(&mut lists.targets),
                         last: Some(hop),
                     };
-                    let after_dated_step = dated || nodes[at].after_dated_step;
-                    (at, lists, self.node(vec![rows], steps, after_dated_step))
+                    let node = Draft {
+                        origins: lists.pass_on(&nodes[at].origins, rows.elements.len()),
+                        lookups: vec![rows],
+                        lists: Vec::new(),
+                        steps,
+                        after_dated_step: dated || nodes[at].after_dated_step,
+                        after_bond: self.hops[hop].is_bond() || nodes[at].after_bond,
+                    };
+                    (at, lists, self.with_lookups(node))
                 };
             let branches: Vec<_> = found.into_par_iter().map(branch).collect();
             for (at, mut lists, node) in branches.into_iter().filter(|b| !b.1.targets.is_empty()) {
@@ -136,7 +155,9 @@ impl Unfolding<'_> {
             .map(move |(at, hop)| (at, hop.is_dated(visible)))
     }
 
-    fn node(&self, mut lookups: Vec<Lookup>, steps: usize, after_dated_step: bool) -> Draft {
+    /// Adds the rows that the node's own refer to, unless they are known already.
+    fn with_lookups(&self, mut node: Draft) -> Draft {
+        let (lookups, steps) = (&mut node.lookups, node.steps);
         let longest = MAX_LOOKUP_STEPS - usize::from(steps > 0) - usize::from(steps > 2);
         let mut at = 0;
         while at < lookups.len() && lookups[at].path.steps.len() < longest {
@@ -144,23 +165,19 @@ impl Unfolding<'_> {
                 // Only an example knows its cutoff.
                 if self.hops[hop].single && !(dated && steps > 0) && lookups.len() < MAX_LOOKUPS {
                     let next = self.lookup(&lookups[at], hop, dated);
-                    let repeats = |old: &Lookup| {
-                        let mut pairs = next.elements.iter().zip(&old.elements);
-                        pairs.all(|(new, old)| *new == NULL || new == old)
+                    let repeats = |old: &Vec<Element>| {
+                        let mut pairs = next.elements.iter().zip(old);
+                        !old.is_empty() && pairs.all(|(new, old)| *new == NULL || new == old)
                     };
-                    if !lookups.iter().any(repeats) {
+                    let known = lookups.iter().map(|old| &old.elements);
+                    if !known.chain([&node.origins]).any(repeats) {
                         lookups.push(next);
                     }
                 }
             }
             at += 1;
         }
-        Draft {
-            lookups,
-            lists: Vec::new(),
-            steps,
-            after_dated_step,
-        }
+        node
     }
 
     fn lookup(&self, from: &Lookup, hop: usize, dated: bool) -> Lookup {

@@ -12,6 +12,8 @@ pub(super) struct Hop {
     pub(super) to: usize,
     /// Whether it leads to at most one row.
     pub(super) single: bool,
+    /// Whether another hop takes this way together with its counterpart.
+    pub(super) in_union: bool,
     /// Whether no cutoff limits it: from any row, and from a visible row.
     unlimited: [bool; 2],
 }
@@ -34,7 +36,12 @@ impl Hop {
         }
         let mut hops: Vec<Self> = ways.into_par_iter().map(|way| Self::new(db, way)).collect();
         if !db.schema().is_facts() {
-            hops.extend(Self::unions(&hops));
+            let unions = Self::unions(&hops);
+            for hop in &mut hops {
+                hop.in_union =
+                    (unions.iter()).any(|both| (both.from, both.to) == (hop.from, hop.to));
+            }
+            hops.extend(unions);
         }
         hops
     }
@@ -48,6 +55,7 @@ impl Hop {
             from: db.sort_of(sample[edge.from]),
             to: db.sort_of(sample[edge.to]),
             single: starts.all(|start| relation.matches(edge.from, start).len() == 1),
+            in_union: false,
             unlimited: [undated, undated || db.is_always_visible(&edge, true)],
             ways: vec![(relation.clone(), edge)],
         }
@@ -70,6 +78,10 @@ impl Hop {
             }
         }
         unions
+    }
+
+    pub(super) fn is_bond(&self) -> bool {
+        self.in_union || self.ways.len() > 1
     }
 
     pub(super) fn step(&self) -> Step {

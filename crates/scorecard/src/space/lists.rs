@@ -85,6 +85,20 @@ impl Lists {
         self.times.get(entry).copied().unwrap_or(Time::MIN)
     }
 
+    /// Gives each of `len` targets the value of the rows that list it; nothing if those ever differ.
+    pub(super) fn pass_on(&self, values: &[Element], len: usize) -> Vec<Element> {
+        let mut passed = vec![NULL; if values.is_empty() { 0 } else { len }];
+        for (row, &value) in values.iter().enumerate() {
+            for &target in &self.targets[self.of(row)] {
+                if ![NULL, value].contains(&std::mem::replace(&mut passed[target as usize], value))
+                {
+                    return Vec::new();
+                }
+            }
+        }
+        passed
+    }
+
     /// A hash of each list that ignores its order.
     pub(super) fn signatures(&self) -> Vec<u64> {
         let entry = |at: usize| mix(self.time(at) as u64, self.targets[at].into());

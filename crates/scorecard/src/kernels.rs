@@ -1,0 +1,163 @@
+//! The inner loops of the logistic fit, over eight rows at a time.
+//!
+//! Each lane adds in a fixed order, so results are the same with and without vector instructions.
+
+use multiversion::multiversion;
+use relsep_core::BitSet;
+
+/// A number for each of eight rows. Vectors of them are padded to whole words of a [`BitSet`].
+pub(crate) type Eight = [f32; 8];
+
+/// The bits to which curvatures are rounded, so that popcounts sum them.
+pub(crate) const PLANES: usize = 4;
+
+/// For each word of rows, the bits of their rounded curvatures, the lowest first.
+pub(crate) type Planes = Vec<[u64; PLANES]>;
+
+/// The bits of each byte, as zeros and ones.
+static BITS: [Eight; 256] = {
+    let (mut bits, mut at) = ([[0.0; 8]; 256], 0);
+    while at < 256 * 8 {
+        bits[at / 8][at % 8] = ((at / 8) >> (at % 8) & 1) as f32;
+        at += 1;
+    }
+    bits
+};
+
+/// Adds `weight` to the score of each of `rows`.
+#[multiversion(targets("x86_64+avx2"))]
+pub(crate) fn add_to(scores: &mut [Eight], rows: &BitSet, weight: f32) {
+    for (scores, word) in scores.as_chunks_mut::<8>().0.iter_mut().zip(rows.words()) {
+        for (scores, byte) in scores.iter_mut().zip(word.to_le_bytes()) {
+            let (old, bits) = (*scores, BITS[byte as usize]);
+            *scores = std::array::from_fn(|lane| old[lane] + weight * bits[lane]);
+        }
+    }
+}
+
+/// The sum of the values of `rows`.
+#[multiversion(targets("x86_64+avx2"))]
+pub(crate) fn sum_over(values: &[Eight], rows: &BitSet) -> f64 {
+    let mut sums = [[0f32; 8]; 4];
+    for (values, word) in values.as_chunks::<8>().0.iter().zip(rows.words()) {
+        for (at, byte) in word.to_le_bytes().into_iter().enumerate() {
+            let bits = &BITS[byte as usize];
+            for lane in 0..8 {
+                sums[at % 4][lane] += values[at][lane] * bits[lane];
+            }
+        }
+    }
+    sums.as_flattened().iter().map(|&sum| f64::from(sum)).sum()
+}
+
+/// The planes of `rows` alone.
+pub(crate) fn restrict(planes: &Planes, rows: &BitSet) -> Planes {
+    let words = planes.iter().zip(rows.words());
+    words.map(|(bits, word)| bits.map(|b| b & word)).collect()
+}
+
+/// The sum of the rounded curvatures of `rows`.
+#[multiversion(targets("x86_64+avx2+popcnt", "x86_64+popcnt"))]
+pub(crate) fn weigh(planes: &Planes, rows: &BitSet) -> u64 {
+    let mut sums = [0u64; PLANES];
+    for (bits, word) in planes.iter().zip(rows.words()) {
+        for plane in 0..PLANES {
+            sums[plane] += u64::from((bits[plane] & word).count_ones());
+        }
+    }
+    sums.iter().rev().fold(0, |sum, plane| 2 * sum + plane)
+}
+
+/// Sets each row's gradient and curvature from its log-odds, and returns the loss.
+/// A row's sign is 1 if it is positive, -1 if not, and 0 if it does not count.
+#[multiversion(targets("x86_64+avx2"))]
+pub(crate) fn differentiate(
+    odds: &[f32],
+    signs: &[f32],
+    gradients: &mut [f32],
+    curvatures: &mut [f32],
+) -> f64 {
+    let mut loss = 0.0;
+    let outputs = gradients.chunks_mut(256).zip(curvatures.chunks_mut(256));
+    for ((odds, signs), (gradients, curvatures)) in
+        odds.chunks(256).zip(signs.chunks(256)).zip(outputs)
+    {
+        // Row by row, the loss is max(0, -margin) + ln(1 + exp(-|margin|)).
+        let (mut hinges, mut factors) = ([0f32; 256], [1f32; 256]);
+        let len = odds.len().min(256);
+        let (signs, gradients) = (&signs[..len], &mut gradients[..len]);
+        let curvatures = &mut curvatures[..len];
+        for row in 0..len {
+            let (margin, counts) = (signs[row] * odds[row], signs[row].abs());
+            let small = exp_of_minus(margin.abs()) * counts;
+            let likelier = 1.0 / (1.0 + small);
+            let miss = if margin < 0.0 { 1.0 } else { small } * likelier;
+            gradients[row] = signs[row] * miss;
+            curvatures[row] = small * likelier * likelier;
+            hinges[row] = if margin < 0.0 { -margin } else { 0.0 };
+            factors[row] = 1.0 + small;
+        }
+        let (mut sums, mut products) = ([0f32; 8], [1f32; 8]);
+        for (hinges, factors) in (hinges.as_chunks::<8>().0.iter()).zip(factors.as_chunks::<8>().0)
+        {
+            for lane in 0..8 {
+                sums[lane] += hinges[lane];
+                products[lane] *= factors[lane];
+            }
+        }
+        loss += sums.map(f64::from).iter().sum::<f64>();
+        loss += products.map(f64::from).iter().product::<f64>().ln();
+    }
+    loss
+}
+
+/// `exp(-x)` for `x >= 0`, to six digits and down to 1e-13, in a form that vectorises.
+#[inline(always)]
+pub(crate) fn exp_of_minus(x: f32) -> f32 {
+    // Adding this leaves the nearest whole number in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let x = if x < 30.0 { x } else { 30.0 };
+    let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
+    let rest = (shifted - ROUNDER) * std::f32::consts::LN_2 - x;
+    let terms = [1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
+    let series = terms
+        .iter()
+        .fold(1.0 / 120.0, |sum, term| sum * rest + term);
+    series * f32::from_bits(127u32.wrapping_sub(shifted.to_bits() & 0xff) << 23)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agree_with_row_by_row_arithmetic() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for len in [1usize, 63, 64, 700] {
+            let padded = len.next_multiple_of(64);
+            let rows = BitSet::from_fn(len, |_| rng.bool());
+            let start: Vec<f32> = (0..padded)
+                .map(|_| 80.0 * rng.f32().powi(4) - 9.0)
+                .collect();
+            let mut scores = start.as_chunks().0.to_vec();
+            add_to(&mut scores, &rows, 1.5);
+            let odds = scores.as_flattened();
+            assert!((0..padded).all(|r| odds[r] == start[r] + 1.5 * f32::from(rows.contains(r))));
+            let sum: f64 = rows.iter().map(|row| f64::from(odds[row])).sum();
+            assert!((sum_over(&scores, &rows) - sum).abs() < 0.01);
+
+            let signs: Vec<f32> = (0..padded).map(|_| f32::from(rng.i8(-1..=1))).collect();
+            let (mut gradients, mut curvatures) = (vec![9.0; padded], vec![9.0; padded]);
+            let mut loss = differentiate(odds, &signs, &mut gradients, &mut curvatures);
+            for row in 0..padded {
+                let sign = f64::from(signs[row]);
+                let against = (-sign * f64::from(odds[row])).exp() * sign.abs();
+                let miss = against / (1.0 + against);
+                assert!((f64::from(gradients[row]) - sign * miss).abs() < 1e-5);
+                assert!((f64::from(curvatures[row]) - miss * (1.0 - miss)).abs() < 1e-5);
+                loss -= against.ln_1p();
+            }
+            assert!(loss.abs() < 0.01);
+        }
+    }
+}
