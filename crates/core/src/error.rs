@@ -28,6 +28,9 @@ pub enum Error {
     /// The examples do not fit each other or the database.
     #[error("{0}")]
     Examples(String),
+    /// A source that is queried, and not loaded, cannot be read.
+    #[error("{0}")]
+    Source(String),
     /// The name is not that of a query language.
     #[error("{name:?} is no language: {cause}")]
     Language {
