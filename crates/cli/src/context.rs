@@ -19,6 +19,7 @@ pub(crate) struct Context {
     /// Whether the result is to be one JSON object.
     pub(crate) json: bool,
     pub(crate) quiet: bool,
+    pub(crate) has_time_limit: bool,
     budget: Budget,
     handler: Once,
 }
@@ -35,6 +36,7 @@ impl Context {
         Ok(Self {
             json: global.json,
             quiet: global.quiet,
+            has_time_limit: global.time_limit.is_some(),
             budget: match global.time_limit {
                 Some(limit) => Budget::default().with_time_limit(limit),
                 None => Budget::default(),
