@@ -17,6 +17,9 @@ pub(crate) struct Fit {
     /// Save the model, as JSON
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
+    /// Write a report with the scorecard, charts and SQL, as one HTML page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     search: Search,
 }
@@ -24,6 +27,7 @@ pub(crate) struct Fit {
 impl Fit {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
         output::check_writable(self.output.as_deref())?;
+        output::check_writable(self.report.as_deref())?;
         let data = self.search.load(cx)?;
         let (db, examples) = (data.database(), data.training_examples()?);
         let fit = scorecard::fit(db, examples, &self.search.options(), &cx.budget())?;
@@ -45,6 +49,10 @@ impl Fit {
         saved.transpose()?;
         if let Some(path) = &self.output {
             cx.note(format_args!("\nSaved the model as {}", path.display()));
+        }
+        if let Some(path) = &self.report {
+            crate::deploy::report::write(path, &fit, &data)?;
+            cx.note(format_args!("Wrote the report to {}", path.display()));
         }
         shown
     }

@@ -1,0 +1,82 @@
+//! `relsep sql`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use relsep::sql::{self, Dialect, Options};
+use serde_json::json;
+
+use crate::context::{self, Context};
+use crate::output;
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  relsep sql model.json | sqlite3 -header -csv shop.db
+  relsep sql model.json --dialect postgres | psql shop
+  relsep sql model.json --dialect spark --typed -o score.sql";
+
+#[derive(Args)]
+pub(crate) struct Sql {
+    /// A saved model
+    model: PathBuf,
+    /// The engine that will run the statement
+    #[arg(
+        long,
+        value_name = "ENGINE",
+        default_value = "sqlite",
+        ignore_case = true
+    )]
+    dialect: Engine,
+    /// Select a 0/1 column for each feature, instead of the prediction and score
+    #[arg(long)]
+    features: bool,
+    /// Trust the columns to have proper types and nulls; the statement is shorter and faster
+    #[arg(long)]
+    typed: bool,
+    /// Score only the ids in this table, which has the columns arg1, arg2, ...
+    #[arg(long, value_name = "TABLE")]
+    entities: Option<String>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Engine {
+    Sqlite,
+    Duckdb,
+    #[value(alias = "postgresql")]
+    Postgres,
+    Spark,
+}
+
+impl Sql {
+    pub(super) fn run(self, cx: &Context) -> Result<()> {
+        let path = self.output.as_deref();
+        output::check_writable(path)?;
+        let model = context::read_model(&self.model)?;
+        let classifier = context::classifier(&model, "sql")?;
+        let mut options = Options::default();
+        (options.typed, options.entities) = (self.typed, self.entities);
+        options.dialect = match self.dialect {
+            Engine::Sqlite => Dialect::Sqlite,
+            Engine::Duckdb => Dialect::Duckdb,
+            Engine::Postgres => Dialect::Postgres,
+            Engine::Spark => Dialect::Spark,
+        };
+        let statement = match self.features {
+            true => sql::features(classifier, model.schema(), &options),
+            false => sql::classifier(classifier, model.schema(), &options),
+        }?;
+        if path.is_some() || !cx.json {
+            output::write(path, |out| out.write_all(statement.as_bytes()))?;
+        }
+        if cx.json {
+            let dialect = self.dialect.to_possible_value();
+            let dialect = dialect.as_ref().map(|value| value.get_name());
+            output::print_json(&json!({ "dialect": dialect, "sql": statement }))?;
+        }
+        Ok(())
+    }
+}
