@@ -81,14 +81,16 @@ fn around_quantiles(sorted: &[f32]) -> Vec<(f32, f32)> {
 fn range(values: &[f32]) -> (f32, f32) {
     // As integers that are ordered as the numbers are, since those vectorise.
     let flip = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
-    let (mut least, mut most) = (
-        flip(f32::MAX.to_bits() as i32),
-        flip(f32::MIN.to_bits() as i32),
-    );
+    let key = |value: &f32, null: f32| {
+        let finite = value.abs() < f32::INFINITY;
+        flip(if finite { *value } else { null }.to_bits() as i32)
+    };
+    let (mut least, mut most) = (key(&f32::MAX, 0.0), key(&f32::MIN, 0.0));
     for value in values {
-        let (key, finite) = (flip(value.to_bits() as i32), value.abs() < f32::INFINITY);
-        least = least.min(if finite { key } else { i32::MAX });
-        most = most.max(if finite { key } else { i32::MIN });
+        least = least.min(key(value, f32::MAX));
+    }
+    for value in values {
+        most = most.max(key(value, f32::MIN));
     }
     [least, most]
         .map(|key| f32::from_bits(flip(key) as u32))

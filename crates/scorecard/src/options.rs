@@ -1,6 +1,6 @@
 //! What a user can choose about a fit.
 
-const DEFAULT_ATOMS: usize = 12;
+const DEFAULT_ATOMS: usize = 24;
 
 /// The settings of [`fit`](crate::fit). The defaults are meant for all data.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -203,7 +203,8 @@ fn conjoin(query: &mut Query, clause: &Query) {
                 Atom::Relation(name.clone(), args.iter().map(rename).collect())
             }
             Atom::Condition(var, condition) => Atom::Condition(rename(var), condition.clone()),
-            _ => unreachable!("a clause is flat"),
+            Atom::Aggregate(var, aggregate) => Atom::Aggregate(rename(var), aggregate.clone()),
+            _ => unreachable!("the search makes no other atom"),
         }));
 }
 

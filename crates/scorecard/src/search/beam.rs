@@ -104,7 +104,9 @@ impl Beam<'_> {
         let picked = self.pool.pick(count - count / 2, count / 2);
         let sets: Vec<_> = parents.iter().map(|p| (&p.rows, p.in_model)).collect();
         let panel = self.pulls.panel(&sets);
-        let own = panel.signed_gains(panel.total).map(f32::abs);
+        let own = std::array::from_fn::<_, PARENTS, _>(|lane| {
+            panel.signed_gain(lane, panel.total.0[lane]).abs()
+        });
         let bars = std::array::from_fn(|lane| match parents.get(lane) {
             Some(parent) if parent.rule.0.is_empty() => f32::MIN,
             Some(_) => own[lane],

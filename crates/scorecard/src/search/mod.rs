@@ -2,6 +2,7 @@
 
 mod beam;
 mod card;
+mod motif;
 mod pool;
 mod propose;
 mod pulls;

@@ -6,11 +6,12 @@ use hashbrown::HashSet;
 use relsep_core::{BitSet, Budget};
 
 use super::beam::{Beam, Parent, Width};
+use super::motif::Miner;
 use super::pool::Pool;
 use super::pulls::{PARENTS, Pulls};
 use super::scan::Scan;
 use crate::column::{Column, Source};
-use crate::rule::Rule;
+use crate::rule::{Literal, Rule, Split};
 use crate::space::{LANES, Route, Space};
 
 const FILTER_WIDTH: Width = Width {
@@ -26,6 +27,8 @@ const FILTER_EXTENSIONS: usize = 3;
 const ROWS_PER_EXAMPLE: usize = 4;
 const LEAST_ROWS: usize = 1_500;
 const MOST_ROWS: usize = 12_000;
+/// The share of the last round's best score that a colour needs to start a motif.
+const MOTIF_BAR: f32 = 0.3;
 /// The filters that one try counts.
 const COUNTED: usize = 16;
 /// The proposed columns that a node other than the root keeps.
@@ -98,12 +101,36 @@ impl<'a> Proposer<'a> {
         budget: &Budget,
     ) {
         self.credit = self.credit.min((FIRST_ROUND - 1.0) * self.allowance()) + self.allowance();
+        for route in self.space.nodes[0]
+            .routes
+            .iter()
+            .filter(|r| !r.censuses.is_empty())
+        {
+            self.mine(route, pulls.0, benchmark);
+        }
         for route in self.due(0) {
             if self.credit <= 0.0 || budget.check().is_err() {
                 break;
             }
             self.follow(0, route, pulls, model, benchmark);
         }
+    }
+
+    /// Adds the counts of motifs to the root's pool, and the motifs to that of the route's end.
+    fn mine(&mut self, route: &Route, pulls: &[[f32; 2]], benchmark: f32) {
+        let room = self.space.max_atoms.saturating_sub(route.path.steps.len());
+        let bar = (MOTIF_BAR * benchmark).max(2.0);
+        let motifs = Miner::new(pulls, self.price).mine(&route.censuses, bar, room);
+        let motifs: Vec<Arc<Column>> = motifs.into_iter().map(Arc::new).collect();
+        let filter = |motif| {
+            let test = Literal::new(motif, Split::AtLeast(0));
+            (Rule(vec![test.clone()]), test.rows())
+        };
+        for filters in motifs.iter().map(filter).collect::<Vec<_>>().chunks(LANES) {
+            let columns = self.space.filter_columns(route, filters, false, None);
+            self.pools[0].extend(columns.into_iter().map(Arc::new));
+        }
+        self.pools[route.end].extend(motifs);
     }
 
     /// The routes of a node, those first that promise most for their cost.

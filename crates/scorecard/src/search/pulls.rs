@@ -9,6 +9,8 @@ use crate::logistic::RIDGE;
 
 /// The sets of rows that one pass over a column scores tests within.
 pub(super) const PARENTS: usize = 8;
+/// The most sums that are scored together.
+pub(super) const BATCH: usize = 64;
 /// What the rounded absolute gradients and the curvatures add up to, so that any sum fits its half.
 const MASS: [f32; 2] = [28_000.0, 56_000.0];
 
@@ -33,7 +35,8 @@ pub(super) struct Panel {
     pub(super) total: Sums,
     units: [f32; 2],
     /// The gradient of the rows that a test is compared with, and one over their curvature.
-    baseline: [[f32; PARENTS]; 2],
+    /// They are repeated for each sum of a batch, so that one flat loop scores it.
+    baseline: [[[f32; PARENTS]; BATCH]; 2],
 }
 
 impl Sums {
@@ -93,30 +96,39 @@ impl Pulls {
             pulls,
             total,
             units: self.units,
-            baseline: [baseline.map(|b| b.0), baseline.map(|b| 1.0 / (b.1 + 1e-9))],
+            baseline: [baseline.map(|b| b.0), baseline.map(|b| 1.0 / (b.1 + 1e-9))]
+                .map(|b| [b; BATCH]),
         }
     }
 }
 
 impl Panel {
     /// The loss that a Newton step on some rows and an intercept saves, with the sign of the step.
-    #[inline(always)]
     pub(super) fn signed_gain(&self, lane: usize, sum: i32) -> f32 {
-        let (gradient, curvature) = unpack(sum, self.units);
-        let share = curvature * self.baseline[1][lane];
-        let centred = gradient - self.baseline[0][lane] * share;
-        let variance = (curvature * (1.0 - share)).abs() + RIDGE as f32;
-        0.5 * centred * centred.abs() / variance
+        signed_gain(
+            unpack(sum, self.units),
+            self.baseline[0][0][lane],
+            self.baseline[1][0][lane],
+        )
     }
 
+    /// The same for each lane of up to [`BATCH`] sums.
     #[inline(always)]
-    pub(super) fn signed_gains(&self, sums: Sums) -> [f32; PARENTS] {
-        let mut gains = [0.0; PARENTS];
-        for (lane, gain) in gains.iter_mut().enumerate() {
-            *gain = self.signed_gain(lane, sums.0[lane]);
+    pub(super) fn signed_gains(&self, sums: &[[i32; PARENTS]], gains: &mut [[f32; PARENTS]]) {
+        let [gradients, scales] = &self.baseline;
+        let baselines = gradients.as_flattened().iter().zip(scales.as_flattened());
+        let each = gains.as_flattened_mut().iter_mut().zip(sums.as_flattened());
+        for ((gain, &sum), (&gradient, &scale)) in each.zip(baselines) {
+            *gain = signed_gain(unpack(sum, self.units), gradient, scale);
         }
-        gains
     }
+}
+
+#[inline(always)]
+fn signed_gain((gradient, curvature): (f32, f32), all_gradient: f32, scale: f32) -> f32 {
+    let share = curvature * scale;
+    let centred = gradient - all_gradient * share;
+    0.5 * centred * centred.abs() / ((curvature * (1.0 - share)).abs() + RIDGE as f32)
 }
 
 #[inline(always)]

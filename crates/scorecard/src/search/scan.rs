@@ -5,7 +5,7 @@ use std::sync::Arc;
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::pulls::{PARENTS, Panel, Sums};
+use super::pulls::{BATCH, PARENTS, Panel, Sums};
 use crate::column::{Cells, Column};
 use crate::cuts::MAX_CUTS;
 use crate::rule::{Split, list_charge};
@@ -161,16 +161,18 @@ fn histograms(panel: &Panel, columns: [&[u8]; WIDTH]) -> [[Sums; BINS]; WIDTH] {
 #[multiversion(targets("x86_64+avx2"))]
 fn best_cuts(panel: &Panel, bins: &[Sums; BINS], cuts: usize, monotone: bool) -> [i32; PARENTS] {
     let (present, mut below) = (panel.total.minus(bins[0]), Sums::default());
-    let mut best = [0; PARENTS];
-    let masks = [if monotone { 0 } else { i32::MAX & !63 }, i32::MAX & !63];
-    for (cut, &bin) in (0..).zip(&bins[1..=cuts]) {
+    let (mut sides, mut gains) = ([[0; PARENTS]; BATCH], [[0.0; PARENTS]; BATCH]);
+    for (sides, &bin) in sides.chunks_exact_mut(2).zip(&bins[1..=cuts]) {
         below = below.plus(bin);
-        for (side, sums) in [below, present.minus(below)].into_iter().enumerate() {
-            let gains = panel.signed_gains(sums);
-            for lane in 0..PARENTS {
-                let key = gains[lane].to_bits() as i32 & masks[side] | (2 * cut + side as i32);
-                best[lane] = best[lane].max(key);
-            }
+        sides[0] = if monotone { [0; PARENTS] } else { below.0 };
+        sides[1] = present.minus(below).0;
+    }
+    panel.signed_gains(&sides[..2 * cuts], &mut gains);
+    let mut best = [0; PARENTS];
+    for (test, gains) in (0..).zip(&gains[..2 * cuts]) {
+        let test = std::hint::black_box(test);
+        for lane in 0..PARENTS {
+            best[lane] = best[lane].max(gains[lane].to_bits() as i32 & (i32::MAX - 63) | test);
         }
     }
     best
@@ -185,8 +187,10 @@ fn tally(panel: &Panel, codes: &[u32], levels: usize) -> (Vec<Sums>, Vec<[f32; P
         *sums = sums.plus(pull);
     }
     let mut gains = vec![[0.0; PARENTS]; levels + 1];
-    for (gains, &sums) in gains.iter_mut().zip(&histogram) {
-        *gains = panel.signed_gains(sums);
+    for (sums, gains) in histogram.chunks(BATCH).zip(gains.chunks_mut(BATCH)) {
+        let mut batch = [[0; PARENTS]; BATCH];
+        (batch.iter_mut().zip(sums)).for_each(|(lanes, sums)| *lanes = sums.0);
+        panel.signed_gains(&batch[..sums.len()], gains);
     }
     (histogram, gains)
 }

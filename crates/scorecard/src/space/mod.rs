@@ -5,6 +5,7 @@
 
 mod aggregate;
 mod attributes;
+mod colours;
 mod expand;
 mod hop;
 mod lists;
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 use relsep_core::{Budget, Database, Time, Tuples};
 
 pub(crate) use aggregate::LANES;
+pub(crate) use colours::{Census, Colouring};
 pub(crate) use route::Route;
 
 use crate::column::Column;
@@ -83,7 +85,15 @@ impl<'a> Space<'a> {
             .lists
             .into_par_iter()
             .filter(|l| is_root || l.path.dated.is_none());
-        let routes: Vec<Route> = usable.map(|l| Route::new(l, cutoffs, aggregates)).collect();
+        let route = |lists| {
+            let mut route = Route::new(lists, cutoffs, aggregates);
+            let own = route.path.steps.len() == 1 && route.path.dated.is_none();
+            if is_root && own && self.kinds >= Kinds::Count {
+                route.censuses = Census::all(&self.nodes, &route);
+            }
+            route
+        };
+        let routes: Vec<Route> = usable.map(route).collect();
 
         let lookups = draft.lookups.par_iter();
         let mut columns: Vec<Column> = lookups

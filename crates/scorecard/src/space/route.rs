@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use relsep_core::Time;
 
+use super::colours::Census;
 use super::lists::{Lists, renumber};
 use crate::column::Path;
 
@@ -38,6 +39,8 @@ pub(crate) struct Route {
     pub(crate) windows: Vec<Window>,
     /// The rows in an order in which both ends of their spans only move forward.
     pub(super) sweep: Vec<u32>,
+    /// The colours at the end, by depth, if it is a structure that the examples own.
+    pub(crate) censuses: Vec<Census>,
 }
 
 pub(crate) struct Window {
@@ -95,12 +98,20 @@ impl Route {
             marks,
             windows,
             sweep,
+            censuses: Vec::new(),
         }
     }
 
     /// The number of rows that the route starts from.
     pub(crate) fn len(&self) -> usize {
         self.sweep.len()
+    }
+
+    /// The targets that `row` sees.
+    #[inline]
+    pub(super) fn of(&self, row: usize) -> &[u32] {
+        let [first, last] = self.windows[0].spans[row].map(|mark| self.marks[mark as usize]);
+        &self.targets[first as usize..last as usize]
     }
 
     /// The targets of each segment.
