@@ -58,7 +58,8 @@ impl Checker<'_> {
             .map(|set| set.iter().map(signed).collect())
             .collect();
         let cost = (grouped + shares().count()) as u64;
-        self.exhaust(atoms, &named, &mut |query, selected| {
+        let head = (0..self.examples.tuples().arity()).collect();
+        self.exhaust(head, atoms, &named, &mut |query, selected| {
             if selected.is_empty() {
                 return Ok(false);
             }

@@ -1,8 +1,11 @@
 //! What a certificate can claim. Examples go by their index, and elements by their number.
 
+use num_bigint::BigInt;
 use relsep_core::{Clash, Classifier, Element, Query, Var, Weight};
 use relsep_logic::Definition;
 use serde::{Deserialize, Serialize};
+
+use crate::witness::integer;
 
 /// One statement about the data, with its evidence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +74,28 @@ pub enum Claim {
         /// The statement, in words.
         statement: String,
     },
+}
+
+impl Claim {
+    /// The claim that `classifier` is wrong on `misclassified` alone, where its features select
+    /// these numbers of examples.
+    pub fn classifier(
+        classifier: Classifier,
+        misclassified: Vec<usize>,
+        selected: Vec<usize>,
+    ) -> Self {
+        let points = classifier
+            .features()
+            .zip(&selected)
+            .map(|(feature, &count)| integer(&feature.weight) * count);
+        let points = points.sum::<BigInt>().to_string().parse();
+        Self::Classifier {
+            points: points.expect("an integer is a weight"),
+            classifier,
+            misclassified,
+            selected,
+        }
+    }
 }
 
 /// A member of a balanced set.

@@ -1,6 +1,6 @@
 //! The certificate as it is stored, and the outcome of checking it.
 
-use relsep_core::{Budget, Condition, Database, Examples, Language, Stop};
+use relsep_core::{Budget, Condition, Database, Examples, Language, Schema, Stop};
 use serde::{Deserialize, Serialize};
 
 use crate::Claim;
@@ -15,6 +15,12 @@ pub struct Certificate {
     pub language: Language,
     /// The conditions on attributes that queries may use.
     pub conditions: Vec<Condition>,
+    /// The keys and types with which the data was read.
+    #[serde(default)]
+    pub schema: Schema,
+    /// The positive label, if an example has it.
+    #[serde(default)]
+    pub positive: Option<String>,
     /// The SHA-256 of the data and labels.
     fingerprint: String,
     /// The claims.
@@ -69,6 +75,11 @@ impl Certificate {
             version: Self::VERSION,
             language,
             conditions: conditions.cloned().collect(),
+            schema: db.schema().clone(),
+            positive: examples
+                .labels()
+                .contains(&1)
+                .then(|| examples.classes()[1].clone()),
             fingerprint: fingerprint(db, examples),
             claims,
         }

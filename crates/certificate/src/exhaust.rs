@@ -22,9 +22,11 @@ struct Walk<'a> {
 
 impl Checker<'_> {
     /// Visits the queries with at most `atoms` atoms in which every atom is connected to the head.
-    /// Any other query selects nothing, or the same as its connected part.
+    /// Any other query selects nothing, or the same as its connected part. The variable at a
+    /// position of `head` is the first position that has it.
     pub(crate) fn exhaust(
         &self,
+        head: Vec<usize>,
         atoms: usize,
         among: &[usize],
         visit: &mut Visit,
@@ -37,8 +39,12 @@ impl Checker<'_> {
             Language::CqAtoms { occurrences, .. } => occurrences,
             _ => None,
         };
-        let vars = self.examples.tuples().arity();
-        let (head, seen) = ((0..vars).collect(), HashSet::new());
+        let (vars, seen) = (self.examples.tuples().arity(), HashSet::new());
+        let fits_head = |example| {
+            let tuple = self.examples.tuples().get(example);
+            Ok((0..vars).all(|at| tuple[head[at]] == tuple[at]))
+        };
+        let among = &filter(among, fits_head)?;
         let mut walk = Walk {
             checker: self,
             atoms,
@@ -94,7 +100,8 @@ impl Walk<'_> {
             .iter()
             .fold(query.vars, |vars, &var| vars.max(var + 1));
         if atom.1.len() < db.relations()[atom.0].arity() {
-            for var in 0..=vars {
+            let is_named = |&var: &usize| query.head.get(var).is_none_or(|&first| first == var);
+            for var in (0..=vars).filter(is_named) {
                 atom.1.push(var);
                 self.extend(query, selected, atom)?;
                 atom.1.pop();

@@ -83,7 +83,15 @@ impl Checker<'_> {
                 .count()
         };
         let all = positives(examples);
-        self.exhaust(atoms, examples, &mut |query, selected| {
+        // Merging the positions that are equal in every positive keeps a query fitting.
+        let (tuples, every) = (self.examples.tuples(), self.examples.positives());
+        let may_merge = !matches!(self.language, Language::CqAtoms { .. });
+        let is_equal = |a: usize, b: usize| {
+            may_merge && every.iter().all(|i| tuples.get(i)[a] == tuples.get(i)[b])
+        };
+        let first = |at: usize| (0..at).find(|&before| is_equal(before, at)).unwrap_or(at);
+        let head = (0..tuples.arity()).map(first).collect();
+        self.exhaust(head, atoms, examples, &mut |query, selected| {
             if selected.len() == all && positives(selected) == all {
                 let query = self.query(query);
                 let fault = format!("this query fits the listed examples: {}", query.rule());

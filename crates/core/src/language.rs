@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Database, Error, Examples};
 
 /// A class of feature queries. It is written, and parsed, as on the command line: `cq:3`, `fo`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -47,6 +47,31 @@ impl Language {
     /// Whether one feature does all that many can: the paper's dimension-collapse property.
     pub fn collapses(self) -> bool {
         !self.is_conjunctive() && self != Self::EfoPositive
+    }
+
+    /// Checks that an exact question about these examples has a meaning in the language.
+    pub fn check(self, db: &Database, examples: &Examples) -> Result<(), Error> {
+        db.check(examples.tuples())?;
+        let (classes, arity) = (examples.classes().len(), examples.tuples().arity());
+        if let Some(cutoff) = &db.schema().cutoff {
+            return Err(Error::Examples(format!(
+                "exact questions are about one database, and the cutoff {cutoff} shows each \
+                 entity a different one; leave the cutoff out, or use fit"
+            )));
+        }
+        if classes != 2 {
+            return Err(Error::Examples(format!(
+                "exact questions are about two classes, and the labels have {classes}; \
+                 name the positive one"
+            )));
+        }
+        if matches!(self, Self::FoVariables(most) if most < arity) {
+            let cause = format!("examples of length {arity} need as many variables");
+            let name = self.to_string();
+            return Err(Error::Language { name, cause });
+        }
+        // A value that was not parsed can hold any number.
+        self.to_string().parse::<Self>().map(drop)
     }
 }
 

@@ -3,6 +3,19 @@
 use crate::{BitSet, Condition, Database, Error, Kind, NEVER, NULL, Relation, Sort, Test, Values};
 
 impl Database {
+    /// The conditions that exact questions range over: each value of a category, being null, and
+    /// both sides of the cuts that split each number or time column into `bins` quantiles.
+    pub fn quantile_conditions(&self, bins: usize) -> Vec<Condition> {
+        let mut conditions = Vec::new();
+        for sort in self.sorts() {
+            for (column, values) in sort.attributes() {
+                let tests = tests(values, bins).into_iter();
+                conditions.extend(tests.map(|test| Condition::new(sort.name(), column, test)));
+            }
+        }
+        conditions
+    }
+
     /// The same database with a unary relation for each condition, after the present relations.
     /// This is how queries without constants get to talk about values.
     pub fn with_conditions(&self, conditions: &[Condition]) -> Result<Self, Error> {
@@ -69,5 +82,75 @@ impl Database {
             _ => BitSet::from_fn(len, |row| values.is_null(row) == (*test == Test::Null)),
         };
         Ok((sort, rows))
+    }
+}
+
+fn tests(values: &Values, bins: usize) -> Vec<Test> {
+    let present = || (0..values.len()).filter(|&row| !values.is_null(row));
+    let mut tests = Vec::new();
+    if let Values::Category { codes, names } = values {
+        let used = BitSet::from_members(names.len(), present().map(|row| codes[row] as usize));
+        tests.extend(used.iter().map(|code| Test::In(vec![names[code].clone()])));
+    } else {
+        let mut sorted: Vec<f64> = present().map(|row| values.number(row)).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        for at in cuts(&sorted, bins) {
+            tests.extend(if values.kind() == Kind::Time {
+                [
+                    Test::Before(sorted[at] as i64),
+                    Test::Since(sorted[at] as i64),
+                ]
+            } else {
+                let cut = round_between(sorted[at - 1], sorted[at]);
+                [Test::Below(cut), Test::AtLeast(cut)]
+            });
+        }
+    }
+    tests.extend((present().count() < values.len()).then_some(Test::Null));
+    tests
+}
+
+/// Where each quantile but the first begins. A cut among equal values moves to their nearer end.
+fn cuts(sorted: &[f64], bins: usize) -> Vec<usize> {
+    let bins = bins.min(sorted.len());
+    let cut = |bin: usize| {
+        let at = bin * sorted.len() / bins;
+        let start = sorted.partition_point(|&x| x < sorted[at]);
+        let end = sorted.partition_point(|&x| x <= sorted[at]);
+        let inner = [start, end]
+            .into_iter()
+            .filter(|end| (1..sorted.len()).contains(end));
+        inner.min_by_key(|end| end.abs_diff(at))
+    };
+    let mut cuts: Vec<usize> = (1..bins).filter_map(cut).collect();
+    cuts.dedup();
+    cuts
+}
+
+/// A number with few digits that is above `low` and at most `high`.
+fn round_between(low: f64, high: f64) -> f64 {
+    let near = |digits: usize| {
+        [low / 2.0 + high / 2.0, high].map(|x| format!("{x:.digits$e}").parse().ok())
+    };
+    let mut rounded = (0..17).flat_map(near).flatten();
+    rounded.find(|&x| low < x && x <= high).unwrap_or(high)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_are_round_and_survive_ties() {
+        let of = |numbers: &[f64], bins| tests(&Values::Number(numbers.to_vec()), bins);
+        let halves = of(&[130.5, 1.0, 87.2, f64::NAN, 400.0], 2);
+        assert_eq!(
+            halves,
+            [Test::Below(100.0), Test::AtLeast(100.0), Test::Null]
+        );
+        let rare = of(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0], 4);
+        assert_eq!(rare, [Test::Below(0.5), Test::AtLeast(0.5)]);
+        assert_eq!(of(&[3.0, 3.0], 4), []);
+        assert_eq!(of(&[1.0, 2.0, 3.0], usize::MAX).len(), 4);
     }
 }

@@ -1,0 +1,262 @@
+//! Choosing features and weights from a listed family of sets.
+
+use relsep_certificate::{Claim, Share};
+use relsep_core::{BitSet, Budget, Stop};
+use relsep_qbe::Selectable;
+
+use crate::dimension::{Literals, cover, tolerate};
+use crate::linear::{Balance, Classes, Fit, Rule, Target, weight};
+use crate::progress::{Model, Progress};
+use crate::{Goal, Reason};
+
+/// The work for a step that only improves the classifier.
+const SHARE: u64 = 1 << 27;
+
+impl Progress<'_> {
+    /// Finds the best classifier over `sets`. Only if they are all that the language selects, and so
+    /// `is_complete`, does a failure raise a lower bound.
+    pub(crate) fn choose_from(
+        &mut self,
+        sets: &Selectable,
+        is_complete: bool,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        let columns: Vec<&BitSet> = (0..sets.len()).map(|i| sets.set(i)).collect();
+        let (positives, allowed) = (self.examples.positives(), self.question.errors);
+        let classes = Classes::new(&columns, |i| sets.atoms(i), &positives, budget)?;
+        let mut family = Family {
+            progress: self,
+            sets,
+            columns: &columns,
+            positives: &positives,
+            is_complete,
+        };
+        let progress = &family.progress;
+        let target = match progress.question.goal {
+            Goal::FewestErrors if progress.bound().is_none() => Target {
+                most: progress.errors(),
+                enough: 0,
+            },
+            Goal::FewestErrors => Target { most: 0, enough: 0 },
+            _ => Target {
+                most: allowed,
+                enough: allowed,
+            },
+        };
+        let least = if progress.bound().is_some() {
+            budget.attempt(4 * SHARE, |budget| {
+                family.with_any_number(&classes, target, budget)
+            })?
+        } else {
+            Some(family.with_any_number(&classes, target, budget)?)
+        };
+        let least = least.unwrap_or(classes.certain);
+        drop(classes);
+
+        let progress = &family.progress;
+        let is_hopeless = least > allowed && progress.question.goal != Goal::FewestErrors;
+        if is_hopeless
+            || progress.is_settled() && progress.errors() == least
+            || progress.least_errors > allowed && progress.is_settled()
+        {
+            return Ok(());
+        }
+        match progress.bound() {
+            Some(dimension) => family.with_at_most(dimension, least, budget),
+            None if progress.minimises_dimension() => family.with_fewest(budget),
+            None => Ok(()),
+        }
+    }
+}
+
+struct Family<'a, 'p> {
+    progress: &'a mut Progress<'p>,
+    sets: &'a Selectable,
+    columns: &'a [&'a BitSet],
+    positives: &'a BitSet,
+    is_complete: bool,
+}
+
+impl Family<'_, '_> {
+    fn offer(&mut self, rule: Option<Rule>, budget: &Budget) {
+        let Some(rule) = rule else { return };
+        let wrong = rule.wrong(|column| self.columns[column], self.positives);
+        let (misclassified, dimension) = (Vec::from_iter(wrong.iter()), rule.weights.len());
+        if self.progress.wants(misclassified.len(), dimension) {
+            let mut weights: Vec<_> = rule
+                .weights
+                .iter()
+                .map(|(column, points)| (*column, weight(points)))
+                .collect();
+            weights.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
+            let separator = self.sets.classifier(
+                self.progress.examples,
+                &weights,
+                weight(&rule.threshold),
+                budget,
+            );
+            self.progress.offer(Model {
+                misclassified,
+                dimension,
+                separator: Some(separator),
+            });
+        }
+    }
+
+    /// Gives a lower bound on the errors over this family.
+    fn with_any_number(
+        &mut self,
+        classes: &Classes,
+        target: Target,
+        budget: &Budget,
+    ) -> Result<usize, Stop> {
+        let mut fit = Fit::new(classes, target);
+        let outcome = fit.run(budget);
+        self.offer(fit.best.take().map(|(_, rule)| rule), budget);
+        let is_verdict = self.progress.question.goal != Goal::FewestErrors;
+        let needed = self.progress.question.errors + 1;
+        let shares = |core: &Balance| {
+            let share = |(class, points): &(usize, _)| Share {
+                example: classes.leader(*class),
+                weight: weight(points),
+            };
+            core.iter().map(share).collect::<Vec<_>>()
+        };
+        let smallest = fit.cores.iter().min_by_key(|core| core.len());
+        let pair = classes
+            .clashes()
+            .next()
+            .map(|(positive, negative)| Reason::Indistinguishable { positive, negative });
+        if let Some(reason) = pair
+            .or(smallest.map(|core| Reason::Balanced(shares(core))))
+            .filter(|_| self.is_complete)
+        {
+            // A verdict needs only a few pairs, which are quicker to check than whole classes.
+            let claim = || {
+                Some(if is_verdict && classes.certain >= needed {
+                    let groups = classes
+                        .clashes()
+                        .take(needed)
+                        .map(|pair| Vec::from(<[usize; 2]>::from(pair)))
+                        .collect();
+                    Claim::Balanced {
+                        groups,
+                        sets: Vec::new(),
+                        errors: needed,
+                    }
+                } else {
+                    let sets = fit.cores.iter().map(shares).collect();
+                    Claim::Balanced {
+                        groups: classes.groups(&fit.cores),
+                        sets,
+                        errors: fit.lower,
+                    }
+                })
+            };
+            self.progress.force(fit.lower, reason, claim);
+        }
+        outcome.map(|()| fit.lower)
+    }
+
+    /// Searches for at most `dimension` features that meet `target`, and says whether there are any.
+    fn search(
+        &mut self,
+        literals: &Literals,
+        dimension: usize,
+        target: Target,
+        budget: &Budget,
+    ) -> Result<bool, Stop> {
+        let mut best = None;
+        let outcome = match target.most {
+            0 => cover(literals, dimension, &mut best, budget),
+            _ => tolerate(literals, dimension, target, &mut best, budget),
+        };
+        let is_found = best.is_some();
+        self.offer(best, budget);
+        if self.is_complete && outcome.is_ok() && !is_found {
+            self.progress.exhaust(dimension, target.most + 1);
+        }
+        outcome.map(|()| is_found)
+    }
+
+    fn with_at_most(
+        &mut self,
+        dimension: usize,
+        least: usize,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        let literals = &Literals::new(self.columns, self.positives, budget)?;
+        let (allowed, least) = (
+            self.progress.question.errors,
+            least.max(self.progress.least_errors),
+        );
+        let better = |family: &Self, enough: usize| {
+            let most = family
+                .progress
+                .errors()
+                .checked_sub(1)
+                .filter(|&most| most >= enough)?;
+            Some(Target { most, enough })
+        };
+        let is_verdict = self.progress.question.goal == Goal::Verdict;
+        // A short search first, so that the model is a good one however the long search ends.
+        if let Some(target) = better(self, least).filter(|_| allowed > 0 || !is_verdict) {
+            budget.attempt(SHARE, |budget| {
+                self.search(literals, dimension, target, budget)
+            })?;
+        }
+        if self.progress.is_settled() {
+            return Ok(());
+        } else if is_verdict {
+            return self
+                .search(
+                    literals,
+                    dimension,
+                    Target {
+                        most: allowed,
+                        enough: allowed,
+                    },
+                    budget,
+                )
+                .map(drop);
+        } else if least == 0
+            && self.search(literals, dimension, Target { most: 0, enough: 0 }, budget)?
+        {
+            return Ok(());
+        }
+        if let Some(target) = better(self, least.max(1)) {
+            self.search(literals, dimension, target, budget)?;
+        }
+        if self.is_complete {
+            self.progress.exhaust(dimension, self.progress.errors());
+        }
+        Ok(())
+    }
+
+    fn with_fewest(&mut self, budget: &Budget) -> Result<(), Stop> {
+        let literals = &Literals::new(self.columns, self.positives, budget)?;
+        let allowed = self.progress.question.errors;
+        let target = Target {
+            most: allowed,
+            enough: allowed,
+        };
+        // Short searches at each dimension find most classifiers, and leave the proofs for last.
+        for share in [Some(SHARE), None] {
+            let mut dimension = self.progress.least_dimension;
+            let mut unfinished = 0;
+            while (!self.progress.is_accurate() || dimension < self.progress.best.dimension)
+                && unfinished < 8
+            {
+                let mut search = |budget: &Budget| self.search(literals, dimension, target, budget);
+                match share {
+                    Some(share) => {
+                        unfinished += usize::from(budget.attempt(share, search)?.is_none())
+                    }
+                    None => search(budget).map(drop)?,
+                }
+                dimension += 1;
+            }
+        }
+        Ok(())
+    }
+}
