@@ -55,6 +55,7 @@ impl Context {
                 Err(Stop::Cancelled) => std::process::exit(INTERRUPTED),
                 _ => budget.cancel(),
             });
+            tracing::debug!("from now on, Ctrl-C gives the best answer so far");
         });
         self.budget.clone()
     }

@@ -11,7 +11,10 @@ mod progress;
 mod scorecard;
 mod text;
 
+use std::backtrace::Backtrace;
+use std::panic;
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use clap::{Parser, Subcommand};
 use relsep::Stop;
@@ -63,8 +66,44 @@ enum Outcome {
 
 const BAD_INPUT: u8 = 2;
 
+/// The exit status that Rust gives a panic.
+const BUG: u8 = 101;
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    // The Parquet library panics on some damaged files, and the reader turns that into an error.
+    // So a panic is shown only once it has got this far.
+    static PANIC: Mutex<String> = Mutex::new(String::new());
+    panic::set_hook(Box::new(|info| {
+        if let Ok(mut report) = PANIC.lock() {
+            *report = format!("{info}\n{}", Backtrace::capture());
+        }
+    }));
+    panic::catch_unwind(run).unwrap_or_else(|_| {
+        if let Ok(report) = PANIC.lock() {
+            output::complain(
+                "error",
+                format_args!("this is a bug in relsep: it {report}"),
+            );
+        }
+        BUG.into()
+    })
+}
+
+fn run() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let (text, safe) = (
+                usage.to_string(),
+                output::without_passwords(&usage.to_string()),
+            );
+            if text == safe {
+                usage.exit();
+            }
+            output::note(safe);
+            return BAD_INPUT.into();
+        }
+    };
     let outcome = Context::new(cli.global).and_then(|cx| match cli.command {
         Command::Main(command) => command.run(&cx),
         Command::Deploy(command) => command.run(&cx),

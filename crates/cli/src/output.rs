@@ -50,6 +50,45 @@ pub(crate) fn check_writable(path: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
+/// As [`check_writable`], and also refuses to write over one of the command's own inputs.
+pub(crate) fn check_apart(path: Option<&Path>, inputs: &[&Path]) -> Result<()> {
+    let real = path.and_then(|path| path.canonicalize().ok());
+    let real = real.filter(|real| real.is_file());
+    let is_it = |input: &&&Path| real.is_some() && input.canonicalize().ok() == real;
+    match inputs.iter().find(is_it) {
+        Some(input) => bail!("the output would replace the input {}", input.display()),
+        None => check_writable(path),
+    }
+}
+
+/// The text with `***` for the password in any URL or connection string, for one that was typed
+/// in the wrong place and is repeated in a message.
+pub(crate) fn without_passwords(text: &str) -> String {
+    let mut text = text.to_owned();
+    for argument in std::env::args_os() {
+        for password in passwords(&argument.to_string_lossy()) {
+            text = text.replace(password, &format!("{}***", &password[..1]));
+        }
+    }
+    text
+}
+
+/// Each password in the argument, with the `:` or `=` before it.
+fn passwords(argument: &str) -> impl Iterator<Item = &str> {
+    let user = argument
+        .split_once("://")
+        .and_then(|(_, rest)| rest.rsplit_once('@'));
+    let in_user = user.and_then(|(user, _)| Some(&user[user.find(':')?..]));
+    let named = argument
+        .find("password=")
+        .map(|at| &argument[at + "password".len()..]);
+    let named = named.and_then(|rest| rest.split(['&', ' ']).next());
+    in_user
+        .into_iter()
+        .chain(named)
+        .filter(|password| password.len() > 1)
+}
+
 pub(crate) fn note(text: impl Display) {
     progress::clear();
     // With standard error closed there is nobody to tell.
@@ -64,5 +103,8 @@ pub(crate) fn complain(kind: &str, text: impl Display) {
     } else {
         lead.yellow()
     };
-    note(format_args!("{lead} {text}"));
+    note(format_args!(
+        "{lead} {}",
+        without_passwords(&text.to_string())
+    ));
 }

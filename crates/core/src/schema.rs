@@ -49,6 +49,10 @@ pub struct Reference {
     pub columns: Vec<String>,
     /// The parent table.
     pub table: String,
+    /// Whether the data is a sample with only some of the rows that refer to each parent.
+    /// A search must then not go from a parent to those rows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub one_way: bool,
 }
 
 /// An attribute.
@@ -158,6 +162,7 @@ impl Reference {
         Self {
             columns,
             table: table.into(),
+            one_way: false,
         }
     }
 }
@@ -202,6 +207,17 @@ impl<'a> Join<'a> {
                     name
                 }
             }
+        }
+    }
+
+    /// Whether the data has every tuple of the relation for each row at `position`.
+    pub fn is_whole_from(self, position: usize) -> bool {
+        match self {
+            Self::ForeignKey(_, key) => position == 0 || !key.one_way,
+            Self::Link(table) => table
+                .references
+                .get(position)
+                .is_none_or(|key| !key.one_way),
         }
     }
 

@@ -42,10 +42,7 @@ impl ExamplesFile {
         match ids.len() {
             0 => Err(table.fault("the examples need a column headed TABLE.KEY or arg1")),
             1..=limits::ARITY => Ok(Self { table, label, ids }),
-            _ => Err(table.fault(format_args!(
-                "more than {} positions, which is the limit",
-                limits::ARITY
-            ))),
+            _ => Err(table.fault(limits::passed(limits::ARITY, "positions"))),
         }
     }
 

@@ -12,7 +12,7 @@ use crate::raw::{Cells, Interner, NO_WHOLE, RawTable, Text};
 use crate::value::{is_missing, number};
 
 /// Joins the parts of a composite key. Unlike `|`, it is in no real value.
-const JOINT: char = '\u{1f}';
+pub(crate) const JOINT: char = '\u{1f}';
 
 /// The values of a primary or foreign key, a row each.
 #[derive(Clone, Debug)]

@@ -11,10 +11,15 @@ pub(crate) const ARITY: usize = 255;
 /// Levels of brackets in a term.
 pub(crate) const NESTING: usize = 100;
 /// Bytes in a schema file.
-pub(crate) const SCHEMA_BYTES: u64 = 16 << 20;
+pub(crate) const SCHEMA_BYTES: u64 = 4 << 20;
 /// Bytes in a fact file.
 pub(crate) const FACT_BYTES: u64 = 4 << 30;
 /// Bytes in a model or certificate.
 pub(crate) const DOCUMENT_BYTES: u64 = 256 << 20;
 /// Classes that `fit` takes on.
-pub(crate) const CLASSES: usize = 1000;
+pub(crate) const CLASSES: usize = 200;
+
+/// The cause to give when there are too many of something.
+pub(crate) fn passed(limit: usize, what: &str) -> String {
+    format!("more than {limit} {what}, which is the limit")
+}

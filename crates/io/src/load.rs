@@ -1,4 +1,4 @@
-//! The two ways in: with a schema to settle, or with one that training has settled.
+//! The ways in: with a schema to settle, or with one that training has settled.
 
 use std::path::Path;
 
@@ -6,55 +6,72 @@ use relsep_core::Schema;
 
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
+use crate::raw::RawTable;
 use crate::schema_file::SchemaFile;
-use crate::source::{Source, Wanted};
-use crate::{Dataset, Options, facts, tables};
+use crate::source::{Source, Wanted, engine};
+use crate::{Dataset, Options, facts, sample, snapshot, tables};
 
 /// Reads tables or facts, and infers whatever `options` and the source do not declare.
 ///
 /// `source` is a folder of CSV, TSV or Parquet tables, a SQLite file, a PostgreSQL URL, a fact
 /// file, a folder with `bk.pl` and `exs.pl`, or a snapshot. It is opened read-only.
 pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Dataset> {
-    load_any(source.as_ref(), None, options)
+    load_any(source.as_ref(), None, options, None)
 }
 
 /// Reads data with the keys and types of `schema`, such as a model's, and infers nothing.
 ///
 /// Other tables and columns are not read. The target may be missing.
 pub fn load_as(source: impl AsRef<Path>, schema: &Schema, options: &Options) -> Result<Dataset> {
-    load_any(source.as_ref(), Some(schema), options)
+    load_any(source.as_ref(), Some(schema), options, None)
 }
 
-fn load_any(path: &Path, schema: Option<&Schema>, options: &Options) -> Result<Dataset> {
-    let start = std::time::Instant::now();
-    let declared = SchemaFile::of(options)?;
-    let examples = options
-        .examples
-        .as_deref()
-        .map(ExamplesFile::read)
-        .transpose()?;
-    let mut source = Source::at(path)?;
-    options
-        .examples
-        .iter()
-        .for_each(|file| source.exclude(file));
-    let mut data = match &source {
-        Source::Facts(files) => facts::read(files)?,
-        _ => {
-            let raw = source.tables(match schema {
-                Some(schema) if !schema.is_facts() => Wanted::Only(schema),
-                _ => Wanted::Except(&declared.ignore.0),
-            })?;
-            tracing::debug!(elapsed = ?start.elapsed(), "read the source");
-            match schema {
-                Some(schema) if !schema.is_facts() => tables::conform(raw, schema, &declared)?,
-                _ if declared.target.is_none() && facts::are_relations(&raw) => {
-                    facts::from_tables(&raw)?
-                }
-                _ => tables::settle(raw, &declared, examples.as_ref())?,
-            }
-        }
+/// Does as [`load`], and saves the result as a snapshot, [atomically](crate::write_atomically).
+///
+/// The snapshot is a source like any other. It remembers the task, and loads fastest with that one.
+pub fn pack(
+    source: impl AsRef<Path>,
+    options: &Options,
+    snapshot: impl AsRef<Path>,
+) -> Result<Dataset> {
+    let mut tables = Vec::new();
+    let data = load_any(source.as_ref(), None, options, Some(&mut tables))?;
+    snapshot::write(snapshot.as_ref(), &data, &tables)?;
+    Ok(data)
+}
+
+/// What is asked of a source.
+struct Request<'a> {
+    schema: Option<&'a Schema>,
+    declared: &'a SchemaFile,
+    examples: Option<&'a ExamplesFile>,
+    /// The size and seed.
+    sample: Option<(usize, u64)>,
+}
+
+/// `copy` gets the tables as the source holds them, if they are read whole.
+fn load_any(
+    path: &Path,
+    schema: Option<&Schema>,
+    options: &Options,
+    copy: Option<&mut Vec<RawTable>>,
+) -> Result<Dataset> {
+    let mut source = Source::open(path)?;
+    let declared = match &source {
+        Source::Snapshot(snapshot) => snapshot.declared().clone(),
+        _ => SchemaFile::default(),
     };
+    let declared = declared.with(options)?;
+    let examples = options.examples.as_deref();
+    examples.inspect(|file| source.exclude(file));
+    let examples = examples.map(ExamplesFile::read).transpose()?;
+    let request = Request {
+        schema: schema.filter(|schema| !schema.is_facts()),
+        declared: &declared,
+        examples: examples.as_ref(),
+        sample: options.sample.map(|size| (size, options.seed)),
+    };
+    let mut data = request.read(source, copy)?;
     check_kind(&data, schema, &declared)?;
     if let Some(examples) = &examples {
         examples.apply(&mut data, declared.positive.as_deref())?;
@@ -62,9 +79,55 @@ fn load_any(path: &Path, schema: Option<&Schema>, options: &Options) -> Result<D
     if data.database.schema().is_facts() {
         facts::default_entities(&mut data);
     }
+    if let Some(size) = options.sample {
+        sample::keep(&mut data, size, options.seed);
+    }
     data.declared = declared;
-    tracing::debug!(elapsed = ?start.elapsed(), "loaded the data");
+    tracing::debug!("loaded the data");
     Ok(data)
+}
+
+impl Request<'_> {
+    fn read(&self, mut source: Source, copy: Option<&mut Vec<RawTable>>) -> Result<Dataset> {
+        let (schema, declared) = (self.schema, self.declared);
+        let wanted = schema.map_or(Wanted::Except(&declared.ignore.0), Wanted::Only);
+        let (mut cut, mut warnings) = (None, Vec::new());
+        // A file of examples may be about another table than the snapshot's task is.
+        let wants_tables = copy.is_some() || (self.examples.is_some() && schema.is_none());
+        let raw = match (&mut source, self.sample) {
+            (Source::Facts(files), _) => return facts::read(files),
+            (Source::Snapshot(snapshot), _)
+                if snapshot.serves(schema, declared)
+                    && !(wants_tables && snapshot.has_tables()) =>
+            {
+                return snapshot.dataset();
+            }
+            (Source::Database(engine), Some(sample))
+                if schema.is_none() && self.examples.is_none() =>
+            {
+                let mut raw = engine.catalogue(wanted)?;
+                cut = sample::cut(&mut **engine, &mut raw, declared, sample, &mut warnings)?;
+                if cut.is_none() {
+                    engine::fill(&mut **engine, &mut raw)?;
+                }
+                drop(source);
+                raw
+            }
+            _ => source.tables(wanted)?,
+        };
+        tracing::debug!("read the source");
+        if let Some(schema) = schema {
+            return tables::conform(raw, schema, declared);
+        } else if declared.target.is_none() && facts::are_relations(&raw) {
+            return facts::from_tables(&raw);
+        }
+        if let Some(copy) = copy.filter(|_| cut.is_none()) {
+            copy.clone_from(&raw);
+        }
+        let mut data = tables::settle(raw, declared, self.examples, cut)?;
+        data.warnings.append(&mut warnings);
+        Ok(data)
+    }
 }
 
 fn check_kind(data: &Dataset, schema: Option<&Schema>, declared: &SchemaFile) -> Result<()> {

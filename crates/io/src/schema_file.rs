@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use relsep_core::{Kind, Table};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
 
 use crate::error::{Error, Result};
@@ -13,12 +13,12 @@ use crate::{Dataset, DateOrder, DecimalMark, Options, Role, limits, text};
 
 const VERSION: u32 = 1;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SchemaFile {
     version: Option<u32>,
     pub(crate) target: Option<String>,
-    #[serde(deserialize_with = "label")]
+    #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
     pub(crate) positive: Option<String>,
     pub(crate) cutoff: Option<String>,
     pub(crate) dates: Option<DateOrder>,
@@ -28,7 +28,7 @@ pub(crate) struct SchemaFile {
     pub(crate) tables: BTreeMap<String, TableEntry>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TableEntry {
     pub(crate) key: Option<Names>,
@@ -40,7 +40,7 @@ pub(crate) struct TableEntry {
     pub(crate) ignore: Names,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReferenceEntry {
     pub(crate) columns: Names,
@@ -48,7 +48,7 @@ pub(crate) struct ReferenceEntry {
 }
 
 /// A list of names, or one without its brackets.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "OneOrMany")]
 pub(crate) struct Names(pub(crate) Vec<String>);
 
@@ -77,12 +77,9 @@ fn label<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D
 }
 
 impl SchemaFile {
-    /// The file that `options` names, if any, with the other options laid over it.
-    pub(crate) fn of(options: &Options) -> Result<Self> {
-        let mut file = options
-            .schema
-            .as_deref()
-            .map_or(Ok(Self::default()), Self::read)?;
+    /// The file that `options` names, or else this one, with the other options laid over it.
+    pub(crate) fn with(self, options: &Options) -> Result<Self> {
+        let mut file = options.schema.as_deref().map_or(Ok(self), Self::read)?;
         if options.target.is_some() && file.target.is_some() && options.target != file.target {
             // It is a label of another column.
             file.positive = None;

@@ -26,8 +26,8 @@ pub(crate) struct Fit {
 
 impl Fit {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
-        output::check_writable(self.output.as_deref())?;
-        output::check_writable(self.report.as_deref())?;
+        output::check_apart(self.output.as_deref(), &[&self.search.data])?;
+        output::check_apart(self.report.as_deref(), &[&self.search.data])?;
         let data = self.search.load(cx)?;
         let (db, examples) = (data.database(), data.training_examples()?);
         let fit = scorecard::fit(db, examples, &self.search.options(), &cx.budget())?;

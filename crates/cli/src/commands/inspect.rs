@@ -28,6 +28,7 @@ pub(crate) struct Inspect {
 
 impl Inspect {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
+        output::check_apart(self.output.as_deref(), &[&self.data])?;
         let data = cx.load(&self.data, &self.task.options())?;
         let leaks = data.leaks();
         leaks.iter().for_each(|leak| cx.warn(leak));

@@ -3,6 +3,7 @@
 mod cv;
 mod fit;
 mod inspect;
+mod pack;
 mod predict;
 mod search;
 
@@ -42,6 +43,12 @@ pub(crate) enum Command {
   relsep features model.json tables/ -o features.csv
   relsep features model.json tables/ -o features.parquet")]
     Features(predict::Features),
+    /// Save the data as an indexed snapshot, which every command reads much sooner
+    #[command(after_help = "Examples:
+  relsep pack tables/ --target customer.churned -o shop.relsep
+  relsep pack postgresql://me@localhost/shop --schema relsep.toml --sample 20000 -o sample.relsep
+  relsep fit shop.relsep")]
+    Pack(pack::Pack),
     /// Print a script that completes relsep's commands and options in a shell
     #[command(
         display_order = 1000,
@@ -64,6 +71,7 @@ impl Command {
             Self::Cv(command) => return command.run(cx),
             Self::Predict(command) => command.run(cx),
             Self::Features(command) => command.run(cx),
+            Self::Pack(command) => command.run(cx),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "relsep", &mut script);

@@ -1,11 +1,13 @@
 //! `relsep predict` and `relsep features`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 use relsep::io::csv_field;
+#[cfg(feature = "parquet")]
+use relsep::io::write_parquet;
 use relsep::{Prediction, model};
 use serde_json::{Value, json};
 
@@ -44,7 +46,10 @@ pub(crate) struct Features {
 impl Predict {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
         let (inputs, path) = (&self.inputs, self.inputs.output.as_deref());
-        output::check_writable(path)?;
+        output::check_apart(path, &[&inputs.model, &inputs.data])?;
+        if path.is_some_and(is_parquet) {
+            anyhow::bail!("predictions are written as CSV; only `features` writes Parquet");
+        }
         let model = context::read_model(&inputs.model)?;
         let data = cx.load_for(&model, &inputs.data, &inputs.reading)?;
         let (db, entities, classes) = (data.database(), data.entities()?, model.classes());
@@ -87,7 +92,7 @@ pub(super) fn write_row(
 impl Features {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
         let (inputs, path) = (&self.inputs, self.inputs.output.as_deref());
-        output::check_writable(path)?;
+        output::check_apart(path, &[&inputs.model, &inputs.data])?;
         let model = context::read_model(&inputs.model)?;
         let classifier = context::classifier(&model, "features")?;
         let data = cx.load_for(&model, &inputs.data, &inputs.reading)?;
@@ -106,6 +111,9 @@ impl Features {
         if cx.json && path.is_none() {
             let row = |(row, id)| json!({ "id": id, "values": bits(row).collect::<Value>() });
             result["matrix"] = ids().enumerate().map(row).collect();
+        } else if let Some(path) = path.filter(|path| is_parquet(path)) {
+            let columns: Vec<_> = names.iter().map(String::as_str).zip(&truth).collect();
+            write_parquet(path, &ids().collect::<Vec<_>>(), &columns)?;
         } else {
             output::write(path, |out| {
                 writeln!(out, "{}", [&["id".into()], &names[..]].concat().join(","))?;
@@ -127,6 +135,16 @@ impl Features {
         }
         inputs.conclude(cx, entities.len(), result)
     }
+}
+
+fn is_parquet(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("parquet"))
+}
+
+#[cfg(not(feature = "parquet"))]
+fn write_parquet(_: &Path, _: &[String], _: &[(&str, &relsep::BitSet)]) -> Result<()> {
+    anyhow::bail!("Parquet needs a build of relsep with the cargo feature `parquet`")
 }
 
 impl Inputs {

@@ -18,7 +18,7 @@ use crate::text::{counted, grouped, visible};
 #[command(about = None, long_about = None)]
 pub(super) struct Search {
     #[arg(help = DATA)]
-    data: PathBuf,
+    pub(super) data: PathBuf,
     #[command(flatten)]
     task: Task,
     /// The most features, for each class if there are more than two; validation may choose fewer

@@ -64,10 +64,7 @@ pub(crate) fn from_tables(tables: &[RawTable]) -> Result<Dataset> {
             .push(format!("{}, row", table.origin.place));
         let columns = arguments(table).unwrap_or_default();
         if columns.len() > limits::ARITY {
-            return Err(table.fault(format_args!(
-                "more than {} arguments, which is the limit",
-                limits::ARITY
-            )));
+            return Err(table.fault(limits::passed(limits::ARITY, "arguments")));
         }
         let mut fact = Fact {
             label: ["neg", "pos"]

@@ -105,10 +105,7 @@ impl<'a> Parser<'a> {
     fn arguments(&mut self, args: &mut Vec<Cow<'a, str>>, depth: usize) -> Result<(), Fault> {
         loop {
             if args.len() == limits::ARITY {
-                return self.fail(format!(
-                    "more than {} arguments, which is the limit",
-                    limits::ARITY
-                ));
+                return self.fail(limits::passed(limits::ARITY, "arguments"));
             }
             args.push(self.term(depth)?);
             if self.eat(")") {
@@ -122,10 +119,7 @@ impl<'a> Parser<'a> {
     /// A ground term, spelled without spaces, comments or needless quotes.
     fn term(&mut self, depth: usize) -> Result<Cow<'a, str>, Fault> {
         if depth > limits::NESTING {
-            return self.fail(format!(
-                "more than {} levels of brackets, which is the limit",
-                limits::NESTING
-            ));
+            return self.fail(limits::passed(limits::NESTING, "levels of brackets"));
         }
         let mut term = Cow::Borrowed("");
         let mut after_operand = false;

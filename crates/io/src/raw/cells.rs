@@ -63,6 +63,15 @@ impl Words {
     }
 }
 
+impl<S: AsRef<str>> FromIterator<S> for Words {
+    fn from_iter<I: IntoIterator<Item = S>>(all: I) -> Self {
+        let mut words = Self::default();
+        all.into_iter()
+            .for_each(|word| _ = words.push(word.as_ref()));
+        words
+    }
+}
+
 impl Text {
     #[inline]
     pub(crate) fn get(&self, row: usize) -> Option<&str> {
@@ -236,7 +245,6 @@ impl CellsBuilder {
 }
 
 /// Only sources with types of their own have these values.
-#[allow(dead_code)]
 impl CellsBuilder {
     pub(crate) fn push_whole(&mut self, whole: i64) {
         match &mut self.cells {

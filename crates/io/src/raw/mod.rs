@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 pub(crate) use cells::{Cells, CellsBuilder, Interner, NO_WHOLE, Text, Words};
 
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, listed, quoted};
 use crate::names;
 
 /// One table, with what its source declares about it.
@@ -21,10 +21,12 @@ pub(crate) struct RawTable {
     /// The declared primary key.
     pub(crate) key: Vec<String>,
     pub(crate) references: Vec<ForeignKey>,
+    /// What the reader had to leave out.
+    pub(crate) warnings: Vec<String>,
 }
 
 /// A foreign key from a source's catalogue.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct ForeignKey {
     pub(crate) columns: Vec<String>,
     pub(crate) table: String,
@@ -96,6 +98,15 @@ impl RawTable {
         match &self.names(columns)[..] {
             [one] => format!("{}.{one}", self.name),
             many => format!("{}.({})", self.name, many.join(", ")),
+        }
+    }
+
+    /// Refuses a name that two columns have.
+    pub(crate) fn check_headers(&self) -> Result<()> {
+        let mut seen = hashbrown::HashSet::new();
+        match self.headers.iter().find(|name| !seen.insert(*name)) {
+            Some(name) => Err(self.fault(format_args!("two columns are named {}", quoted(name)))),
+            None => Ok(()),
         }
     }
 

@@ -1,19 +1,27 @@
-//! Telling what kind of source a name stands for, and reading it.
+//! Telling what kind of source a name stands for, and opening it.
 
 pub(crate) mod csv;
+pub(crate) mod engine;
+mod folder;
+#[cfg(feature = "parquet")]
+pub(crate) mod parquet;
+#[cfg(feature = "postgres")]
+mod postgres;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use relsep_core::Schema;
 
+use self::engine::Engine;
+use self::folder::{extension, is_table};
 use crate::error::{Error, Result};
 use crate::names::folded;
 use crate::raw::RawTable;
+use crate::snapshot::{self, Snapshot};
 
 /// The tables and columns that are worth reading.
 #[derive(Clone, Copy, Debug)]
@@ -56,51 +64,76 @@ pub(crate) enum Source {
     /// A table in each.
     Files(Vec<PathBuf>),
     Facts(Vec<PathBuf>),
-    Sqlite(PathBuf),
+    #[cfg_attr(not(any(feature = "sqlite", feature = "postgres")), allow(dead_code))]
+    Database(Box<dyn Engine>),
+    Snapshot(Box<Snapshot>),
 }
 
-fn extension(path: &Path) -> String {
-    path.extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
-}
-
-fn is_table(path: &Path) -> bool {
-    ["csv", "tsv", "parquet"].contains(&&*extension(path))
+#[cfg(not(all(feature = "sqlite", feature = "parquet", feature = "postgres")))]
+fn not_built(feature: &str) -> Error {
+    Error::new(format_args!(
+        "this source needs a build of relsep with the cargo feature `{feature}`"
+    ))
 }
 
 impl Source {
-    pub(crate) fn at(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        if let Some(url) = path.to_str().filter(|name| name.contains("://")) {
+            return Self::url(url);
+        }
         let fault = |error| Error::file(path, error);
         let metadata = path.metadata().map_err(fault)?;
-        if metadata.is_dir() {
+        if metadata.is_dir() && extension(path) != "parquet" {
             return Self::folder(path);
         }
         let mut start = Vec::new();
         // Looking into a pipe would use it up.
         if metadata.is_file() {
-            File::open(path)
-                .and_then(|file| file.take(16).read_to_end(&mut start))
-                .map_err(fault)?;
+            let read = File::open(path).and_then(|file| file.take(16).read_to_end(&mut start));
+            read.map_err(fault)?;
         }
-        if start.starts_with(b"SQLite format 3\0") {
-            return Ok(Self::Sqlite(path.into()));
-        }
+        let refuse = |cause| Err(Error::file(path, cause));
         match &*extension(path) {
+            _ if start.starts_with(b"SQLite format 3\0") => Self::sqlite(path),
+            _ if start.starts_with(snapshot::MAGIC) => {
+                Ok(Self::Snapshot(Snapshot::open(path)?.into()))
+            }
             _ if is_table(path) => Ok(Self::Files(vec![path.into()])),
-            "sqlite" | "sqlite3" | "db" => Err(Error::file(path, "this is not a SQLite database")),
-            "xlsx" | "xls" | "ods" => Err(Error::file(
-                path,
-                "save each sheet as a CSV file in one folder, and name the folder",
-            )),
-            "zip" | "gz" | "zst" | "tar" => Err(Error::file(path, "unpack the archive first")),
+            "sqlite" | "sqlite3" | "db" => refuse("this is not a SQLite database"),
+            "xlsx" | "xls" | "ods" => {
+                refuse("save each sheet as a CSV file in one folder, and name the folder")
+            }
+            "zip" | "gz" | "zst" | "tar" => refuse("unpack the archive first"),
+            "json" | "toml" => refuse("this is not data; are the arguments in the right order?"),
+            _ if start.windows(2).any(|pair| pair == [0, 0]) => {
+                refuse("this is no snapshot, SQLite database or text")
+            }
             _ => Ok(Self::Facts(vec![path.into()])),
         }
     }
 
+    fn url(url: &str) -> Result<Self> {
+        // The URL may hold a password, so the message does not repeat it.
+        if !url.starts_with("postgresql://") && !url.starts_with("postgres://") {
+            return Err(Error::new(
+                "the only URLs that relsep reads start with postgresql://",
+            ));
+        }
+        #[cfg(feature = "postgres")]
+        return Ok(Self::Database(Box::new(postgres::Postgres::open(url)?)));
+        #[cfg(not(feature = "postgres"))]
+        Err(not_built("postgres"))
+    }
+
+    fn sqlite(path: &Path) -> Result<Self> {
+        #[cfg(feature = "sqlite")]
+        return Ok(Self::Database(Box::new(sqlite::Sqlite::open(path)?)));
+        #[cfg(not(feature = "sqlite"))]
+        Err(Error::file(path, not_built("sqlite")))
+    }
+
     fn folder(path: &Path) -> Result<Self> {
-        let files = entries(path)?;
+        let mut files = folder::entries(path)?;
         let named = |name: &str| {
             let has_name = |file: &&PathBuf| {
                 file.file_name()
@@ -113,17 +146,13 @@ impl Source {
                 [background].into_iter().chain(named("exs.pl")).collect(),
             ));
         }
-        let tables: Vec<_> = files
-            .iter()
-            .filter(|file| is_table(file))
-            .cloned()
-            .collect();
-        match tables.is_empty() {
+        files.retain(|file| is_table(file));
+        match files.is_empty() {
             true => Err(Error::file(
                 path,
                 "the folder has no .csv, .tsv or .parquet tables, and no bk.pl",
             )),
-            false => Ok(Self::Files(tables)),
+            false => Ok(Self::Files(files)),
         }
     }
 
@@ -134,49 +163,17 @@ impl Source {
         }
     }
 
-    /// The wanted tables, sorted by name.
-    pub(crate) fn tables(&self, wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
-        let mut tables = match self {
-            Self::Files(files) => {
-                let read = |path: &PathBuf| {
-                    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                    wanted
-                        .table(&name)
-                        .then(|| csv::read(path, name.trim(), wanted))
-                };
-                // Collected in order, so that the same fault is always the first.
-                let read: Vec<_> = files.par_iter().with_max_len(1).filter_map(read).collect();
-                read.into_iter().collect::<Result<_>>()?
+    /// The wanted tables with all their rows, sorted by name.
+    pub(crate) fn tables(self, wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
+        match self {
+            Self::Files(files) => folder::read(&files, wanted),
+            Self::Facts(_) => Ok(Vec::new()),
+            Self::Snapshot(snapshot) => snapshot.tables(wanted),
+            Self::Database(mut engine) => {
+                let mut tables = engine.catalogue(wanted)?;
+                engine::fill(&mut *engine, &mut tables)?;
+                Ok(tables)
             }
-            Self::Facts(_) => Vec::new(),
-            #[cfg(feature = "sqlite")]
-            Self::Sqlite(path) => sqlite::read(path, wanted)?,
-            #[cfg(not(feature = "sqlite"))]
-            Self::Sqlite(path) => {
-                return Err(Error::file(path, "this build has no `sqlite` feature"));
-            }
-        };
-        tables.sort_by(|a: &RawTable, b| a.name.cmp(&b.name));
-        match tables.windows(2).find(|pair| pair[0].name == pair[1].name) {
-            Some([a, b]) => Err(a.fault(format_args!(
-                "{} is the table {} too; remove one",
-                b.origin.place, a.name
-            ))),
-            _ => Ok(tables),
         }
     }
-}
-
-/// What a folder holds, sorted, without hidden files and those that programs keep beside their own.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| Error::file(folder, error))? {
-        let entry = entry.map_err(|error| Error::file(folder, error))?;
-        let name = entry.file_name();
-        if !matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..]) {
-            paths.push(entry.path());
-        }
-    }
-    paths.sort();
-    Ok(paths)
 }

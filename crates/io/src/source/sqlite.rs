@@ -1,62 +1,57 @@
 //! SQLite files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, params_from_iter};
 
 use super::Wanted;
+use super::engine::{Among, Engine, Value, Visitor, identifier};
 use crate::error::{Error, Result};
-use crate::raw::{CellsBuilder, ForeignKey, Origin, RawTable};
+use crate::raw::{ForeignKey, Origin, RawTable};
 use crate::text;
+use crate::value::number;
 
-pub(super) fn read(path: &Path, wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
-    let fault = |error| Error::file(path, error);
-    let connection = Connection::open_with_flags(
-        path,
-        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-    )
-    .map_err(fault)?;
-    // One transaction, so that all tables are of one moment.
-    connection.execute_batch("BEGIN").map_err(fault)?;
-    let mut tables = catalogue(&connection, path, wanted).map_err(fault)?;
-    for table in &mut tables {
-        fill(&connection, table)?;
-    }
-    Ok(tables)
+const TABLES: &str = "SELECT name FROM pragma_table_list WHERE type = 'table' \
+    AND schema = 'main' AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY name";
+const COLUMNS: &str = "SELECT name FROM pragma_table_xinfo(?1) ORDER BY cid";
+const KEY: &str = "SELECT name FROM pragma_table_info(?1) WHERE pk > 0 ORDER BY pk";
+const REFERENCES: &str =
+    r#"SELECT seq, "table", "from", "to" FROM pragma_foreign_key_list(?1) ORDER BY id, seq"#;
+
+pub(super) struct Sqlite {
+    connection: Connection,
+    path: PathBuf,
 }
 
-fn catalogue(
-    connection: &Connection,
-    path: &Path,
-    wanted: Wanted<'_>,
-) -> rusqlite::Result<Vec<RawTable>> {
-    let strings = |sql: &str, params: &[&str]| -> rusqlite::Result<Vec<String>> {
-        connection
-            .prepare(sql)?
-            .query_map(rusqlite::params_from_iter(params), |row| row.get(0))?
-            .collect()
-    };
-    let names = "SELECT name FROM pragma_table_list WHERE type = 'table' AND schema = 'main' AND name NOT LIKE 'sqlite!_%' ESCAPE '!'";
-    let mut tables = Vec::new();
-    for name in strings(names, &[])?
-        .into_iter()
-        .filter(|name| wanted.table(name))
-    {
-        let mut headers = strings(
-            "SELECT name FROM pragma_table_xinfo(?1) ORDER BY cid",
-            &[&name],
-        )?;
+impl Sqlite {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let fault = |error| Error::file(path, error);
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(path, flags).map_err(fault)?;
+        // One transaction, so that all tables are of one moment.
+        connection.execute_batch("BEGIN").map_err(fault)?;
+        let path = path.into();
+        Ok(Self { connection, path })
+    }
+
+    fn strings(&self, sql: &str, params: &[&str]) -> rusqlite::Result<Vec<String>> {
+        let mut statement = self.connection.prepare(sql)?;
+        let rows = statement.query_map(params_from_iter(params), |row| row.get(0))?;
+        rows.collect()
+    }
+
+    fn table(&self, name: String, wanted: Wanted<'_>) -> rusqlite::Result<RawTable> {
+        let mut headers = self.strings(COLUMNS, &[&name])?;
         headers.retain(|header| wanted.column(&name, header));
         let mut references: Vec<ForeignKey> = Vec::new();
-        let mut statement = connection.prepare(r#"SELECT seq, "table", "from", "to" FROM pragma_foreign_key_list(?1) ORDER BY id, seq"#)?;
+        let mut statement = self.connection.prepare(REFERENCES)?;
         let mut rows = statement.query([&name])?;
         while let Some(row) = rows.next()? {
             if row.get::<_, i64>(0)? == 0 {
                 references.push(ForeignKey {
-                    columns: Vec::new(),
                     table: row.get(1)?,
-                    to: Vec::new(),
+                    ..ForeignKey::default()
                 });
             }
             if let Some(reference) = references.last_mut() {
@@ -64,57 +59,98 @@ fn catalogue(
                 reference.to.extend(row.get::<_, Option<String>>(3)?);
             }
         }
-        tables.push(RawTable {
-            origin: Origin::new(format_args!("{}, table {name}", path.display())),
-            key: strings(
-                "SELECT name FROM pragma_table_info(?1) WHERE pk > 0 ORDER BY pk",
-                &[&name],
-            )?,
+        Ok(RawTable {
+            origin: Origin::new(format_args!("{}, table {name}", self.path.display())),
+            key: self.strings(KEY, &[&name])?,
             name: name.clone(),
             headers,
             references,
             ..RawTable::default()
-        });
+        })
     }
-    Ok(tables)
 }
 
-fn fill(connection: &Connection, table: &mut RawTable) -> Result<()> {
-    let quote = |name: &String| format!("\"{}\"", name.replace('"', "\"\""));
-    let columns: String = table
-        .headers
-        .iter()
-        .map(|name| quote(name) + ", ")
-        .collect();
-    let sql = format!("SELECT {columns}1 FROM {} NOT INDEXED", quote(&table.name));
-    let mut builders: Vec<_> = table
-        .headers
-        .iter()
-        .map(|_| CellsBuilder::default())
-        .collect();
-    let mut statement = connection
-        .prepare(&sql)
-        .map_err(|error| table.fault(error))?;
-    let mut rows = statement.raw_query();
-    while let Some(row) = rows.next().map_err(|error| table.fault(error))? {
-        for (c, builder) in builders.iter_mut().enumerate() {
-            match row.get_ref(c).map_err(|error| table.fault(error))? {
-                ValueRef::Null => builder.push_null(),
-                ValueRef::Integer(whole) => builder.push_whole(whole),
-                ValueRef::Real(real) => builder.push_real(real),
-                ValueRef::Text(bytes) => match str::from_utf8(bytes) {
-                    Ok(text) => builder.push_text(text),
-                    Err(_) => {
-                        return Err(table
-                            .origin
-                            .cell(table.len, &table.headers[c], text::NOT_UTF8));
-                    }
-                },
-                ValueRef::Blob(bytes) => builder.push_bytes(bytes),
-            }
-        }
-        table.len += 1;
+impl Engine for Sqlite {
+    fn catalogue(&mut self, wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
+        let tables = self.strings(TABLES, &[]).and_then(|names| {
+            let names = names.into_iter().filter(|name| wanted.table(name));
+            names.map(|name| self.table(name, wanted)).collect()
+        });
+        tables.map_err(|error| Error::file(&self.path, error))
     }
-    table.columns = builders.into_iter().map(CellsBuilder::finish).collect();
-    Ok(())
+
+    fn count(&mut self, table: &RawTable) -> Result<usize> {
+        let sql = format!("SELECT count(*) FROM {}", identifier(&table.name));
+        let count = self.connection.query_row(&sql, [], |row| row.get(0));
+        count.map_err(|error| table.fault(error))
+    }
+
+    fn scan(
+        &mut self,
+        table: &RawTable,
+        columns: &[usize],
+        filters: &[Among<'_>],
+        visit: &mut Visitor<'_>,
+    ) -> Result<()> {
+        let fault = |error| table.fault(error);
+        let name = |&column: &usize| identifier(&table.headers[column]);
+        let names: String = columns.iter().map(|column| name(column) + ", ").collect();
+        let mut sql = format!("SELECT {names}1 FROM {}", identifier(&table.name));
+        if filters.is_empty() {
+            // A covering index would give the rows in another order, and so other row numbers.
+            sql += " NOT INDEXED";
+        }
+        for (number, filter) in (1..).zip(filters) {
+            let lead = if number == 1 { "WHERE" } else { "AND" };
+            let (column, values) = (name(&filter.column), format!("json_each(?{number})"));
+            let list =
+                format!("SELECT value FROM {values} UNION SELECT unhex(value) FROM {values}");
+            sql += &match filter.is_exact {
+                true => format!(" {lead} {column} IN ({list})"),
+                false => format!(
+                    " {lead} iif(typeof({column}) = 'text', trim({column}), {column}) IN ({list})"
+                ),
+            };
+        }
+        let mut statement = self.connection.prepare(&sql).map_err(fault)?;
+        let lists = params_from_iter(filters.iter().map(spellings));
+        let mut rows = statement.query(lists).map_err(fault)?;
+        let mut number = 0;
+        while let Some(row) = rows.next().map_err(fault)? {
+            let value = |(at, &column): (usize, &usize)| -> Result<Value<'_>> {
+                Ok(match row.get_ref(at).map_err(fault)? {
+                    ValueRef::Null => Value::Null,
+                    ValueRef::Integer(whole) => Value::Whole(whole),
+                    ValueRef::Real(real) => Value::Real(real),
+                    ValueRef::Blob(bytes) => Value::Bytes(bytes),
+                    ValueRef::Text(bytes) => Value::Text(str::from_utf8(bytes).map_err(|_| {
+                        (table.origin).cell(number, &table.headers[column], text::NOT_UTF8)
+                    })?),
+                })
+            };
+            let mut values = Vec::with_capacity(columns.len());
+            for column in columns.iter().enumerate() {
+                values.push(value(column)?);
+            }
+            if visit(&values).is_break() {
+                break;
+            }
+            number += 1;
+        }
+        Ok(())
+    }
+}
+
+/// The values as a JSON list, in each type in which a column may hold them.
+fn spellings(filter: &Among<'_>) -> String {
+    let mut list: Vec<serde_json::Value> = Vec::new();
+    for &value in &filter.values {
+        list.push(value.into());
+        if let Some(whole) = number::integer(value) {
+            list.extend([whole.into(), format!("{whole}.0").into()]);
+        } else if let Ok(real) = value.parse::<f64>() {
+            list.push(real.into());
+        }
+    }
+    serde_json::Value::from(list).to_string()
 }

@@ -2,17 +2,20 @@
 
 use super::{ForeignKey, Layout, is_parent};
 use crate::error::{Error, Result};
+use crate::examples_file::ExamplesFile;
 use crate::finding::Reason;
 use crate::names::folded;
 use crate::raw::{self, RawTable};
 use crate::schema_file::{SchemaFile, TableEntry};
 
-pub(super) fn layouts(
+/// Reads only the names in `tables`, and none of their rows.
+pub(crate) fn declared(
     tables: &[RawTable],
     file: &SchemaFile,
-    entities: &[usize],
+    examples: Option<&ExamplesFile>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Layout>> {
+    let entities = entities(tables, file, examples)?;
     let open = |t| Layout {
         is_open: true,
         is_entity: entities.contains(&t),
@@ -148,4 +151,27 @@ fn from_catalogue(tables: &[RawTable], layouts: &mut [Layout], warnings: &mut Ve
             layouts[t].key = None;
         }
     }
+}
+
+/// The table at each position of an example.
+pub(super) fn entities(
+    tables: &[RawTable],
+    file: &SchemaFile,
+    examples: Option<&ExamplesFile>,
+) -> Result<Vec<usize>> {
+    let target = file
+        .target
+        .as_ref()
+        .map(|name| raw::qualified(tables, name))
+        .transpose()?;
+    let mut names: Vec<_> = target
+        .iter()
+        .map(|&(t, _)| tables[t].name.clone())
+        .collect();
+    if let Some(examples) = examples {
+        names = examples.tables(tables.iter().map(|table| &*table.name), &names)?;
+    } else if let (None, Some(cutoff)) = (target, &file.cutoff) {
+        return Ok(vec![raw::qualified(tables, cutoff)?.0]);
+    }
+    names.iter().map(|name| raw::table(tables, name)).collect()
 }

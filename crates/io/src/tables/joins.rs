@@ -7,7 +7,7 @@ use super::{ForeignKey, Layout, is_parent};
 use crate::error::{Result, quoted};
 use crate::finding::Reason;
 use crate::key::{Index, Key};
-use crate::raw::RawTable;
+use crate::raw::{RawTable, Words};
 
 /// The ids of a table with a key, in canonical order, and that order unless it is the source's.
 pub(super) type Keyed = (Names, Option<Vec<u32>>);
@@ -108,8 +108,7 @@ fn keyed(key: &Key<'_>) -> Keyed {
         }
         Key::Whole(wholes) => rows.map(|row| wholes[row]).collect(),
         Key::Text(_) => {
-            let mut ids = crate::raw::Words::default();
-            rows.for_each(|row| _ = ids.push(&key.id(row)));
+            let ids: Words = rows.map(|row| key.id(row)).collect();
             ids.iter().collect()
         }
     };

@@ -7,6 +7,7 @@ mod joins;
 mod settle;
 
 pub(crate) use conform::conform;
+pub(crate) use declared::declared;
 pub(crate) use settle::settle;
 
 use relsep_core::{Column, Values};
@@ -36,6 +37,8 @@ pub(crate) struct ForeignKey {
     pub(crate) columns: Vec<usize>,
     pub(crate) parent: usize,
     pub(crate) reason: Reason,
+    /// Whether a sample holds only some of the children of each parent.
+    pub(crate) is_hub: bool,
     /// Once resolved, the parent's row for each row, both in the order of the source.
     pub(crate) rows: Vec<u32>,
 }
@@ -49,6 +52,7 @@ impl ForeignKey {
             columns,
             parent,
             reason,
+            is_hub: false,
             rows: Vec::new(),
         }
     }

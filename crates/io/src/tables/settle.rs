@@ -14,12 +14,14 @@ use crate::schema_file::SchemaFile;
 use crate::value::Conventions;
 use crate::{Dataset, Finding, Role, infer};
 
+/// `cut` has the keys of tables that were cut out for a sample.
 pub(crate) fn settle(
     mut tables: Vec<RawTable>,
     file: &SchemaFile,
     examples: Option<&ExamplesFile>,
+    cut: Option<Vec<Layout>>,
 ) -> Result<Dataset> {
-    let mut warnings = Vec::new();
+    let mut warnings: Vec<_> = tables.iter().flat_map(|t| t.warnings.clone()).collect();
     for empty in tables.extract_if(.., |table| table.headers.is_empty()) {
         let is_named = |name: &str| raw::table(std::slice::from_ref(&empty), name).is_ok();
         let target = file
@@ -40,8 +42,8 @@ pub(crate) fn settle(
     if tables.is_empty() {
         return Err(Error::new("the data has no tables with columns"));
     }
-    let entities = entities(&tables, file, examples)?;
-    let mut layouts = declared::layouts(&tables, file, &entities, &mut warnings)?;
+    let entities = declared::entities(&tables, file, examples)?;
+    let mut layouts = cut.map_or_else(|| declared(&tables, file, examples, &mut warnings), Ok)?;
     infer::keys(&tables, &mut layouts, &mut warnings);
     for layout in &mut layouts {
         layout
@@ -51,6 +53,7 @@ pub(crate) fn settle(
             .joins
             .dedup_by(|a, b| (&a.columns, a.parent) == (&b.columns, b.parent));
     }
+    tracing::debug!("settled the keys");
     let keyed = joins::resolve(&tables, &mut layouts, &mut warnings)?;
     warnings.extend(unreachable(&tables, &layouts));
 
@@ -90,6 +93,7 @@ pub(crate) fn settle(
         .into_iter()
         .collect::<Result<Vec<_>>>()?;
 
+    tracing::debug!("typed the columns");
     let (mut contents, mut findings) = (Vec::new(), Vec::new());
     let is_parent: Vec<bool> = (0..tables.len()).map(|t| is_parent(&layouts, t)).collect();
     for (t, ((layout, keyed), typed)) in layouts.into_iter().zip(keyed).zip(typed).enumerate() {
@@ -123,29 +127,6 @@ pub(crate) fn settle(
     Ok(data)
 }
 
-/// The table at each position of an example.
-fn entities(
-    tables: &[RawTable],
-    file: &SchemaFile,
-    examples: Option<&ExamplesFile>,
-) -> Result<Vec<usize>> {
-    let target = file
-        .target
-        .as_ref()
-        .map(|name| raw::qualified(tables, name))
-        .transpose()?;
-    let mut names: Vec<_> = target
-        .iter()
-        .map(|&(t, _)| tables[t].name.clone())
-        .collect();
-    if let Some(examples) = examples {
-        names = examples.tables(tables.iter().map(|table| &*table.name), &names)?;
-    } else if let (None, Some(cutoff)) = (target, &file.cutoff) {
-        return Ok(vec![raw::qualified(tables, cutoff)?.0]);
-    }
-    names.iter().map(|name| raw::table(tables, name)).collect()
-}
-
 /// The table with its keys alone.
 fn keys_of(tables: &[RawTable], t: usize, layout: &Layout, findings: &mut Vec<Finding>) -> Table {
     let raw = &tables[t];
@@ -165,7 +146,9 @@ fn keys_of(tables: &[RawTable], t: usize, layout: &Layout, findings: &mut Vec<Fi
             parent: Some(parent.clone()),
             ..finding
         });
-        table.references.push(Reference::new(columns, parent));
+        let mut reference = Reference::new(columns, parent);
+        reference.one_way = join.is_hub;
+        table.references.push(reference);
     }
     let target = layout.target.map(|column| raw.names(&[column]));
     findings.extend(target.map(|column| Reason::Task.finding(&raw.name, column, Role::Target)));

@@ -6,12 +6,11 @@ mod records;
 use std::io::Read;
 use std::path::Path;
 
-use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use self::records::Records;
 use super::Wanted;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::raw::{CellsBuilder, Origin, RawTable};
 use crate::value::time;
 use crate::{limits, text};
@@ -22,14 +21,7 @@ const BATCH_BYTES: usize = 1 << 18;
 /// Reads a table whose columns have different names.
 pub(crate) fn read(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTable> {
     let table = read_any(path, name, wanted)?;
-    let repeated = {
-        let mut seen = HashSet::new();
-        table.headers.iter().position(|name| !seen.insert(name))
-    };
-    match repeated.map(|column| quoted(&table.headers[column])) {
-        Some(name) => Err(table.fault(format_args!("two columns are named {name}"))),
-        None => Ok(table),
-    }
+    table.check_headers().map(|()| table)
 }
 
 /// Reads a table, even if its header repeats a name. An empty file has no columns.
@@ -91,10 +83,7 @@ pub(crate) fn read_any(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<Ra
 
 fn headers(records: &Records<'_, impl Read>, titles: usize) -> Result<Vec<String>> {
     if records.record.len() > limits::COLUMNS {
-        let limit = limits::COLUMNS;
-        return Err(records.fault(format_args!(
-            "more than {limit} columns, which is the limit"
-        )));
+        return Err(records.fault(limits::passed(limits::COLUMNS, "columns")));
     }
     let header = |field| match str::from_utf8(field) {
         Ok(header) if !header.contains('\0') => Ok(header.trim().to_owned()),
@@ -220,9 +209,7 @@ impl<R: Read> Rows<'_, R> {
         self.table.len += 1;
         match row < limits::ROWS {
             true => Ok(()),
-            false => Err(self
-                .records
-                .fault(format_args!("more than {row} rows, which is the limit"))),
+            false => Err(self.records.fault(limits::passed(limits::ROWS, "rows"))),
         }
     }
 }

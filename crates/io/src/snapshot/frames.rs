@@ -1,0 +1,134 @@
+//! A file as a run of small frames, each with a checksum. This is the only user of bincode.
+//!
+//! No frame is larger than a limit and no list is longer than the file could hold, so a damaged
+//! file cannot ask for much memory.
+
+use std::fs::File;
+use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+
+use bincode::config::{self, Config};
+use bincode::{Decode, Encode};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Also ends the file, so that one that is cut short is known at once.
+pub(crate) const MAGIC: &[u8; 16] = b"relsep snapshot\0";
+const VERSION: u32 = 1;
+/// The bytes of items in a frame: few enough to stay in the cache from checksum to copy.
+const ITEM_BYTES: usize = 1 << 16;
+const FRAME_BYTES: usize = 2 * ITEM_BYTES;
+
+fn config() -> impl Config {
+    config::standard()
+        .with_fixed_int_encoding()
+        .with_limit::<FRAME_BYTES>()
+}
+
+pub(super) fn damaged() -> io::Error {
+    io::Error::new(
+        ErrorKind::InvalidData,
+        "the snapshot is damaged; pack it again",
+    )
+}
+
+pub(super) fn require(holds: bool) -> io::Result<()> {
+    holds.then_some(()).ok_or_else(damaged)
+}
+
+pub(super) struct Writer<'a>(&'a mut dyn Write);
+
+impl<'a> Writer<'a> {
+    pub(super) fn start(out: &'a mut dyn Write) -> io::Result<Self> {
+        out.write_all(MAGIC)?;
+        out.write_all(&VERSION.to_le_bytes())?;
+        Ok(Self(out))
+    }
+
+    pub(super) fn finish(self) -> io::Result<()> {
+        self.0.write_all(MAGIC)
+    }
+
+    pub(super) fn value(&mut self, value: impl Encode) -> io::Result<()> {
+        let frame = bincode::encode_to_vec(value, config()).map_err(io::Error::other)?;
+        self.0.write_all(&(frame.len() as u32).to_le_bytes())?;
+        self.0.write_all(&crc32fast::hash(&frame).to_le_bytes())?;
+        self.0.write_all(&frame)
+    }
+
+    pub(super) fn list<T: Encode>(&mut self, items: &[T]) -> io::Result<()> {
+        self.value(items.len())?;
+        items
+            .chunks(ITEM_BYTES / size_of::<T>())
+            .try_for_each(|chunk| self.value(chunk))
+    }
+
+    /// As JSON, whose named fields let later releases add to it.
+    pub(super) fn document(&mut self, document: &impl Serialize) -> io::Result<()> {
+        self.list(&serde_json::to_vec(document)?)
+    }
+}
+
+pub(super) struct Reader {
+    file: BufReader<File>,
+    size: u64,
+    frame: Vec<u8>,
+}
+
+impl Reader {
+    pub(super) fn start(mut file: File) -> io::Result<Self> {
+        let (size, mut end) = (file.metadata()?.len(), [0; MAGIC.len()]);
+        if size > 2 * MAGIC.len() as u64 {
+            file.seek(SeekFrom::End(-(MAGIC.len() as i64)))?;
+            file.read_exact(&mut end)?;
+        }
+        if end != *MAGIC {
+            return Err(io::Error::other(
+                "the snapshot is cut short; pack or copy it again",
+            ));
+        }
+        file.seek(SeekFrom::Start(MAGIC.len() as u64))?;
+        let mut reader = Self {
+            file: BufReader::new(file),
+            size,
+            frame: Vec::new(),
+        };
+        match reader.word()? {
+            VERSION => Ok(reader),
+            other => Err(io::Error::other(format!(
+                "the snapshot has format version {other}, and this release reads up to {VERSION}; upgrade relsep"
+            ))),
+        }
+    }
+
+    fn word(&mut self) -> io::Result<u32> {
+        let mut bytes = [0; 4];
+        self.file.read_exact(&mut bytes).map_err(|_| damaged())?;
+        Ok(u32::from_le_bytes(bytes))
+    }
+
+    pub(super) fn value<T: Decode<()>>(&mut self) -> io::Result<T> {
+        let (len, checksum) = (self.word()? as usize, self.word()?);
+        require(len <= FRAME_BYTES)?;
+        self.frame.resize(len, 0);
+        self.file
+            .read_exact(&mut self.frame)
+            .map_err(|_| damaged())?;
+        require(crc32fast::hash(&self.frame) == checksum)?;
+        let decoded = bincode::decode_from_slice(&self.frame, config());
+        decoded.map(|(value, _)| value).map_err(|_| damaged())
+    }
+
+    pub(super) fn list<T: Decode<()>>(&mut self) -> io::Result<Vec<T>> {
+        let (len, mut items) = (self.value::<usize>()?, Vec::new());
+        require(len as u64 <= self.size / size_of::<T>() as u64)?;
+        items.try_reserve_exact(len)?;
+        while items.len() < len {
+            items.append(&mut self.value::<Vec<T>>()?);
+        }
+        require(items.len() == len).map(|()| items)
+    }
+
+    pub(super) fn document<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        serde_json::from_slice(&self.list()?).map_err(|_| damaged())
+    }
+}
