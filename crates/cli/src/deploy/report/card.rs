@@ -7,10 +7,12 @@ use relsep::{BitSet, Feature, Weight};
 
 use super::html::{Html, all, html};
 use super::{Subject, tree};
-use crate::text::{grouped, percent};
+use crate::text::{counted, grouped, percent};
 
 /// The most rows in the table of scores.
 const BANDS: i64 = 10;
+/// With more features than this, only the first class starts unfolded.
+const UNFOLDED: usize = 30;
 
 pub(super) fn section(subject: Subject) -> Result<Html> {
     let (classifier, classes) = (&subject.fit.classifier, subject.classes());
@@ -39,15 +41,18 @@ pub(super) fn section(subject: Subject) -> Result<Html> {
         let own;
         (own, rest) = rest.split_at(card.features.len());
         parts.push(html!(
-            "<h3>{} <span class=\"note\">starts at {}</span></h3>\n{}",
+            "<details class=\"class\"{}><summary><b>{}</b> <span class=\"note\">{}; starts at {}</span>\
+             </summary>\n{}</details>\n",
+            if class == 0 || truth.len() <= UNFOLDED { " open" } else { "" },
             classes[class],
+            counted(own.len(), "feature"),
             -&card.threshold,
             features(subject, class, &card.features, own),
         ));
     }
     Ok(html!(
         "<p>For each class, add up the points of the features that are true, and predict the class \
-         with the most. Click a feature to see the joins that it follows.</p>\n{}",
+         with the most. Click a class to see its features, and a feature to see the joins that it follows.</p>\n{}",
         all(parts),
     ))
 }
@@ -137,7 +142,7 @@ fn bands(subject: Subject, truth: &[BitSet], threshold: i64) -> Html {
         };
         let length = |count: usize| format!("{:.1}%", 100.0 * count as f64 / largest as f64);
         html!(
-            "<tr><th scope=\"row\">{}</th><td class=\"left\">{}</td><td>{}</td><td>{}</td><td>{}</td>\
+            "<tr><th scope=\"row\">{}</th><td class=\"left wide\">{}</td><td>{}</td><td>{}</td><td>{}</td>\
              <td class=\"bar\"><i class=\"up\" style=\"width:{}\"></i><i style=\"width:{}\"></i></td></tr>\n",
             scores.replace('-', "−"),
             subject.classes()[usize::from(place >= 0)],
@@ -151,9 +156,10 @@ fn bands(subject: Subject, truth: &[BitSet], threshold: i64) -> Html {
     html!(
         "<h3>What a score means</h3>\n<p>The chance of <b>{0}</b> that the model gives, beside the \
          share of the training examples with that score that were <b>{0}</b>.</p>\n\
-         <div class=\"scroll\"><table class=\"bands\"><tr><th>Score</th><th class=\"left\">Predicts</th>\
-         <th>Chance</th><th>Observed</th><th>Examples</th><th class=\"bar\"></th></tr>\n{1}</table></div>\n",
+         <div class=\"scroll\"><table class=\"bands\"><tr><th>Score</th><th class=\"left wide\">Predicts</th>\
+         <th>Chance</th><th>Observed</th><th>Examples</th><th class=\"bar\"><i class=\"up\"></i> {0} <i></i> {2}</th></tr>\n{1}</table></div>\n",
         subject.classes()[1],
         all(bands.iter().rev().map(row)),
+        subject.classes()[0],
     )
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Well-formed HTML. It is made by [`html!`] alone.
+/// Well-formed HTML. Users' text gets into it through [`html!`] alone.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Html(pub(super) String);
 

@@ -193,14 +193,15 @@ fn matrix(confusion: &[Vec<usize>], classes: &[String]) -> Html {
         )
     };
     html!(
-        "<h3>Confusion matrix</h3>\n<div class=\"scroll\"><table class=\"matrix\">\n\
+        "<h3>Confusion matrix</h3>\n<div class=\"scroll\"><table class=\"matrix{}\">\n\
          <tr><td></td><td class=\"note\" colspan=\"{}\">Predicted</td></tr>\n\
          <tr><td class=\"note\">Actual</td>{}<td class=\"note\">Recall</td></tr>\n\
          {}<tr><td class=\"note\">Precision</td>{}</tr>\n</table></div>\n",
+        if classes.len() > 3 { " many" } else { "" },
         classes.len(),
         all(classes
             .iter()
-            .map(|class| html!("<th scope=\"col\">{}</th>", class))),
+            .map(|class| html!("<th scope=\"col\"><span>{}</span></th>", class))),
         all(confusion.iter().enumerate().map(row)),
         all((0..classes.len()).map(precision)),
     )

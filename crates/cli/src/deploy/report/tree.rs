@@ -11,12 +11,14 @@ const DEEPEST: usize = 60;
 /// A row that the query reaches.
 #[derive(Default)]
 struct Node {
-    /// What is asked of all such rows together, such as "at least 3".
+    /// A word for how many such rows there are to be, such as "some".
     amount: String,
     name: String,
     /// The join that leads here.
     join: String,
     tests: Vec<String>,
+    /// What is asked of all such rows together, such as "count ≥ 3".
+    bound: String,
     /// Whether this stands for a row that is drawn elsewhere, and so closes a cycle.
     is_repeat: bool,
     children: Vec<Node>,
@@ -29,6 +31,9 @@ pub(super) fn draw(query: &Query, schema: &Schema) -> Html {
     let mut roots: Vec<_> = head.map(|(at, var)| body.node(var, table(at), 0)).collect();
     while let Some(var) = body.unreached() {
         roots.push(body.node(var, "any", 0));
+    }
+    if matches!(&roots[..], [only] if only.children.is_empty()) {
+        return Html::default();
     }
     html!(
         "<div class=\"tree\"><ul>{}</ul></div>",
@@ -131,15 +136,13 @@ fn add_aggregate(start: &mut Node, aggregate: &Aggregate, schema: &Schema) {
         Bound::Below(threshold) => ("<", threshold),
     };
     let statistic = |name: &str, column: &str| format!("{name} {column} {side} {threshold}");
-    let amount = match (&aggregate.measure, aggregate.path.last()) {
-        (_, Some(last)) if aggregate.is_exists() => some(&last.edges, schema).into(),
-        (Measure::Count, _) if aggregate.bound == Bound::Below(1.0) => "no".into(),
-        (Measure::Share(_), _) => format!("share {side} {}%", (threshold * 1e8).round() / 1e6),
-        (Measure::Sum(column), _) => statistic("total", column),
-        (Measure::Mean(column), _) => statistic("mean", column),
-        (Measure::Min(column), _) => statistic("lowest", column),
-        (Measure::Max(column), _) => statistic("highest", column),
-        (Measure::Recency(column), _) => format!("latest {column} {side} {} ago", age(threshold)),
+    let bound = match &aggregate.measure {
+        Measure::Share(_) => format!("share {side} {}%", (threshold * 1e8).round() / 1e6),
+        Measure::Sum(column) => statistic("total", column),
+        Measure::Mean(column) => statistic("mean", column),
+        Measure::Min(column) => statistic("lowest", column),
+        Measure::Max(column) => statistic("highest", column),
+        Measure::Recency(column) => format!("latest {column} {side} {} ago", age(threshold)),
         _ => format!("count {side} {threshold}"),
     };
     let mut chain: Vec<_> = aggregate.path.iter().map(|s| step(s, schema)).collect();
@@ -149,9 +152,13 @@ fn add_aggregate(start: &mut Node, aggregate: &Aggregate, schema: &Schema) {
         counted.is_repeat = true;
         end.children.push(counted);
     }
-    match aggregate.path.is_empty() {
-        true => end.tests.push(amount),
-        false => end.amount = amount,
+    match (aggregate.path.last(), &aggregate.measure, aggregate.bound) {
+        (None, ..) => end.tests.push(bound),
+        (Some(last), Measure::Count, Bound::AtLeast(1.0)) => {
+            end.amount = some(&last.edges, schema).into();
+        }
+        (_, Measure::Count, Bound::Below(1.0)) => end.amount = "no".into(),
+        _ => end.bound = bound,
     }
     let hang = |child, mut parent: Node| {
         parent.children.push(child);
@@ -177,7 +184,7 @@ fn step(step: &Step, schema: &Schema) -> Node {
     .into();
     if let Some(window) = step.window {
         node.tests
-            .insert(0, format!("within {} before", age(window as f64)));
+            .insert(0, format!("in the last {}", age(window as f64)));
     }
     node
 }
@@ -236,12 +243,13 @@ impl Node {
         let tests = self.tests.iter().map(|test| html!("<code>{}</code>", test));
         let children = all(self.children.iter().map(Self::html));
         html!(
-            "<li><div class=\"node{}\"><span>{}<b>{}</b></span>{}{}</div>{}</li>",
+            "<li><div class=\"node{}\"><span>{}<b>{}</b></span>{}{}{}</div>{}</li>",
             if self.is_repeat { " repeat" } else { "" },
             unless_empty(&self.amount, html!("<em>{}</em> ", self.amount)),
             self.name,
             unless_empty(&self.join, html!("<small>by {}</small>", self.join)),
             all(tests),
+            unless_empty(&self.bound, html!("<strong>{}</strong>", self.bound)),
             unless_empty(&children.0, html!("<ul>{}</ul>", children)),
         )
     }
