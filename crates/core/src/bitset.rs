@@ -144,6 +144,20 @@ impl BitSet {
         combine(&mut self.words, &other.words, |a, b| a & !b);
     }
 
+    /// Keeps the members that pass `test`.
+    #[inline]
+    pub(crate) fn retain(&mut self, mut test: impl FnMut(usize) -> bool) {
+        for (at, word) in self.words.iter_mut().enumerate() {
+            let (mut left, mut kept) = (*word, 0);
+            while left != 0 {
+                let bit = left.trailing_zeros();
+                kept |= u64::from(test(64 * at + bit as usize)) << bit;
+                left &= left - 1;
+            }
+            *word = kept;
+        }
+    }
+
     /// The number of members of both sets.
     pub fn count_common(&self, other: &Self) -> usize {
         debug_assert_eq!(self.len, other.len);

@@ -20,6 +20,8 @@ pub(super) struct Plan<'a> {
 enum Unary<'a> {
     Rows(&'a Sort, BitSet),
     Member(Option<&'a Relation>),
+    /// Those of the elements asked about that pass all tests that no cutoff affects.
+    Settled(BitSet),
     Aggregate(Box<Measured<'a>>),
 }
 
@@ -55,6 +57,16 @@ const MAX_REMEMBERED: usize = 1 << 20;
 impl<'a> Plan<'a> {
     /// If `seen`, the query will only be asked of visible elements.
     pub(super) fn new(db: &'a Database, query: &Query, seen: bool) -> Result<Self, Error> {
+        Self::among(db, query, seen, &BitSet::full(db.size()))
+    }
+
+    /// The plan for tuples of the `asked` elements alone, which spares what those do not reach.
+    pub(super) fn among(
+        db: &'a Database,
+        query: &Query,
+        seen: bool,
+        asked: &BitSet,
+    ) -> Result<Self, Error> {
         let mut numbers: HashMap<Var, usize> = HashMap::new();
         for &var in query
             .head
@@ -67,22 +79,42 @@ impl<'a> Plan<'a> {
         let head: Vec<usize> = query.head.iter().map(|var| numbers[var]).collect();
         let mut tests: Vec<Vec<Unary>> = numbers.iter().map(|_| Vec::new()).collect();
         let mut joins: Vec<Join> = Vec::new();
-        for atom in &query.atoms {
+        let mut alive: Vec<Option<BitSet>> = (0..tests.len())
+            .map(|var| head.contains(&var).then(|| asked.clone()))
+            .collect();
+        // Short tests first, so that long ones have fewer elements left to look at.
+        let mut atoms: Vec<&Atom> = query.atoms.iter().collect();
+        atoms.sort_by_cached_key(|atom| match atom {
+            Atom::Aggregate(_, aggregate) => aggregate.size(),
+            _ => 0,
+        });
+        for atom in atoms {
             let args: Vec<usize> = atom.vars().iter().map(|var| numbers[var]).collect();
-            match atom {
+            let test = match atom {
                 Atom::Relation(name, _) if args.len() > 1 => {
                     joins.push((Source::Relation(db.relation(name, args.len())), args));
+                    continue;
                 }
-                Atom::Relation(name, _) => tests[args[0]].push(Unary::Member(db.relation(name, 1))),
+                Atom::Relation(name, _) => Unary::Member(db.relation(name, 1)),
                 Atom::Condition(_, condition) => {
                     let (sort, rows) = db.rows_where(condition)?;
-                    tests[args[0]].insert(0, Unary::Rows(sort, rows));
+                    Unary::Rows(sort, rows)
                 }
                 Atom::Aggregate(_, aggregate) => {
-                    let measured = Measured::new(db, aggregate, seen || !head.contains(&args[0]))?;
-                    tests[args[0]].push(Unary::Aggregate(Box::new(measured)));
+                    let seen = seen || !head.contains(&args[0]);
+                    let asked = alive[args[0]]
+                        .get_or_insert_with(|| BitSet::full(db.size()))
+                        .clone();
+                    Unary::Aggregate(Box::new(Measured::new(db, aggregate, seen, asked)?))
                 }
+            };
+            match &mut alive[args[0]] {
+                Some(alive) if test.is_fixed() => alive.retain(|e| test.passes(e as Element, None)),
+                _ => tests[args[0]].push(test),
             }
+        }
+        for (tests, alive) in tests.iter_mut().zip(alive) {
+            tests.splice(..0, alive.map(Unary::Settled));
         }
         let joined = joins.iter().flat_map(|(_, args)| args).chain(&head);
         let alone = BitSet::from_members(tests.len(), joined.copied()).complement();
@@ -152,6 +184,17 @@ impl<'a> Plan<'a> {
         self.fixed
     }
 
+    /// The elements that a unary query is true of, if that is known without a cutoff or a join.
+    pub(super) fn settled(&self) -> Option<&BitSet> {
+        match (&self.tests[..], &self.roots[..]) {
+            ([tests], []) => match &tests[..] {
+                [Unary::Settled(passing)] => Some(passing),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     pub(super) fn holds(&self, tuple: &[Element], cutoff: Option<Time>) -> bool {
         let head = || self.head.iter().copied().zip(tuple.iter().copied());
         if !head().all(|(var, element)| self.passes(var, element, cutoff)) {
@@ -171,11 +214,9 @@ impl<'a> Plan<'a> {
     }
 
     fn passes(&self, var: usize, element: Element, cutoff: Option<Time>) -> bool {
-        self.tests[var].iter().all(|test| match test {
-            Unary::Rows(sort, rows) => sort.row(element).is_some_and(|row| rows.contains(row)),
-            Unary::Member(relation) => relation.is_some_and(|r| r.contains(&[element])),
-            Unary::Aggregate(measured) => measured.holds(element, cutoff),
-        })
+        self.tests[var]
+            .iter()
+            .all(|test| test.passes(element, cutoff))
     }
 
     fn solve(&self, id: usize, state: &mut State) -> bool {
@@ -232,6 +273,16 @@ impl<'a> Plan<'a> {
 }
 
 impl Unary<'_> {
+    #[inline]
+    fn passes(&self, element: Element, cutoff: Option<Time>) -> bool {
+        match self {
+            Self::Rows(sort, rows) => sort.row(element).is_some_and(|row| rows.contains(row)),
+            Self::Member(relation) => relation.is_some_and(|r| r.contains(&[element])),
+            Self::Settled(passing) => passing.contains(element as usize),
+            Self::Aggregate(measured) => measured.holds(element, cutoff),
+        }
+    }
+
     fn is_fixed(&self) -> bool {
         match self {
             Self::Aggregate(measured) => measured.is_fixed(),

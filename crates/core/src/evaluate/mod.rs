@@ -16,22 +16,35 @@ pub use witness::{Finding, Witness};
 impl Query {
     /// The indices of those `tuples` that the query is true of.
     ///
-    /// Tree-shaped parts take one bottom-up pass, and the rest a backtracking join. Under a cutoff the
-    /// query may test the tuple's own rows, while joins reach only undated and earlier rows.
+    /// Tree-shaped parts take one pass over the rows that they reach, and the rest a backtracking
+    /// join. Under a cutoff the query may test the tuple's own rows, while joins reach only
+    /// undated and earlier rows.
     pub fn evaluate(&self, db: &Database, tuples: &Tuples) -> Result<BitSet, Error> {
-        self.check()?;
         db.check(tuples)?;
+        self.evaluate_at(db, tuples, &db.cutoffs(tuples))
+    }
+
+    /// `cutoffs` has one for each tuple, or none at all.
+    fn evaluate_at(
+        &self,
+        db: &Database,
+        tuples: &Tuples,
+        cutoffs: &[Time],
+    ) -> Result<BitSet, Error> {
+        self.check()?;
         if self.head.len() != tuples.arity() {
             let (head, arity) = (self.head.len(), tuples.arity());
             return Err(Error::Examples(format!(
                 "the query is about {head} elements at a time, and the examples have {arity}"
             )));
         }
-        let plan = Plan::new(db, &self.folded(), false)?;
+        let asked = tuples.iter().flatten().map(|&element| element as usize);
+        let asked = BitSet::from_members(db.size(), asked);
+        let plan = Plan::among(db, &self.folded(), false, &asked)?;
         let truth: Vec<bool> = (0..tuples.len())
             .into_par_iter()
-            .with_min_len(256)
-            .map(|i| plan.holds(tuples.get(i), db.cutoff(tuples.get(i))))
+            .with_min_len(1024)
+            .map(|i| plan.holds(tuples.get(i), cutoffs.get(i).copied()))
             .collect();
         Ok(BitSet::from_fn(truth.len(), |i| truth[i]))
     }
@@ -41,7 +54,10 @@ impl Classifier {
     /// For each of the [`features`](Self::features), the indices of the `tuples` that it is true of.
     pub fn truth(&self, db: &Database, tuples: &Tuples) -> Result<Vec<BitSet>, Error> {
         let features: Vec<_> = self.features().collect();
-        let truth = features.par_iter().map(|f| f.query.evaluate(db, tuples));
+        db.check(tuples)?;
+        let cutoffs = db.cutoffs(tuples);
+        let truth = features.par_iter().with_max_len(1);
+        let truth = truth.map(|f| f.query.evaluate_at(db, tuples, &cutoffs));
         // Collected in order first, so that the error is the same on any number of threads.
         truth.collect::<Vec<_>>().into_iter().collect()
     }

@@ -1,13 +1,11 @@
-//! Aggregates, worked out from the end of their path back to its start.
-
-use rayon::prelude::*;
+//! Aggregates: out along the path to see which rows it reaches, then back with their summaries.
 
 use super::is_visible;
 use super::join::Plan;
 use super::summary::{Fold, Summary, Timelines};
 use crate::{
-    Aggregate, Bound, Database, Edge, Element, Error, Kind, Measure, Relation, Sort, Step, Time,
-    Values,
+    Aggregate, BitSet, Bound, Database, Edge, Element, Error, Kind, Measure, Query, Relation, Sort,
+    Step, Time, Values,
 };
 
 /// An aggregate, ready to be asked of any element under any cutoff.
@@ -28,31 +26,61 @@ enum Matches<'a> {
     Fixed(Element, Vec<Summary>),
     /// Dated at the next step alone.
     Dated(Element, Timelines, Option<Time>),
-    /// Dated further on, and so followed anew for each cutoff.
+    /// Followed anew each time: it is dated further on, or asked of each element once.
     Walked(Box<Walk<'a>>),
 }
 
 struct Walk<'a> {
     db: &'a Database,
     fold: Fold,
-    edges: Vec<(&'a Relation, Edge)>,
+    ways: Vec<Way<'a>>,
     window: Option<Time>,
+    /// Whether the cutoff limits which tuples can be followed.
+    dated: bool,
+    /// The elements that may be reached and pass the filter, as far as that is known.
+    open: Option<BitSet>,
+    /// The filter, unless `open` says all of it.
     filter: Option<Plan<'a>>,
     rest: Matches<'a>,
 }
 
+struct Way<'a> {
+    relation: &'a Relation,
+    from: usize,
+    to: usize,
+    clock: Box<dyn Fn(&[Element]) -> Time + Send + Sync + 'a>,
+}
+
 impl<'a> Measured<'a> {
-    /// If `seen`, the aggregate will only be asked of visible elements.
-    pub(super) fn new(db: &'a Database, aggregate: &Aggregate, seen: bool) -> Result<Self, Error> {
+    /// It will only be asked of the `asked` elements, and if `seen` only while they are visible.
+    pub(super) fn new(
+        db: &'a Database,
+        aggregate: &Aggregate,
+        seen: bool,
+        mut asked: BitSet,
+    ) -> Result<Self, Error> {
         let Aggregate { path, measure, .. } = aggregate;
         let windowed = path.iter().any(|step| step.window.is_some());
         if (windowed || matches!(measure, Measure::Recency(_))) && db.schema().cutoff.is_none() {
             return Err(Error::Query("windows and recency need a cutoff".into()));
         }
-        let mut matches = Matches::end(db, aggregate, seen || !path.is_empty())?;
-        for (at, step) in path.iter().enumerate().rev() {
-            let walk = Walk::new(db, step, Fold::of(measure), matches)?;
-            matches = walk.settle(seen || at > 0);
+        let mut walks = Vec::new();
+        for (at, step) in path.iter().enumerate() {
+            let mut walk = Walk::new(db, step, Fold::of(measure), seen || at > 0);
+            let further = at + 1 < path.len() || matches!(measure, Measure::Share(_));
+            let reached = match step.filter.is_some() || further {
+                true => walk.open_up(&asked, step.filter.as_ref())?,
+                false => BitSet::default(),
+            };
+            walks.push((walk, std::mem::replace(&mut asked, reached)));
+        }
+        let mut matches = Matches::end(db, aggregate, seen || !path.is_empty(), &asked)?;
+        for (at, (walk, starts)) in walks.into_iter().enumerate().rev() {
+            matches = Walk {
+                rest: matches,
+                ..walk
+            }
+            .settle(&starts, at > 0);
         }
         Ok(Self {
             matches,
@@ -72,10 +100,15 @@ impl<'a> Measured<'a> {
 }
 
 impl<'a> Matches<'a> {
-    fn end(db: &'a Database, aggregate: &Aggregate, seen: bool) -> Result<Self, Error> {
+    fn end(
+        db: &'a Database,
+        aggregate: &Aggregate,
+        seen: bool,
+        asked: &BitSet,
+    ) -> Result<Self, Error> {
         let (column, kind, sign) = match &aggregate.measure {
             Measure::Count => return Ok(Self::One),
-            Measure::Share(query) => return Ok(Self::Share(Plan::new(db, query, seen)?)),
+            Measure::Share(query) => return Ok(Self::Share(Plan::among(db, query, seen, asked)?)),
             Measure::Sum(c) | Measure::Mean(c) | Measure::Max(c) => (c, Kind::Number, 1.0),
             Measure::Min(c) => (c, Kind::Number, -1.0),
             Measure::Recency(c) => (c, Kind::Time, 1.0),
@@ -105,16 +138,21 @@ impl<'a> Matches<'a> {
     fn is_fixed(&self) -> bool {
         match self {
             Self::Share(plan) => plan.is_fixed(),
-            Self::Dated(..) | Self::Walked(_) => false,
+            Self::Dated(..) => false,
+            Self::Walked(walk) => !walk.dated && walk.is_fixed_beyond(),
             _ => true,
         }
     }
 
+    #[inline]
     fn from(&self, element: Element, cutoff: Option<Time>) -> Summary {
         let slot = |first: &Element| element.wrapping_sub(*first) as usize;
         match self {
             Self::One => Summary::of(0.0),
-            Self::Share(plan) => Summary::of(f64::from(plan.holds(&[element], cutoff))),
+            Self::Share(plan) => Summary::of(f64::from(match plan.settled() {
+                Some(passing) => passing.contains(element as usize),
+                None => plan.holds(&[element], cutoff),
+            })),
             Self::Column(columns, sign) => {
                 let value = |(sort, values): &(&Sort, &Values)| {
                     Some(Summary::of(sign * values.number(sort.row(element)?)))
@@ -142,81 +180,154 @@ fn window_start(window: Option<Time>, cutoff: Option<Time>) -> Time {
 }
 
 impl<'a> Walk<'a> {
-    fn new(db: &'a Database, step: &Step, fold: Fold, rest: Matches<'a>) -> Result<Self, Error> {
-        let known = |edge: &Edge| Some((db.relation(&edge.relation, edge.arity)?, edge.clone()));
-        let filter = step.filter.as_ref().map(|query| Plan::new(db, query, true));
-        Ok(Self {
+    fn new(db: &'a Database, step: &Step, fold: Fold, seen: bool) -> Self {
+        let way = |edge: &Edge| {
+            let relation = db.relation(&edge.relation, edge.arity)?;
+            let clock = Box::new(db.clock(relation, edge.from));
+            Some(Way {
+                relation,
+                from: edge.from,
+                to: edge.to,
+                clock,
+            })
+        };
+        let sure = |edge| db.is_always_visible(edge, seen);
+        Self {
             db,
             fold,
-            edges: step.edges.iter().filter_map(known).collect(),
+            ways: step.edges.iter().filter_map(way).collect(),
             window: step.window,
-            filter: filter.transpose()?,
-            rest,
-        })
-    }
-
-    /// Each tuple of each edge.
-    fn tuples(&self) -> impl Iterator<Item = (&Edge, &[Element])> + Clone {
-        let edges = self.edges.iter();
-        edges.flat_map(|(relation, edge)| relation.tuples().iter().map(move |tuple| (edge, tuple)))
-    }
-
-    /// The time after which the tuple can be followed.
-    fn time(&self, edge: &Edge, tuple: &[Element]) -> Time {
-        let others = (0..tuple.len()).filter(|&position| position != edge.from);
-        others.fold(Time::MIN, |time, at| time.max(self.db.time(tuple[at])))
-    }
-
-    fn beyond(&self, reached: Element, cutoff: Option<Time>) -> Summary {
-        match &self.filter {
-            Some(filter) if !filter.holds(&[reached], cutoff) => Summary::default(),
-            _ => self.rest.from(reached, cutoff),
+            dated: step.window.is_some() || !step.edges.iter().all(sure),
+            open: None,
+            filter: None,
+            rest: Matches::One,
         }
     }
 
-    /// Does now whatever is the same for all cutoffs.
-    fn settle(self, seen: bool) -> Matches<'a> {
-        let fixed_beyond = self.rest.is_fixed() && self.filter.as_ref().is_none_or(Plan::is_fixed);
-        let one_clock = |(edge, tuple)| self.time(edge, tuple) == self.db.time(tuple[edge.to]);
-        if !fixed_beyond || (self.window.is_some() && !self.tuples().all(one_clock)) {
+    /// Calls `visit` with each tuple that leaves `element`.
+    #[inline]
+    fn follow(&self, element: Element, mut visit: impl FnMut(&Way, &[Element])) {
+        for way in &self.ways {
+            let tuples = way.relation.tuples();
+            for &index in way.relation.matches(way.from, element) {
+                visit(way, tuples.get(index as usize));
+            }
+        }
+    }
+
+    /// Sets the filter, and returns the elements that it may let through from `starts`.
+    fn open_up(&mut self, starts: &BitSet, filter: Option<&Query>) -> Result<BitSet, Error> {
+        let mut reached = BitSet::empty(self.db.size());
+        let count = starts.count();
+        for way in &self.ways {
+            let tuples = way.relation.tuples();
+            if 8 * count > tuples.len() {
+                // From many elements, one pass over all tuples beats the index.
+                let leaving = tuples
+                    .iter()
+                    .filter(|t| starts.contains(t[way.from] as usize));
+                leaving.for_each(|tuple| reached.insert(tuple[way.to] as usize));
+            } else {
+                let leaving = starts
+                    .iter()
+                    .flat_map(|s| way.relation.matches(way.from, s as Element));
+                leaving.for_each(|&at| reached.insert(tuples.get(at as usize)[way.to] as usize));
+            }
+        }
+        if let Some(filter) = filter {
+            let plan = Plan::among(self.db, filter, true, &reached)?;
+            match plan.settled() {
+                Some(passing) => reached.clone_from(passing),
+                None if plan.is_fixed() => reached.retain(|e| plan.holds(&[e as Element], None)),
+                None => self.filter = Some(plan),
+            }
+            self.open = Some(reached.clone());
+        }
+        Ok(reached)
+    }
+
+    fn is_fixed_beyond(&self) -> bool {
+        self.filter.is_none() && self.rest.is_fixed()
+    }
+
+    #[inline]
+    fn beyond(&self, reached: Element, cutoff: Option<Time>) -> Summary {
+        let open = (self.open.as_ref()).is_none_or(|open| open.contains(reached as usize));
+        match open && (self.filter.as_ref()).is_none_or(|filter| filter.holds(&[reached], cutoff)) {
+            true => self.rest.from(reached, cutoff),
+            false => Summary::default(),
+        }
+    }
+
+    /// Does now whatever is the same for all cutoffs. Many rows may lead to a start that is `shared`.
+    fn settle(self, starts: &BitSet, shared: bool) -> Matches<'a> {
+        let one_clock = |way: &Way| {
+            let same = |tuple: &[Element]| (way.clock)(tuple) == self.db.time(tuple[way.to]);
+            way.relation.arity() == 2 || way.relation.tuples().iter().all(same)
+        };
+        let windows_fit = self.window.is_none() || self.ways.iter().all(one_clock);
+        if !(self.is_fixed_beyond() && windows_fit && (self.dated || shared)) {
             return Matches::Walked(Box::new(self));
         }
-        let starts = self.tuples().map(|(edge, tuple)| tuple[edge.from]);
-        let first = starts.clone().min().unwrap_or(0);
-        let owners = starts.max().map_or(0, |last| (last - first) as usize + 1);
-        let reached = self.tuples().map(|(edge, tuple)| {
-            let owner = tuple[edge.from] - first;
-            (owner, edge, tuple, self.beyond(tuple[edge.to], None))
-        });
-        let sure = |(_, edge): &(_, Edge)| self.db.is_always_visible(edge, seen);
-        if self.window.is_none() && self.edges.iter().all(sure) {
-            let mut summaries = vec![Summary::default(); owners];
-            for (owner, _, _, summary) in reached {
-                summaries[owner as usize] = self.fold.merge(summaries[owner as usize], summary);
-            }
-            return Matches::Fixed(first, summaries);
+        let first = starts.iter().next().unwrap_or(0);
+        if !self.dated {
+            let mut summaries = Vec::new();
+            starts.iter().for_each(|start| {
+                summaries.resize(start - first, Summary::default());
+                summaries.push(self.from(start as Element, None));
+            });
+            return Matches::Fixed(first as Element, summaries);
         }
-        let mut events: Vec<_> = reached
-            .filter(|(.., summary)| !summary.is_empty())
-            .map(|(owner, edge, tuple, summary)| (owner, self.time(edge, tuple), summary))
-            .collect();
-        events.par_sort_by_key(|&(owner, time, _)| (owner, time));
-        let timelines = Timelines::new(self.fold, owners, &events);
-        Matches::Dated(first, timelines, self.window)
+        let (mut events, mut offsets) = (Vec::new(), Vec::new());
+        starts.iter().for_each(|start| {
+            let begin = events.len();
+            offsets.resize(start - first + 1, begin);
+            self.follow(start as Element, |way, tuple| {
+                let summary = self.beyond(tuple[way.to], None);
+                events.extend((!summary.is_empty()).then(|| ((way.clock)(tuple), summary)));
+            });
+            events[begin..].sort_by_key(|event| event.0);
+        });
+        offsets.push(events.len());
+        Matches::Dated(
+            first as Element,
+            Timelines::new(self.fold, offsets, events),
+            self.window,
+        )
     }
 
     fn from(&self, element: Element, cutoff: Option<Time>) -> Summary {
+        if let (false, None, Matches::One) = (self.dated, &self.filter, &self.rest) {
+            return Summary::of_count(self.count(element));
+        }
         let start = window_start(self.window, cutoff);
         let mut merged = Summary::default();
-        for (relation, edge) in &self.edges {
-            for &index in relation.matches(edge.from, element) {
-                let tuple = relation.tuples().get(index as usize);
-                let reached = tuple[edge.to];
-                if is_visible(self.time(edge, tuple), cutoff) && self.db.time(reached) >= start {
-                    merged = self.fold.merge(merged, self.beyond(reached, cutoff));
-                }
+        self.follow(element, |way, tuple| {
+            let reached = tuple[way.to];
+            if !self.dated
+                || (is_visible((way.clock)(tuple), cutoff)
+                    && (start == Time::MIN || self.db.time(reached) >= start))
+            {
+                merged = self.fold.merge(merged, self.beyond(reached, cutoff));
             }
-        }
+        });
         merged
+    }
+
+    /// The tuples from `element` to an open one: the semi-join that most features come down to.
+    #[inline]
+    fn count(&self, element: Element) -> usize {
+        let Some(open) = &self.open else {
+            return self
+                .ways
+                .iter()
+                .map(|way| way.relation.matches(way.from, element).len())
+                .sum();
+        };
+        let mut count = 0;
+        self.follow(element, |way, tuple| {
+            count += usize::from(open.contains(tuple[way.to] as usize))
+        });
+        count
     }
 }

@@ -26,10 +26,18 @@ impl Summary {
         }
     }
 
+    pub(super) fn of_count(count: usize) -> Self {
+        Self {
+            count: count as f64,
+            value: 0.0,
+        }
+    }
+
     pub(super) fn is_empty(self) -> bool {
         self.count == 0.0
     }
 
+    #[inline]
     pub(super) fn is_within(self, measure: &Measure, bound: Bound, cutoff: Option<Time>) -> bool {
         let measured = match measure {
             Measure::Count => self.count,
@@ -72,31 +80,56 @@ impl Fold {
 }
 
 /// The dated summaries of each of some owners, which can be merged over any period.
-///
-/// This is a segment tree, as differences of prefix sums would let later rows round earlier totals.
 pub(super) struct Timelines {
-    fold: Fold,
     offsets: Vec<usize>,
     times: Vec<Time>,
-    tree: Vec<Summary>,
+    merger: Merger,
 }
 
+enum Merger {
+    /// The count and the total up to each summary of an owner, the total as the sum of two numbers.
+    /// That has the digits to make the difference of two totals as good as adding afresh.
+    Running(Vec<[f64; 3]>),
+    /// A segment tree.
+    Tree(Fold, Vec<Summary>),
+}
+
+/// A larger value would use up the spare digits of a running total.
+const LARGEST_ADDED: f64 = 1e15;
+
 impl Timelines {
-    pub(super) fn new(fold: Fold, owners: usize, events: &[(u32, Time, Summary)]) -> Self {
-        debug_assert!(events.is_sorted_by_key(|&(owner, time, _)| (owner, time)));
-        let mut offsets = vec![0; owners + 1];
-        events.iter().for_each(|e| offsets[e.0 as usize + 1] += 1);
-        (0..owners).for_each(|owner| offsets[owner + 1] += offsets[owner]);
-        let mut tree = vec![Summary::default(); events.len()];
-        tree.extend(events.iter().map(|event| event.2));
-        for node in (1..events.len()).rev() {
-            tree[node] = fold.merge(tree[2 * node], tree[2 * node + 1]);
-        }
+    /// The `events` of each owner lie between two `offsets`, in order of time.
+    pub(super) fn new(fold: Fold, offsets: Vec<usize>, events: Vec<(Time, Summary)>) -> Self {
+        let modest = events
+            .iter()
+            .all(|event| event.1.value.abs() < LARGEST_ADDED);
+        let merger = if matches!(fold, Fold::Total) && modest {
+            let mut running = Vec::with_capacity(events.len());
+            for ends in offsets.windows(2) {
+                let [mut count, mut high, mut low] = [0.0; 3];
+                running.extend(events[ends[0]..ends[1]].iter().map(|(_, summary)| {
+                    // Knuth's two-sum.
+                    let sum = high + summary.value;
+                    let added = sum - high;
+                    low += (high - (sum - added)) + (summary.value - added);
+                    (count, high) = (count + summary.count, sum);
+                    [count, high, low]
+                }));
+            }
+            Merger::Running(running)
+        } else {
+            let mut tree = vec![Summary::default(); events.len()];
+            tree.extend(events.iter().map(|event| event.1));
+            for node in (1..events.len()).rev() {
+                tree[node] = fold.merge(tree[2 * node], tree[2 * node + 1]);
+            }
+            Merger::Tree(fold, tree)
+        };
+        let times = events.into_iter().map(|event| event.0).collect();
         Self {
-            fold,
             offsets,
-            times: events.iter().map(|event| event.1).collect(),
-            tree,
+            times,
+            merger,
         }
     }
 
@@ -108,20 +141,38 @@ impl Timelines {
         visible: impl Fn(Time) -> bool,
     ) -> Summary {
         let mut merged = Summary::default();
-        let Some(&[first, last]) = self.offsets.get(owner..owner + 2) else {
+        let Some(&[first, last]) = self.offsets.get(owner..owner.saturating_add(2)) else {
             return merged;
         };
-        let (times, leaves) = (&self.times[first..last], self.times.len() + first);
-        let mut low = leaves + times.partition_point(|&time| time < start);
-        let mut high = leaves + times.partition_point(|&time| visible(time));
-        while low < high {
-            if low % 2 == 1 {
-                merged = self.fold.merge(merged, self.tree[low]);
+        let times = &self.times[first..last];
+        let high = times.partition_point(|&time| visible(time));
+        let low = match start {
+            Time::MIN => 0,
+            _ => times.partition_point(|&time| time < start),
+        };
+        match &self.merger {
+            _ if low >= high => {}
+            Merger::Running(running) => {
+                let before = low
+                    .checked_sub(1)
+                    .map_or([0.0; 3], |at| running[first + at]);
+                let after = running[first + high - 1];
+                merged.count = after[0] - before[0];
+                merged.value = (after[1] - before[1]) + (after[2] - before[2]);
             }
-            if high % 2 == 1 {
-                merged = self.fold.merge(merged, self.tree[high - 1]);
+            Merger::Tree(fold, tree) => {
+                let leaves = self.times.len() + first;
+                let (mut low, mut high) = (leaves + low, leaves + high);
+                while low < high {
+                    if low % 2 == 1 {
+                        merged = fold.merge(merged, tree[low]);
+                    }
+                    if high % 2 == 1 {
+                        merged = fold.merge(merged, tree[high - 1]);
+                    }
+                    (low, high) = (low.div_ceil(2), high / 2);
+                }
             }
-            (low, high) = (low.div_ceil(2), high / 2);
         }
         merged
     }

@@ -101,7 +101,7 @@ impl Aggregate {
         self.measure == Measure::Count && self.bound == Bound::AtLeast(1.0)
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         let step = |step: &Step| {
             1 + usize::from(step.window.is_some()) + step.filter.as_ref().map_or(0, Query::size)
         };
