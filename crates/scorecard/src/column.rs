@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use relsep_core::{Step, Time, Var};
+use relsep_core::{Query, Step, Time, Var};
 
 use crate::cuts::{self, Unit};
 use crate::rule::Rule;
@@ -19,6 +19,14 @@ pub(crate) struct Path {
     pub(crate) steps: Vec<Step>,
     /// The one step that the cutoff limits, if it is to many rows.
     pub(crate) dated: Option<usize>,
+    /// In place of steps, a cycle through the example, whose matches are the rows at the end.
+    pub(crate) cycle: Option<Arc<Query>>,
+}
+
+impl Path {
+    pub(crate) fn atoms(&self) -> usize {
+        self.steps.len() + self.cycle.as_ref().map_or(0, |cycle| cycle.atoms.len())
+    }
 }
 
 /// What a column holds about the end of its path.
@@ -40,8 +48,8 @@ pub(crate) enum Source {
     Max(String),
     /// The age of the latest row that passes, by this column.
     Recency(String, Rule),
-    /// Whether a conjunctive query holds of the example.
-    Clause(relsep_core::Query),
+    /// Whether a query holds of the row.
+    Clause(Query),
 }
 
 #[derive(Debug)]
@@ -131,7 +139,7 @@ impl Column {
             Source::Clause(query) => (query.size(), None),
             _ => (1, None),
         };
-        let own = own + path.steps.len() + usize::from(window.is_some());
+        let own = own + path.atoms() + usize::from(window.is_some());
         let charge = ATOM_CHARGE * own as f64 + CHOICE_CHARGE * (choices as f64).ln();
         let atoms = own + filter.map_or(0, Rule::atoms);
         let charge = charge + filter.map_or(0.0, Rule::charge);

@@ -120,6 +120,12 @@ impl Literal {
             let condition = Condition::new(table, column, test);
             move |var| Atom::Condition(var, condition)
         };
+        if let Some(cycle) = &path.cycle {
+            let mut clause = Query::clone(cycle);
+            let tests = source.filter().into_iter().flat_map(|rule| &rule.0);
+            tests.for_each(|test| test.add_to(&mut clause));
+            return conjoin(query, &clause);
+        }
         let atoms = &mut query.atoms;
         let (measure, filter) = match source {
             Source::Value(table, column) => {

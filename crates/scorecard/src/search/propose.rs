@@ -118,7 +118,7 @@ impl<'a> Proposer<'a> {
 
     /// Adds the counts of motifs to the root's pool, and the motifs to that of the route's end.
     fn mine(&mut self, route: &Route, pulls: &[[f32; 2]], benchmark: f32) {
-        let room = self.space.max_atoms.saturating_sub(route.path.steps.len());
+        let room = self.space.max_atoms.saturating_sub(route.path.atoms());
         let bar = (MOTIF_BAR * benchmark).max(2.0);
         let motifs = Miner::new(pulls, self.price).mine(&route.censuses, bar, room);
         let motifs: Vec<Arc<Column>> = motifs.into_iter().map(Arc::new).collect();
@@ -138,7 +138,7 @@ impl<'a> Proposer<'a> {
         (self.records[node].iter_mut()).for_each(|record| record.idle += 1);
         let priority = |(record, route): (&Record, &Route)| {
             let novelty = if record.tries == 0 { 4.0 } else { 1.0 };
-            let cost = (self.cost(route) as f32).sqrt() * route.path.steps.len() as f32;
+            let cost = (self.cost(route) as f32).sqrt() * route.path.atoms() as f32;
             novelty * record.success.powi(2) * record.idle as f32 / cost
         };
         let routes = self.records[node]
@@ -221,7 +221,7 @@ impl<'a> Proposer<'a> {
             pool: &mut self.pools[route.end],
             pulls,
             width: FILTER_WIDTH,
-            max_atoms: self.space.max_atoms.saturating_sub(route.path.steps.len()),
+            max_atoms: self.space.max_atoms.saturating_sub(route.path.atoms()),
             price: self.price,
         };
         let found = beam.search(refined.chain(led).take(PARENTS - 1));

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
-use relsep_core::{Database, Element, NULL, Time, Tuples, Values};
+use relsep_core::{Database, Element, NULL, Time, Tuples, Values, Var};
 
 use super::attributes::unary_relations;
+use super::cycles::Cycles;
 use super::hop::Hop;
 use super::lists::{Lists, renumber};
 use crate::column::{Path, mix};
@@ -31,9 +32,25 @@ pub(super) struct Lookup {
     last: Option<usize>,
 }
 
+impl Lookup {
+    /// The elements of a variable themselves.
+    pub(super) fn own(var: Var, sort: usize, elements: Vec<Element>) -> Self {
+        Self {
+            path: Arc::new(Path {
+                var,
+                ..Path::default()
+            }),
+            sort,
+            elements,
+            last: None,
+        }
+    }
+}
+
 /// The examples, or the rows at the end of one path from them.
 #[derive(Default)]
 pub(super) struct Draft {
+    pub(super) len: usize,
     /// First the rows themselves, for each position.
     pub(super) lookups: Vec<Lookup>,
     pub(super) lists: Vec<Lists>,
@@ -47,7 +64,7 @@ pub(super) struct Draft {
 
 struct Unfolding<'a> {
     db: &'a Database,
-    hops: Vec<Hop>,
+    hops: Vec<Hop<'a>>,
     cutoffs: &'a [Time],
     max_steps: usize,
 }
@@ -68,21 +85,33 @@ pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: us
         targets.for_each(|row| *row = classes[*row as usize]);
     }
     compose(&mut nodes);
+    let cycles = Cycles {
+        db,
+        hops: &unfolding.hops,
+        tuples,
+        cutoffs,
+    };
+    for (mut lists, lookups) in cycles.find(atoms) {
+        lists.end = nodes.len();
+        nodes.push(unfolding.with_lookups(Draft {
+            lookups,
+            len: lists.targets.len(),
+            steps: MAX_STEPS,
+            ..Draft::default()
+        }));
+        nodes[0].lists.push(lists);
+    }
     nodes
 }
 
 impl Unfolding<'_> {
     fn grow(&self, tuples: &Tuples) -> Vec<Draft> {
-        let own = |var: usize| Lookup {
-            path: Arc::new(Path {
-                var: var as u32,
-                ..Path::default()
-            }),
-            sort: self.db.sort_of(tuples.get(0)[var]),
-            elements: tuples.iter().map(|tuple| tuple[var]).collect(),
-            last: None,
+        let own = |var: usize| {
+            let elements = tuples.iter().map(|tuple| tuple[var]).collect();
+            Lookup::own(var as Var, self.db.sort_of(tuples.get(0)[var]), elements)
         };
         let root = Draft {
+            len: tuples.len(),
             lookups: (0..tuples.arity()).map(own).collect(),
             origins: tuples.iter().map(|tuple| tuple[0]).collect(),
             ..Draft::default()
@@ -123,6 +152,7 @@ impl Unfolding<'_> {
                         last: Some(hop),
                     };
                     let node = Draft {
+                        len: rows.elements.len(),
                         origins: lists.pass_on(&nodes[at].origins, rows.elements.len()),
                         lookups: vec![rows],
                         lists: Vec::new(),
@@ -183,7 +213,7 @@ impl Unfolding<'_> {
     fn lookup(&self, from: &Lookup, hop: usize, dated: bool) -> Lookup {
         let reach = |(row, &start): (usize, &Element)| {
             let mut reached = NULL;
-            self.hops[hop].follow(self.db, start, dated, |time, element| {
+            self.hops[hop].follow(start, dated, |time, element| {
                 if !dated || time < self.cutoffs[row] {
                     reached = element;
                 }
@@ -223,7 +253,7 @@ impl Unfolding<'_> {
             horizon[list as usize] = horizon[list as usize].max(cutoff);
         }
         Lists::collect(path, 0, owner.to_vec(), anchors.len(), |list, entries| {
-            self.hops[hop].follow(self.db, anchors[list], dated, |time, element| {
+            self.hops[hop].follow(anchors[list], dated, |time, element| {
                 if !dated || time < horizon[list] {
                     entries.push((time, element));
                 }
@@ -272,6 +302,7 @@ fn merge_alike(db: &Database, node: &mut Draft) -> Vec<u32> {
     };
     let classes = hashes.into_iter().enumerate().map(class).collect();
     let keep = |column: &mut Vec<u32>| *column = kept.iter().map(|&row| column[row]).collect();
+    node.len = kept.len();
     node.lookups.iter_mut().for_each(|l| keep(&mut l.elements));
     for lists in &mut node.lists {
         keep(&mut lists.owner);

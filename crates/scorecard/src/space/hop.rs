@@ -1,13 +1,19 @@
 //! The steps that a query can take from one sort to another.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
-use relsep_core::{Database, Edge, Element, Relation, Step, Time};
+use relsep_core::{Atom, Database, Edge, Element, Relation, Step, Time, Var};
 
 /// The relation that lists the examples of a fact file, which says nothing about them.
 pub(crate) const ENTITY: &str = "entity";
 
-pub(super) struct Hop {
+/// The time after which a tuple can be followed.
+type Clock<'a> = Arc<dyn Fn(&[Element]) -> Time + Send + Sync + 'a>;
+
+pub(super) struct Hop<'a> {
     ways: Vec<(Relation, Edge)>,
+    clocks: Vec<Clock<'a>>,
     pub(super) from: usize,
     pub(super) to: usize,
     /// Whether it leads to at most one row.
@@ -18,8 +24,8 @@ pub(super) struct Hop {
     unlimited: [bool; 2],
 }
 
-impl Hop {
-    pub(super) fn all(db: &Database) -> Vec<Self> {
+impl<'a> Hop<'a> {
+    pub(super) fn all(db: &'a Database) -> Vec<Self> {
         let mut ways = Vec::new();
         for relation in db.relations().iter().filter(|r| !r.tuples().is_empty()) {
             let arity = relation.arity();
@@ -46,7 +52,7 @@ impl Hop {
         hops
     }
 
-    fn new(db: &Database, (relation, edge): (Relation, Edge)) -> Self {
+    fn new(db: &'a Database, (relation, edge): (Relation, Edge)) -> Self {
         let sample = relation.tuples().get(0);
         let dated = |at: usize| db.times(&db.sorts()[db.sort_of(sample[at])]).is_some();
         let undated = (0..edge.arity).all(|at| at == edge.from || !dated(at));
@@ -56,6 +62,7 @@ impl Hop {
             to: db.sort_of(sample[edge.to]),
             single: starts.all(|start| relation.matches(edge.from, start).len() == 1),
             in_union: false,
+            clocks: vec![Arc::new(db.clock(&relation, edge.from))],
             unlimited: [undated, undated || db.is_always_visible(&edge, true)],
             ways: vec![(relation.clone(), edge)],
         }
@@ -71,6 +78,7 @@ impl Hop {
             {
                 unions.push(Self {
                     ways: [&a.ways[..], &b.ways].concat(),
+                    clocks: [&a.clocks[..], &b.clocks].concat(),
                     single: false,
                     unlimited: [0, 1].map(|seen| a.unlimited[seen] && b.unlimited[seen]),
                     ..*a
@@ -80,8 +88,12 @@ impl Hop {
         unions
     }
 
+    pub(super) fn is_union(&self) -> bool {
+        self.ways.len() > 1
+    }
+
     pub(super) fn is_bond(&self) -> bool {
-        self.in_union || self.ways.len() > 1
+        self.in_union || self.is_union()
     }
 
     pub(super) fn step(&self) -> Step {
@@ -115,21 +127,30 @@ impl Hop {
             .sum()
     }
 
+    pub(super) fn fan_in(&self, end: Element) -> usize {
+        let ways = self.ways.iter();
+        ways.map(|(relation, edge)| relation.matches(edge.to, end).len())
+            .sum()
+    }
+
+    /// Its first way as an atom. Other positions get new variables from `spare` on.
+    pub(super) fn atom(&self, from: Var, to: Var, spare: &mut Var) -> Atom {
+        let edge = &self.ways[0].1;
+        let var = |at: usize| match at {
+            _ if at == edge.from => from,
+            _ if at == edge.to => to,
+            _ => std::mem::replace(spare, *spare + 1),
+        };
+        Atom::Relation(edge.relation.clone(), (0..edge.arity).map(var).collect())
+    }
+
     /// Calls `visit` with the time after which each row is reached (if `dated`), and that row.
     #[inline]
-    pub(super) fn follow(
-        &self,
-        db: &Database,
-        start: Element,
-        dated: bool,
-        mut visit: impl FnMut(Time, Element),
-    ) {
-        for (relation, edge) in &self.ways {
+    pub(super) fn follow(&self, start: Element, dated: bool, mut visit: impl FnMut(Time, Element)) {
+        for ((relation, edge), clock) in self.ways.iter().zip(&self.clocks) {
             for &index in relation.matches(edge.from, start) {
                 let tuple = relation.tuples().get(index as usize);
-                let others = (0..tuple.len()).filter(|&at| dated && at != edge.from);
-                let time = others.fold(Time::MIN, |time, at| time.max(db.time(tuple[at])));
-                visit(time, tuple[edge.to]);
+                visit(if dated { clock(tuple) } else { Time::MIN }, tuple[edge.to]);
             }
         }
     }

@@ -6,6 +6,7 @@
 mod aggregate;
 mod attributes;
 mod colours;
+mod cycles;
 mod expand;
 mod hop;
 mod lists;
@@ -54,7 +55,7 @@ impl<'a> Space<'a> {
         options: &Options,
         budget: &Budget,
     ) -> Self {
-        let cutoffs: Vec<Time> = tuples.iter().filter_map(|tuple| db.cutoff(tuple)).collect();
+        let cutoffs: Vec<Time> = db.cutoffs(tuples);
         let drafts = expand::unfold(db, tuples, &cutoffs, options.atoms());
         tracing::debug!(nodes = drafts.len(), "unfolded the schema");
         let mut space = Self {
@@ -105,9 +106,12 @@ impl<'a> Space<'a> {
         columns.retain(|column| column.atoms <= self.max_atoms && seen.insert(column.fingerprint));
 
         let summed = draft.lookups.iter().filter(|_| aggregates && !is_root);
-        let table = db.schema().table(db.sorts()[draft.lookups[0].sort].name());
+        let table = draft
+            .lookups
+            .first()
+            .and_then(|own| db.schema().table(db.sorts()[own.sort].name()));
         Node {
-            len: draft.lookups[0].elements.len(),
+            len: draft.len,
             columns: columns.into_iter().map(Arc::new).collect(),
             routes,
             numbers: summed.flat_map(|lookup| lookup.numbers(db)).collect(),

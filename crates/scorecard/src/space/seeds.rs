@@ -36,7 +36,7 @@ impl Space<'_> {
         let mut plans = Vec::new();
         for (at, route) in routes.iter().enumerate() {
             let mut plan = |seed, atoms: usize| {
-                let atoms = atoms + route.path.steps.len();
+                let atoms = atoms + route.path.atoms();
                 plans.push(Plan {
                     route: at,
                     seed,
@@ -48,7 +48,9 @@ impl Space<'_> {
                 let atoms = rule.atoms();
                 plan(Seed::Filter(rule), atoms);
             }
-            let wanted = |numbers: &&Numbers| is_root || numbers.path.steps.is_empty();
+            let wanted = |numbers: &&Numbers| {
+                route.path.cycle.is_none() && (is_root || numbers.path.steps.is_empty())
+            };
             for numbers in end.numbers.iter().filter(wanted) {
                 plan(Seed::Numbers(numbers), 1 + numbers.path.steps.len());
             }
@@ -109,12 +111,17 @@ impl Space<'_> {
         window: Option<usize>,
     ) -> Vec<Column> {
         let wanted = Wanted {
-            kinds: self.kinds,
+            // A query can only say of a cycle that it has a match.
+            kinds: if route.path.cycle.is_some() {
+                Kinds::Exists
+            } else {
+                self.kinds
+            },
             shares: is_root,
             window,
         };
         let mut columns = route.count_columns(filters, wanted);
-        let ends_dated = route.path.dated == Some(route.path.steps.len() - 1);
+        let ends_dated = route.path.dated.map(|at| at + 1) == Some(route.path.steps.len());
         if let Some(time) = self.nodes[route.end].time
             && ends_dated
             && self.kinds == Kinds::Aggregate
