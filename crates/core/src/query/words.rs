@@ -2,7 +2,9 @@
 
 use super::condition::{duration, number};
 use super::datalog::variable;
-use crate::{Aggregate, Atom, Bound, Edge, Join, Measure, Query, Schema, Step, Var};
+use crate::{
+    Aggregate, Atom, Bound, Condition, Edge, Join, Measure, Query, Schema, Step, Test, Var,
+};
 
 impl Query {
     /// What the query says of an entity: "has at least 3 trans rows, through account, in the last
@@ -21,7 +23,7 @@ impl Query {
 #[derive(Clone, Copy)]
 struct Words<'a>(&'a Schema);
 
-impl Words<'_> {
+impl<'a> Words<'a> {
     fn conjunction(self, query: &Query, and: &str) -> String {
         if query.head.len() > 1 || query.atoms.iter().any(|atom| atom.vars() != query.head) {
             return self.with_variables(query);
@@ -89,21 +91,32 @@ impl Words<'_> {
         match &aggregate.measure {
             Measure::Count => self.count(path, bound, single),
             Measure::Share(query) => {
-                let percent = number((threshold * 1e8).round() / 1e6);
-                format!(
-                    "{side} {percent}%{} {}",
-                    owner(),
-                    self.predicate(query, "have", "are")
-                )
+                let part = match bound {
+                    Bound::AtLeast(1.0) => "all".into(),
+                    Bound::Below(1.0) => "not all".into(),
+                    _ => format!("{side} {}%", number((threshold * 1e8).round() / 1e6)),
+                };
+                format!("{part}{} {}", owner(), self.predicate(query, "have", "are"))
             }
             Measure::Sum(column) => statistic("total", column),
             Measure::Mean(column) => statistic("mean", column),
             Measure::Min(column) => statistic("lowest", column),
             Measure::Max(column) => statistic("highest", column),
             Measure::Recency(column) => {
-                let latest = if single { "" } else { "latest " };
                 let age = duration(threshold);
-                format!("the {latest}{column}{} is {side} {age} ago", owner())
+                let end = path.last().and_then(|step| self.ends(&step.edges[0]));
+                let dates = |(_, to)| {
+                    self.0
+                        .table(to)
+                        .is_some_and(|t| t.time.as_ref() == Some(column))
+                };
+                match single {
+                    true => format!("the {column}{} is {side} {age} ago", owner()),
+                    false if end.is_some_and(dates) => {
+                        format!("its latest {} is {side} {age} old", self.rows(path, " row"))
+                    }
+                    false => format!("the latest {column}{} is {side} {age} ago", owner()),
+                }
             }
         }
     }
@@ -164,23 +177,51 @@ impl Words<'_> {
             .collect()
     }
 
-    /// Conditions need no brackets, but anything nested does.
+    /// Conditions come first and need no brackets, but anything nested does.
     fn such_that(self, query: &Query) -> String {
-        let condition =
-            |atom: &Atom| matches!(atom, Atom::Condition(var, _) if query.head == [*var]);
-        if query.atoms.iter().all(condition) {
-            format!(" with {}", self.conjunction(query, " and "))
-        } else {
-            format!(" such that ({})", self.conjunction(query, "; and "))
+        let own = |atom: &&Atom| query.head.len() == 1 && atom.vars() == query.head;
+        if !query.atoms.iter().all(|atom| own(&atom)) {
+            return format!(" such that ({})", self.with_variables(query));
         }
+        let (mut conditions, mut nested) = (Vec::new(), Vec::new());
+        for atom in &query.atoms {
+            match atom {
+                Atom::Condition(_, Condition { column, test, .. }) => conditions.push(match test {
+                    Test::Null => format!("no {column}"),
+                    Test::NotNull => format!("any {column}"),
+                    _ => self.clause(atom),
+                }),
+                _ => nested.push(self.clause(atom)),
+            }
+        }
+        let with = (!conditions.is_empty()).then(|| format!(" with {}", conditions.join(" and ")));
+        let rest = match &nested[..] {
+            [] => String::new(),
+            [only] if only.starts_with("its ") && !only.contains(['(', ';']) => {
+                format!(" whose {}", &only[4..])
+            }
+            _ => format!(" such that ({})", nested.join("; and ")),
+        };
+        with.unwrap_or_default() + &rest
     }
 
     fn predicate(self, query: &Query, has: &str, is: &str) -> String {
         let clauses = self.such_that(query);
+        let plain = query
+            .atoms
+            .iter()
+            .all(|atom| matches!(atom, Atom::Condition(..)));
         match clauses.strip_prefix(" with ") {
-            Some(conditions) => format!("{has} {conditions}"),
-            None => format!("{is}{clauses}"),
+            Some(conditions) if plain => format!("{has} {conditions}"),
+            _ if is == "is" => format!("is one{clauses}"),
+            _ => format!("are ones{clauses}"),
         }
+    }
+
+    /// The tables that an edge leaves and reaches.
+    fn ends(self, edge: &Edge) -> Option<(&'a str, &'a str)> {
+        let tables = self.0.join(&edge.relation)?.tables();
+        Some((*tables.get(edge.from)?, *tables.get(edge.to)?))
     }
 
     fn is_to_one(self, step: &Step) -> bool {
@@ -190,11 +231,7 @@ impl Words<'_> {
 
     /// The table that a step reaches, and by which key if there is a choice.
     fn table(self, step: &Step, noun: &str) -> String {
-        let end = |edge: &Edge| {
-            let tables = self.0.join(&edge.relation)?.tables();
-            Some((*tables.get(edge.from)?, *tables.get(edge.to)?))
-        };
-        let Some((from, to)) = step.edges.first().and_then(end) else {
+        let Some((from, to)) = step.edges.first().and_then(|edge| self.ends(edge)) else {
             let names: Vec<_> = step.edges.iter().map(|edge| &*edge.relation).collect();
             return names.join(" or ") + noun;
         };
