@@ -9,7 +9,7 @@ use crate::progress::Progress;
 use crate::search::{self, Outcome};
 use crate::size::{self, Trials};
 use crate::space::Space;
-use crate::{Options, Validation, folds, points};
+use crate::{Kinds, Options, Validation, folds, points};
 
 /// The inner validation splits the examples in five, and holds out parts until it has this many.
 const INNER_FOLDS: usize = 5;
@@ -75,22 +75,8 @@ pub(crate) fn fit_in_turn(
     check(db, examples)?;
     let indices = folds::sample(examples, options.seed);
     let sample = examples.select(&indices);
-    let space = Space::new(db, sample.tuples(), options, budget);
-
-    // The first search sees the whole sample, and each other one all but a fold.
-    let mut held_out = vec![BitSet::empty(sample.len())];
-    held_out.extend(inner_folds(&sample, options.seed));
-    let schedule = search::schedule(options.max_features);
-    let steps = schedule.len() * held_out.len();
-    let (classes, progress) = (class_rows(&sample), Progress::new(turn, steps));
-    let run = |held_out: BitSet| {
-        let train = held_out.clone().complement();
-        let found = search::search(&space, &classes, &train, &schedule, (budget, &progress));
-        (held_out, found)
-    };
-    let mut folds: Vec<(BitSet, Outcome)> =
-        held_out.into_par_iter().with_max_len(1).map(run).collect();
-    let (whole, stopped) = (folds.remove(0).1, budget.check().err());
+    let (whole, mut folds) = searches(db, &sample, options, budget, turn);
+    let stopped = budget.check().err();
     tracing::debug!(searches = folds.len() + 1, "searched");
 
     folds.retain(|_| stopped.is_none());
@@ -106,7 +92,11 @@ pub(crate) fn fit_in_turn(
     let trial = curve.get(stage).or(curve.last());
     let arity = examples.tuples().arity();
     let rules = whole.stage(stage).rules.iter();
-    let queries = rules.map(|card| card.iter().map(|rule| rule.query(arity)).collect());
+    let queries = rules.map(|card| {
+        card.iter()
+            .map(|rule| rule.rarer_side(sample.len(), whole.exact).query(arity))
+            .collect()
+    });
     let weighed = weigh(
         db,
         examples,
@@ -120,6 +110,59 @@ pub(crate) fn fit_in_turn(
         stopped,
         ..weighed
     })
+}
+
+/// The search on all the examples, and those that each held out a fold.
+fn searches(
+    db: &Database,
+    sample: &Examples,
+    options: &Options,
+    budget: &Budget,
+    turn: (usize, usize),
+) -> (Outcome, Vec<(BitSet, Outcome)>) {
+    let (classes, all) = (class_rows(sample), BitSet::full(sample.len()));
+    let mut held_out = inner_folds(sample, options.seed);
+    let rules = || {
+        let class = Some(&classes[0]).filter(|_| classes.len() == 1 && options.max_features > 0)?;
+        let conjunctive = Options {
+            kinds: Kinds::Exists,
+            ..options.clone()
+        };
+        let space = Space::new(db, sample.tuples(), &conjunctive, budget);
+        let run = |train: &BitSet| {
+            search::search_rules(&space, class, train, options.max_features, budget)
+        };
+        let whole = Some(run(&all)).filter(|whole| whole.exact)?;
+        let folds = inner_folds(sample, options.seed).into_par_iter();
+        Some((
+            whole,
+            folds
+                .map(|fold| (fold.clone(), run(&fold.complement())))
+                .collect(),
+        ))
+    };
+    // Facts are often clean, so rules are worth trying first.
+    if let Some(found) = db.schema().is_facts().then(rules).flatten() {
+        Progress::new(turn, 1).advance(1);
+        return found;
+    }
+
+    let space = Space::new(db, sample.tuples(), options, budget);
+    held_out.insert(0, BitSet::empty(sample.len()));
+    let schedule = search::schedule(options.max_features);
+    let progress = Progress::new(turn, schedule.len() * held_out.len());
+    let run = |held_out: BitSet| {
+        let train = held_out.clone().complement();
+        let found = search::search(&space, &classes, &train, &schedule, (budget, &progress));
+        (held_out, found)
+    };
+    let mut folds: Vec<_> = held_out.into_par_iter().with_max_len(1).map(run).collect();
+    let whole = folds.remove(0).1;
+    let shorter = |(rules, _): &(Outcome, _)| rules.atoms() <= 2 * whole.atoms();
+    let clean = (whole.exact && !db.schema().is_facts())
+        .then(rules)
+        .flatten();
+    clean.filter(shorter).unwrap_or((whole, folds))
 }
 
 fn check(db: &Database, examples: &Examples) -> Result<(), Error> {

@@ -9,6 +9,8 @@ use crate::matrix::{Matrix, dot};
 
 /// The precision of a Gaussian prior on each weight. Being fixed, it matters on small data alone.
 pub(crate) const RIDGE: f64 = 2.0;
+/// Past about this weight the prior's tails are exponential.
+const LARGE_WEIGHT: f64 = 1.0;
 /// Just enough to keep the intercept finite when a class has no example.
 const INTERCEPT_RIDGE: f64 = 0.01;
 /// Newton's method stops once a step would save fewer nats than this.
@@ -89,8 +91,9 @@ impl Logistic {
             if progress > 0.002 * self.loss {
                 self.measure_curvature();
             }
-            let slope =
-                |at: usize| self.gradient(&self.features[at]) - ridge(at) * self.weights[at];
+            let slope = |at: usize| {
+                self.gradient(&self.features[at]) - ridge(at, self.weights[at]) * self.weights[at]
+            };
             let gradient: Vec<f64> = (0..self.weights.len()).map(slope).collect();
             let step = self.inverse.times(&gradient);
             if dot(&step, &gradient) < 2.0 * TOLERANCE {
@@ -125,7 +128,6 @@ impl Logistic {
             self.gradients.as_flattened_mut(),
             self.curvatures.as_flattened_mut(),
         );
-        let penalty = |(at, weight): (usize, &f64)| ridge(at) * weight * weight / 2.0;
         self.loss += self.weights.iter().enumerate().map(penalty).sum::<f64>();
     }
 
@@ -158,7 +160,14 @@ impl Logistic {
             self.overlaps(rows, earlier).collect()
         };
         let rows: Vec<Vec<f64>> = self.features.iter().enumerate().map(row).collect();
-        let cell = |i: usize, j: usize| rows[i][j] + if i == j { ridge(i) } else { 0.0 };
+        let cell = |i: usize, j: usize| {
+            rows[i][j]
+                + if i == j {
+                    ridge(i, self.weights[i])
+                } else {
+                    0.0
+                }
+        };
         self.hessian = Matrix::from_fn(rows.len(), cell);
         self.inverse = self.hessian.inverse();
     }
@@ -204,8 +213,21 @@ impl Logistic {
     }
 }
 
-fn ridge(index: usize) -> f64 {
-    if index == 0 { INTERCEPT_RIDGE } else { RIDGE }
+/// The prior's precision at a weight. It falls, or a large effect would be spread over near twins.
+fn ridge(index: usize, weight: f64) -> f64 {
+    if index == 0 {
+        INTERCEPT_RIDGE
+    } else {
+        RIDGE / (weight / LARGE_WEIGHT).hypot(1.0)
+    }
+}
+
+/// The penalty whose slope is the weight times its [`ridge`]: a square at first, then a line.
+fn penalty((index, weight): (usize, &f64)) -> f64 {
+    match index {
+        0 => INTERCEPT_RIDGE * weight * weight / 2.0,
+        _ => RIDGE * LARGE_WEIGHT * (weight.hypot(LARGE_WEIGHT) - LARGE_WEIGHT),
+    }
 }
 
 /// For each row, the log of the summed exponentials of the scores of all models but one.

@@ -20,6 +20,13 @@ pub(crate) struct Points {
 /// Fits the features of each class, given as their rows, and rounds the weights.
 /// The log-odds are then stretched by `trust`.
 pub(crate) fn assign(classes: &[BitSet], features: &[&[BitSet]], trust: f64) -> Points {
+    if let ([class], [rules]) = (classes, features) {
+        // Rules that make no error read best with a point each.
+        let scores = scores(&vec![1; rules.len()], rules, class);
+        if let Some((1, _)) = separating(&scores, class) {
+            return of_rules(rules.len(), class);
+        }
+    }
     let models = fit_weights(classes, features);
     let weights = models.iter().flat_map(|model| &model.weights[1..]);
     let largest = weights.fold(0.0, |most, weight| weight.abs().max(most));
@@ -37,18 +44,16 @@ pub(crate) fn assign(classes: &[BitSet], features: &[&[BitSet]], trust: f64) -> 
             largest / top,
             rounded.into_iter().map(|card| card.0).collect(),
         );
-        // A rule of a few features reads best with equal points, if those make no error either.
-        let exact = || {
-            separating(
+        // Where the weights make no error, the smallest points that make none either will do.
+        let done = match models[0].separates() {
+            true => separating(
                 &scores(&best.1[0][1..], features[0], &classes[0]),
                 &classes[0],
             )
+            .is_some(),
+            false => excess <= allowed,
         };
-        if if models[0].separates() {
-            exact().is_some()
-        } else {
-            excess <= allowed
-        } {
+        if done {
             break;
         }
     }
@@ -65,6 +70,24 @@ pub(crate) fn assign(classes: &[BitSet], features: &[&[BitSet]], trust: f64) -> 
             .collect(),
         calibration: Calibration::new(slope, 0.0),
     }
+}
+
+/// A point for each rule, with Laplace's odds for a row that one accepts and for one that none does.
+fn of_rules(rules: usize, positive: &BitSet) -> Points {
+    let odds = |count: usize| (count as f64 + 1.0).ln();
+    let (accepted, rejected) = (
+        odds(positive.count()),
+        odds(positive.universe() - positive.count()),
+    );
+    Points {
+        cards: vec![(vec![1; rules], 1)],
+        calibration: Calibration::new(tidy(accepted + rejected), tidy(accepted)),
+    }
+}
+
+/// Six digits, so that the model file is tidy.
+fn tidy(x: f64) -> f64 {
+    (x * 1e6).round() / 1e6
 }
 
 fn fit_weights(classes: &[BitSet], features: &[&[BitSet]]) -> Vec<Logistic> {
@@ -171,8 +194,6 @@ fn calibrate(points: Vec<i64>, scores: &[i64], positive: &BitSet, slope: f64) ->
     {
         (threshold, offset) = (threshold.clamp(least, most), slope / 2.0);
     }
-    // Six digits, so that the model file is tidy.
-    let tidy = |x: f64| (x * 1e6).round() / 1e6;
     Points {
         cards: vec![(points, threshold)],
         calibration: Calibration::new(tidy(slope), tidy(offset)),

@@ -257,6 +257,19 @@ impl Rule {
         rules
     }
 
+    /// A single test turned round if most rows pass it, so that a usual row scores few points.
+    pub(crate) fn rarer_side(&self, len: usize, keep: bool) -> Self {
+        let turned = match &self.0[..] {
+            [test] if !keep => test.opposite(),
+            _ => None,
+        };
+        let passing = self.rows(len).count();
+        let rarer = |other: &Literal| 2 * passing > len && other.rows().count() + passing == len;
+        turned
+            .filter(rarer)
+            .map_or_else(|| self.clone(), |other| Self(vec![other]))
+    }
+
     /// At least the size of its query, where joins to one row may be shared.
     pub(crate) fn atoms(&self) -> usize {
         self.0.iter().map(|literal| literal.column.atoms).sum()

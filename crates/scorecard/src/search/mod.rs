@@ -2,6 +2,7 @@
 
 mod beam;
 mod card;
+mod cover;
 mod motif;
 mod pool;
 mod propose;
@@ -38,6 +39,16 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
+    /// The size of the last stage's features together.
+    pub(crate) fn atoms(&self) -> usize {
+        self.stage(usize::MAX)
+            .rules
+            .iter()
+            .flatten()
+            .map(Rule::atoms)
+            .sum()
+    }
+
     pub(crate) fn stage(&self, index: usize) -> &Stage {
         &self.stages[index.min(self.stages.len() - 1)]
     }
@@ -50,6 +61,43 @@ pub(crate) fn schedule(max_features: usize) -> Vec<usize> {
     };
     let sizes = std::iter::successors(Some(0), next).skip(1);
     (sizes.chain(std::iter::repeat_n(max_features, POLISHING_ROUNDS))).collect()
+}
+
+/// Looks for a few rules, any of which accepts a row. Its last stage is exact if they make no error.
+pub(crate) fn search_rules(
+    space: &Space,
+    class: &BitSet,
+    train: &BitSet,
+    most: usize,
+    budget: &Budget,
+) -> Outcome {
+    let (positives, mut negatives) = (train.intersection(class), train.clone());
+    negatives.subtract(class);
+    let mut model = Logistic::new(train.clone(), class);
+    let (rules, exact) = cover::cover(
+        space,
+        (&positives, negatives),
+        (most, model.loss / 2.0),
+        budget,
+    );
+    let mut accepted = BitSet::empty(train.universe());
+    rules
+        .iter()
+        .for_each(|rule| accepted.union_with(&rule.rows(train.universe())));
+    let held_out = train.clone().complement();
+    let stage = |model: &Logistic, rules: Vec<Rule>| Stage {
+        size: rules.len(),
+        rules: vec![rules],
+        held_out: vec![held_out.iter().map(|row| model.scores()[row]).collect()],
+    };
+    let bare = stage(&model, Vec::new());
+    model.features.push(accepted.into());
+    model.weights.push(0.0);
+    model.refit();
+    Outcome {
+        stages: vec![bare, stage(&model, rules)],
+        exact,
+    }
 }
 
 /// Grows a scorecard for each of the `classes`, given as their rows, on the rows in `train`.

@@ -32,7 +32,10 @@ impl<'a> Hop<'a> {
             let turned = |tuple: &[Element]| relation.contains(&[tuple[1], tuple[0]]);
             let symmetric = arity == 2 && relation.tuples().iter().all(turned);
             for (from, to) in (0..arity).flat_map(|a| (0..arity).map(move |b| (a, b))) {
-                if from != to && !(symmetric && from == 1) && relation.name() != ENTITY {
+                // A sample has only some of the rows that refer to a hub.
+                let join = db.schema().join(relation.name());
+                let whole = join.is_none_or(|join| join.is_whole_from(from));
+                if whole && from != to && !(symmetric && from == 1) && relation.name() != ENTITY {
                     ways.push((
                         relation.clone(),
                         Edge::new(relation.name(), arity, from, to),

@@ -13,6 +13,8 @@ use crate::rule::{Literal, Rule, Split};
 
 /// The most common values of a category that get a count of their own.
 const SEED_CATEGORIES: usize = 8;
+/// The conditions on a cycle that are also counted in pairs.
+const PAIRED: usize = 24;
 /// The work, in cells and list entries, allowed for the examples' seeds and for another node's.
 const ROOT_WORK: usize = 40_000_000;
 const INNER_WORK: usize = 4_000_000;
@@ -67,6 +69,7 @@ impl Space<'_> {
         for plan in plans {
             let route = &routes[plan.route];
             let (columns, passes) = match &plan.seed {
+                Seed::Filter(_) if route.path.cycle.is_some() => (1, route.targets.len() / 4),
                 Seed::Filter(_) => (2 * route.windows.len(), route.targets.len() / 4),
                 Seed::Numbers(_) => (4 * route.windows.len(), route.targets.len()),
             };
@@ -154,6 +157,22 @@ fn common_filters(route: &Route, end: &Node) -> Vec<Rule> {
                     add(Split::In(vec![code as u32]));
                 }
             }
+        }
+    }
+    // Conditions on a cycle often say nothing until there is one on each side.
+    if route.path.cycle.is_some() {
+        let singles: Vec<Literal> = rules
+            .iter()
+            .flat_map(|rule| rule.0.clone())
+            .take(PAIRED)
+            .collect();
+        for (a, b) in singles
+            .iter()
+            .flat_map(|a| singles.iter().map(move |b| (a, b)))
+        {
+            rules.extend(
+                (a.column.path.var < b.column.path.var).then(|| Rule(vec![a.clone(), b.clone()])),
+            );
         }
     }
     rules

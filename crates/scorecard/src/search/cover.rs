@@ -1,0 +1,263 @@
+//! Sequential covering for clean data: short conjunctive rules that accept the positives alone.
+//!
+//! A weighted sum can fit such data with a pile of approximations, so the rules get their own search.
+
+use hashbrown::HashMap;
+use relsep_core::{BitSet, Budget};
+
+use super::beam::{Beam, Width};
+use super::propose::Proposer;
+use super::pulls::Pulls;
+use crate::rule::{Literal, Rule};
+use crate::space::Space;
+
+const COVER_WIDTH: Width = Width {
+    cells: [2_000_000, 1_000_000],
+    deepenings: 1,
+    kept: [32, 4],
+};
+/// The conjunctions of each length that are extended, and the most tests in a rule.
+const CONJUNCTIONS: usize = 10;
+const RULE_LITERALS: usize = 4;
+/// The searches for new tests that go into one rule. Once it is pure, one more ends it.
+const ATTEMPTS: usize = 8;
+
+#[derive(Clone)]
+struct Covering {
+    rule: Rule,
+    rows: BitSet,
+}
+
+struct Cover<'a> {
+    space: &'a Space<'a>,
+    proposer: Proposer<'a>,
+    negatives: BitSet,
+    /// The shortest test found for each set of rows.
+    tests: Vec<(Literal, BitSet)>,
+    known: HashMap<BitSet, usize>,
+    /// The rules found that accept no negative.
+    pure: Vec<Covering>,
+}
+
+/// The rules found, and whether they accept all positives and cost less than `allowed` nats.
+pub(crate) fn cover(
+    space: &Space,
+    (positives, negatives): (&BitSet, BitSet),
+    (most, allowed): (usize, f64),
+    budget: &Budget,
+) -> (Vec<Rule>, bool) {
+    let mut cover = Cover {
+        space,
+        proposer: Proposer::new(space, 1.0),
+        negatives,
+        tests: Vec::new(),
+        known: HashMap::new(),
+        pure: Vec::new(),
+    };
+    let cost = |rules: &[Covering]| rules.iter().map(|c| c.rule.charge()).sum::<f64>();
+    let (mut rules, mut left) = (Vec::new(), positives.clone());
+    for _ in 0..most.saturating_mul(2) {
+        let before = left.count();
+        cover.learn(&left, budget);
+        rules = cover.choose(positives, most);
+        left = uncovered(positives, rules.iter());
+        // At this rate the rules would be no shorter than a list of the labels.
+        let share = 1.0 - left.count() as f64 / positives.count() as f64;
+        if left.is_empty() || left.count() >= before || cost(&rules) > 2.0 * share * allowed {
+            break;
+        }
+    }
+    if left.is_empty() && rules.len() > 1 {
+        // Each rule was learnt without knowing what the later ones would cover.
+        for at in 0..rules.len() {
+            let others = rules.iter().enumerate().filter(|rule| rule.0 != at);
+            cover.learn(&uncovered(positives, others.map(|rule| rule.1)), budget);
+        }
+        let again = cover.choose(positives, most);
+        if cost(&again) < cost(&rules) && uncovered(positives, again.iter()).is_empty() {
+            rules = again;
+        }
+    }
+    let complete = left.is_empty() && cost(&rules) < allowed;
+    (rules.into_iter().map(|c| c.rule).collect(), complete)
+}
+
+fn uncovered<'a>(positives: &BitSet, rules: impl Iterator<Item = &'a Covering>) -> BitSet {
+    let mut left = positives.clone();
+    rules.for_each(|rule| left.subtract(&rule.rows));
+    left
+}
+
+impl Cover<'_> {
+    /// Looks for pure rules that accept many of the `wanted` positives.
+    fn learn(&mut self, wanted: &BitSet, budget: &Budget) {
+        let mut all = wanted.clone();
+        all.union_with(&self.negatives);
+        let (mut lead, mut best) = (Rule::default(), 0);
+        for attempt in (0..ATTEMPTS).take_while(|_| budget.check().is_ok()) {
+            // In turn on all examples, and on those that all tests of the lead but one accept.
+            let context = match lead.0.len() {
+                len if len > 0 && attempt % 3 != 0 => match attempt / 2 % (len + 1) {
+                    at if at < len && len > 1 => lead.without(at),
+                    _ => lead.clone(),
+                },
+                _ => Rule::default(),
+            };
+            let rows = context.rows(all.universe()).intersection(&all);
+            let rows = if rows.intersects(&self.negatives) {
+                &rows
+            } else {
+                &all
+            };
+            self.gather(rows, wanted, &lead, budget);
+            lead = self.combine(wanted);
+            let covered = self.pure.iter().map(|c| c.rows.count_common(wanted)).max();
+            let pure = !lead.rows(all.universe()).intersects(&self.negatives);
+            if pure && covered == Some(best) {
+                break;
+            }
+            best = covered.unwrap_or(0);
+        }
+    }
+
+    /// Adds tests that tell the `wanted` from the other `rows`.
+    fn gather(&mut self, rows: &BitSet, wanted: &BitSet, lead: &Rule, budget: &Budget) {
+        let rate = rows.count_common(wanted) as f32 / rows.count() as f32;
+        let pull = |row| match rows.contains(row) {
+            true => [f32::from(wanted.contains(row)) - rate, rate * (1.0 - rate)],
+            false => [0.0; 2],
+        };
+        let pulls: Vec<[f32; 2]> = (0..rows.universe()).map(pull).collect();
+        let rounded = Pulls::new(&pulls, 8_000);
+        self.proposer
+            .propose((&pulls, &rounded), &[lead], 0.0, budget);
+        let beam = Beam {
+            pool: &mut self.proposer.pools[0],
+            pulls: &rounded,
+            width: COVER_WIDTH,
+            max_atoms: self.space.max_atoms,
+            price: 1.0,
+        };
+        for test in beam.search([]).into_iter().flat_map(|found| found.1.0) {
+            for test in test.opposite().into_iter().chain([test]) {
+                let rows = test.rows();
+                let at = *self.known.entry(rows.clone()).or_insert(self.tests.len());
+                match self.tests.get_mut(at) {
+                    Some(old) if test.column.charge < old.0.column.charge => old.0 = test,
+                    Some(_) => {}
+                    None => self.tests.push((test, rows)),
+                }
+            }
+        }
+    }
+
+    /// A beam search over conjunctions of the tests, by FOIL's gain. Notes the pure ones, and
+    /// returns the best.
+    fn combine(&mut self, wanted: &BitSet) -> Rule {
+        let odds = |hits: usize, misses: usize| (hits as f64 / (hits + misses) as f64).ln();
+        let prior = odds(wanted.count(), self.negatives.count());
+        let rows = BitSet::full(wanted.universe());
+        let mut beam = vec![Covering {
+            rule: Rule::default(),
+            rows,
+        }];
+        let mut best = (f64::MIN, Rule::default());
+        for _ in 0..RULE_LITERALS {
+            let mut scored = Vec::new();
+            for parent in &beam {
+                let (good, bad) = (
+                    parent.rows.intersection(wanted),
+                    parent.rows.intersection(&self.negatives),
+                );
+                let (wrong, atoms, charge) =
+                    (bad.count(), parent.rule.atoms(), parent.rule.charge());
+                for (test, rows) in &self.tests {
+                    let (hits, misses) = (rows.count_common(&good), rows.count_common(&bad));
+                    if hits > 0
+                        && misses < wrong
+                        && atoms + test.column.atoms <= self.space.max_atoms
+                    {
+                        let gain = hits as f64 * (odds(hits, misses) - prior);
+                        scored.push((
+                            gain - charge - test.column.charge,
+                            misses == 0,
+                            parent,
+                            test,
+                        ));
+                    }
+                }
+            }
+            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let (mut next, mut pure) = (Vec::<Covering>::new(), 0);
+            for (score, is_pure, parent, test) in scored {
+                if (if is_pure { pure } else { next.len() }) == CONJUNCTIONS {
+                    continue;
+                }
+                let rule = parent.rule.and(test.clone());
+                let rule = if is_pure { self.pruned(rule) } else { rule };
+                let rows = rule.rows(wanted.universe());
+                if score > best.0 {
+                    best = (score, rule.clone());
+                }
+                pure += usize::from(is_pure);
+                let found = if is_pure { &mut self.pure } else { &mut next };
+                match found.iter_mut().find(|old| old.rows == rows) {
+                    Some(old) if rule.charge() < old.rule.charge() => old.rule = rule,
+                    Some(_) => {}
+                    None => found.push(Covering { rule, rows }),
+                }
+            }
+            beam = next;
+        }
+        best.1
+    }
+
+    /// A pure rule without the tests that it does not need.
+    fn pruned(&self, mut rule: Rule) -> Rule {
+        for at in (0..rule.0.len()).rev() {
+            let shorter = rule.without(at);
+            if !shorter
+                .rows(self.negatives.universe())
+                .intersects(&self.negatives)
+            {
+                rule = shorter;
+            }
+        }
+        rule
+    }
+
+    /// A cheap set of at most `most` pure rules that covers many positives: the best of the greedy
+    /// covers that start from each of the widest rules.
+    fn choose(&self, positives: &BitSet, most: usize) -> Vec<Covering> {
+        let greedy = |first: &Covering| {
+            let mut rules = vec![first.clone()];
+            loop {
+                let left = uncovered(positives, rules.iter());
+                let rate = |c: &Covering| c.rows.count_common(&left) as f64 / c.rule.charge();
+                match self.pure.iter().max_by(|a, b| rate(a).total_cmp(&rate(b))) {
+                    Some(next) if rate(next) > 0.0 && rules.len() < most => {
+                        rules.push(next.clone())
+                    }
+                    _ => break,
+                }
+            }
+            let missed = uncovered(positives, rules.iter()).count();
+            for at in (0..rules.len()).rev() {
+                let rule = rules.remove(at);
+                if uncovered(positives, rules.iter()).count() > missed {
+                    rules.insert(at, rule);
+                }
+            }
+            (
+                missed,
+                rules.iter().map(|c| c.rule.charge()).sum::<f64>(),
+                rules,
+            )
+        };
+        let mut widest: Vec<&Covering> = self.pure.iter().collect();
+        widest.sort_by_cached_key(|c| !c.rows.count_common(positives));
+        let covers = widest.into_iter().take(CONJUNCTIONS).map(greedy);
+        let best = covers.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        best.map(|cover| cover.2).unwrap_or_default()
+    }
+}
