@@ -132,6 +132,12 @@ def start_spark() -> Iterator[Engine]:
     def run(case: Case, typed: bool, statement: str) -> Result:
         # The two ways of loading also cover both settings of ANSI mode.
         spark.conf.set("spark.sql.ansi.enabled", typed)
+        # On small tables, replanning and compiling take many times longer than the work itself.
+        is_large = sum(sheet.path.stat().st_size for sheet in case.sheets()) > 1 << 20
+        spark.conf.set("spark.sql.adaptive.enabled", is_large)
+        spark.conf.set("spark.sql.codegen.wholeStage", is_large)
+        spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "10MB" if is_large else "-1")
+        spark.conf.set("spark.sql.shuffle.partitions", 2 if is_large else 1)
         for sheet in case.sheets():
             reader = spark.read.options(header=True, escape='"', timeZone="UTC", inferSchema=typed)
             view = "`" + sheet.name.replace("`", "``") + "`"
@@ -146,12 +152,13 @@ def start_spark() -> Iterator[Engine]:
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.memory": "4g",
+            # The optimising JIT would take one of two cores for the whole of a short run.
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
             "spark.local.dir": folder,
             "spark.log.level": "ERROR",
             "spark.ui.enabled": False,
             "spark.ui.showConsoleProgress": False,
             "spark.sql.session.timeZone": ZONE,
-            "spark.sql.shuffle.partitions": 2,
             "spark.sql.warehouse.dir": folder,
         }
         with SparkSession.builder.config(map=settings).getOrCreate() as spark:
