@@ -1,99 +1,120 @@
-//! Times the inner loops, each against the obvious way to do the same work in the same run.
+//! Times the inner loops on one thread, beside the memory bandwidth of that thread.
 
 use std::collections::{HashMap, HashSet};
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use fastrand::Rng;
-use relsep_core::{Aggregate, Atom, BitSet, Database, Edge, Query, Relation, Step, Tuples};
+use relsep_core::{Aggregate, Atom, BitSet, Bound, Database, Edge, Query, Relation, Step, Tuples};
 
-const ROWS: usize = 1 << 20;
-const PARENTS: u32 = 1 << 16;
+const ROWS: usize = 1 << 23;
+const CHILDREN_PER_PARENT: usize = 16;
+/// Far more than a cache holds.
+const MEMORY: usize = 1 << 29;
 
-/// The least time of several runs, which other load on the machine can only lengthen.
-fn time(mut work: impl FnMut() -> usize) -> (Duration, usize) {
-    let run = |_| {
+/// The least seconds of several runs, which other load on the machine can only lengthen.
+fn time<T>(mut work: impl FnMut() -> T) -> (f64, T) {
+    let (begin, mut least) = (Instant::now(), f64::INFINITY);
+    loop {
         let start = Instant::now();
         let answer = black_box(work());
-        (start.elapsed(), answer)
-    };
-    (0..15).map(run).min().unwrap_or_default()
+        least = least.min(start.elapsed().as_secs_f64());
+        if begin.elapsed().as_secs_f64() > 1.0 {
+            return (least, answer);
+        }
+    }
 }
 
-fn compare(names: [&str; 2], kernel: impl FnMut() -> usize, baseline: impl FnMut() -> usize) {
-    let ((fast, answer), (slow, expected)) = (time(kernel), time(baseline));
-    assert_eq!(answer, expected, "{}", names[0]);
-    let (micros, ratio) = (fast.as_secs_f64() * 1e6, slow.div_duration_f64(fast));
-    println!("| {} | {micros:.0} | {} | {ratio:.1} |", names[0], names[1]);
+/// The bytes a second that summing an array reads.
+struct Bandwidth(f64);
+
+impl Bandwidth {
+    fn measure() -> Self {
+        let words: Vec<u64> = (0..MEMORY as u64 / 8).collect();
+        let (seconds, _) = time(|| black_box(&words).iter().fold(0, |sum, word| sum ^ word));
+        Self(MEMORY as f64 / seconds)
+    }
+
+    fn row(&self, name: &str, [rows, bytes]: [usize; 2], seconds: f64, versus: &str) {
+        let (rows, bytes) = (rows as f64 / seconds, bytes as f64 / seconds);
+        let (rows, share, bytes) = (rows / 1e6, 100.0 * bytes / self.0, bytes / 1e9);
+        println!("| {name} | {rows:.0} | {bytes:.1} | {share:.0}% | {versus} |");
+    }
+
+    /// Also times the obvious way to do the same work, which must give the same answer.
+    fn compare(
+        &self,
+        names: [&str; 2],
+        bytes: usize,
+        kernel: impl FnMut() -> usize,
+        obvious: impl FnMut() -> usize,
+    ) {
+        let ((fast, answer), (slow, expected)) = (time(kernel), time(obvious));
+        assert_eq!(answer, expected, "{}", names[0]);
+        let versus = format!("{:.1} times {}", slow / fast, names[1]);
+        self.row(names[0], [ROWS, bytes], fast, &versus);
+    }
 }
 
-fn main() {
-    let mut rng = Rng::with_seed(1);
-    println!("| Kernel, on {ROWS} rows | Time (µs) | Baseline | Times faster |");
-    println!("|---|--:|---|--:|");
-    bitsets(&mut rng);
-    joins(&mut rng);
+fn main() -> anyhow::Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1);
+    pool.use_current_thread().build_global()?;
+    let (bandwidth, mut rng) = (Bandwidth::measure(), Rng::with_seed(1));
+    println!("| Kernel | Million rows/s | GB/s | Of the bandwidth | Speed |");
+    println!("|---|--:|--:|--:|---|");
+    let read = bandwidth.0 / 1e9;
+    println!("| Memory bandwidth: reading 512 MiB | | {read:.1} | 100% | |");
+    joins(&bandwidth, &mut rng);
+    bitsets(&bandwidth, &mut rng);
+    relsep_scorecard::time_kernels(ROWS, |name, rows, bytes, kernel| {
+        bandwidth.row(name, [rows, bytes], time(kernel).0, "");
+    });
+    Ok(())
 }
 
-fn bitsets(rng: &mut Rng) {
+fn bitsets(bandwidth: &Bandwidth, rng: &mut Rng) {
     let flags = [(); 2].map(|()| (0..ROWS).map(|_| rng.bool()).collect::<Vec<_>>());
     let [a, b] = [0, 1].map(|side| BitSet::from_fn(ROWS, |row| flags[side][row]));
     let pairs = || black_box(&flags[0]).iter().zip(&flags[1]);
-    compare(
+    bandwidth.compare(
         ["Count the rows in two sets", "arrays of bool"],
+        2 * ROWS / 8,
         || black_box(&a).count_common(&b),
         || pairs().filter(|&(a, b)| a & b).count(),
     );
 }
 
-fn joins(rng: &mut Rng) {
-    let rows: Vec<[u32; 2]> = (PARENTS..)
-        .take(ROWS)
-        .map(|c| [c, rng.u32(..PARENTS)])
-        .collect();
-    let marked: Vec<u32> = (PARENTS..)
-        .take(ROWS)
-        .filter(|_| rng.u8(..16) == 0)
-        .collect();
-    let relations = vec![
-        Relation::new("parent", Tuples::new(2, rows.concat())),
-        Relation::new("marked", Tuples::new(1, marked.clone())),
-    ];
-    let db = Database::from_relations(PARENTS + ROWS as u32, relations);
-    let parents = Tuples::new(1, (0..PARENTS).collect());
-    let selected = |aggregate: Aggregate| {
-        let query = Query::unary(vec![Atom::Aggregate(0, aggregate)]);
-        query
-            .evaluate(&db, &parents)
-            .map_or(0, |truth| truth.count())
-    };
-    let children = Step::new(vec![Edge::new("parent", 2, 1, 0)]);
-
-    let mut marked_children = children.clone();
-    marked_children.filter = Some(Query::unary(vec![Atom::Relation("marked".into(), vec![0])]));
-    compare(
-        ["Parents with a marked child", "hash join"],
-        || selected(Aggregate::exists(vec![marked_children.clone()])),
-        || {
-            let marked: HashSet<_> = marked.iter().collect();
-            let joined = rows.iter().filter(|[child, _]| marked.contains(child));
-            joined
-                .map(|[_, parent]| parent)
-                .collect::<HashSet<_>>()
-                .len()
-        },
-    );
-
-    let mut many = Aggregate::exists(vec![children]);
-    many.bound = relsep_core::Bound::AtLeast(16.0);
-    compare(
-        ["Parents with at least 16 children", "hash aggregation"],
-        || selected(many.clone()),
-        || {
-            let mut counts = HashMap::new();
-            rows.iter()
-                .for_each(|[_, parent]| *counts.entry(parent).or_insert(0) += 1);
-            counts.values().filter(|&&count| count >= 16).count()
-        },
-    );
+fn joins(bandwidth: &Bandwidth, rng: &mut Rng) {
+    let count = (ROWS / CHILDREN_PER_PARENT) as u32;
+    let (children, parents) = (count..count + ROWS as u32, (0..count).collect());
+    let marked: Vec<u32> = children.clone().filter(|_| rng.u8(..16) == 0).collect();
+    let mut rows: Vec<[u32; 2]> = children.map(|child| [child, rng.u32(..count)]).collect();
+    let parents = Tuples::new(1, parents);
+    for name in ["children in random order", "children grouped by parent"] {
+        let relations = vec![
+            Relation::new("parent", Tuples::new(2, rows.concat())),
+            Relation::new("marked", Tuples::new(1, marked.clone())),
+        ];
+        let db = Database::from_relations(count + ROWS as u32, relations);
+        let mut step = Step::new(vec![Edge::new("parent", 2, 1, 0)]);
+        step.filter = Some(Query::unary(vec![Atom::Relation("marked".into(), vec![0])]));
+        let mut two = Aggregate::exists(vec![step]);
+        two.bound = Bound::AtLeast(2.0);
+        let query = Query::unary(vec![Atom::Aggregate(0, two)]);
+        bandwidth.compare(
+            [&format!("Counting semi-join, {name}"), "a hash join"],
+            size_of_val(&rows[..]),
+            || query.evaluate(&db, &parents).map_or(0, |set| set.count()),
+            || {
+                let (marked, mut counts) = (HashSet::<_>::from_iter(&marked), HashMap::new());
+                for [_, parent] in rows.iter().filter(|[child, _]| marked.contains(child)) {
+                    *counts.entry(parent).or_insert(0) += 1;
+                }
+                counts.values().filter(|&&count| count >= 2).count()
+            },
+        );
+        for (at, [_, parent]) in rows.iter_mut().enumerate() {
+            *parent = (at / CHILDREN_PER_PARENT) as u32;
+        }
+    }
 }

@@ -1,24 +1,33 @@
 //! Chores for working on relsep. Run `cargo xtask` for the list.
 
+mod args;
 mod bench;
 mod engines;
 mod review;
 mod shell;
+mod task;
 
 use std::process::ExitCode;
+
+use args::Args;
 
 const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
   test [ARGS]                run every test; ARGS go to `cargo test`
   review [--accept]          rerun the fixtures, and ask about each snapshot that changed
-  bench DATA [TASK...]       time the kernels, then fit and cross-validate the tasks under DATA
-      --no-cv, --no-kernels    leave a part out
+  bench DATA [TASK...]       measure quality, speed and memory on the tasks under DATA
+      --write                  put the tables and plots into docs/benchmarks.md
+      --peers                  also race Featuretools and getML, and --write
+      --only SECTION,...       of race, threads, quality, larger, shuffled, facts, scale, kernels
+      --baselines FILE         the peers' scores [default: xtask/peers/baselines.csv]
+      --rescore-peers          cross-validate the peers again, and overwrite that file
   engines [DATA [TASK...]]   compare the SQL with `predict` on real engines: for the fixtures and
                              random databases, or else for the tasks under DATA
       --only ENGINE,...        of sqlite, duckdb, postgres and spark
 
-A task is a folder with tables/ and relsep.toml, and perhaps folds.csv.";
+A task is a folder with tables/ and relsep.toml, and perhaps folds.csv.
+RELSEP names a ready binary, and RELSEP_PYTHON a Python that has the peers or the engines.";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -27,8 +36,8 @@ fn main() -> ExitCode {
         ["test", rest @ ..] => test(rest),
         ["review"] => review::run(false),
         ["review", "--accept"] => review::run(true),
-        ["bench", rest @ ..] => bench::run(rest),
-        ["engines", rest @ ..] => engines::run(rest),
+        ["bench", rest @ ..] => bench::run(Args(rest.into())),
+        ["engines", rest @ ..] => engines::run(Args(rest.into())),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

@@ -71,50 +71,18 @@ pub(crate) fn relsep() -> Result<PathBuf> {
     Ok(target()?.join("release/relsep"))
 }
 
-/// A folder with `tables/` and `relsep.toml`.
-pub(crate) struct Task {
-    pub(crate) name: String,
-    pub(crate) folder: PathBuf,
-}
-
-impl Task {
-    /// The tasks of those names under `data`; with no names, `data` itself or all under it.
-    pub(crate) fn find(data: &str, names: &[&str]) -> Result<Vec<Self>> {
-        let data = fs::canonicalize(data).with_context(|| format!("cannot open {data}"))?;
-        let is_task = |folder: &PathBuf| folder.join("relsep.toml").is_file();
-        let mut folders: Vec<PathBuf> = names.iter().map(|name| data.join(name)).collect();
-        if let Some(folder) = folders.iter().find(|folder| !is_task(folder)) {
-            anyhow::bail!("{} has no relsep.toml", folder.display());
-        }
-        if names.is_empty() {
-            let inside = fs::read_dir(&data)?.flatten().map(|entry| entry.path());
-            folders.extend(inside.chain([data.clone()]).filter(is_task));
-            folders.sort();
-        }
-        ensure!(!folders.is_empty(), "{} holds no task", data.display());
-        let task = |folder: PathBuf| Self {
-            name: folder
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into(),
-            folder,
-        };
-        Ok(folders.into_iter().map(task).collect())
+/// The Python that `RELSEP_PYTHON` names, or else one with what `xtask/FOLDER` requires.
+pub(crate) fn python(folder: &str) -> Result<PathBuf> {
+    if let Some(path) = std::env::var_os("RELSEP_PYTHON") {
+        return Ok(path.into());
     }
-
-    pub(crate) fn tables(&self) -> PathBuf {
-        self.folder.join("tables")
+    let venv = target()?.join("venv").join(folder);
+    let python = venv.join("bin/python");
+    if !python.exists() {
+        run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
     }
-
-    /// `relsep fit` or `relsep cv` on this task.
-    pub(crate) fn command(&self, relsep: &Path, verb: &str) -> Command {
-        let mut command = Command::new(relsep);
-        command
-            .arg(verb)
-            .arg(self.tables())
-            .args(["--quiet", "--json", "--schema"]);
-        command.arg(self.folder.join("relsep.toml"));
-        command
-    }
+    let requirements = root().join("xtask").join(folder).join("requirements.txt");
+    let install = "-m pip install --quiet --disable-pip-version-check -r".split(' ');
+    run(Command::new(&python).args(install).arg(requirements))?;
+    Ok(python)
 }

@@ -46,4 +46,7 @@ mod validate;
 
 pub use fit::{Fit, SizeScore, fit};
 pub use options::{Folds, Kinds, Options};
+#[cfg(feature = "timing")]
+#[doc(hidden)]
+pub use search::timing::time_kernels;
 pub use validate::{HeldOut, Validation, cross_validate};

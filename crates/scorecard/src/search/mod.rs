@@ -9,6 +9,8 @@ mod propose;
 mod pulls;
 mod scan;
 mod tableau;
+#[cfg(feature = "timing")]
+pub(crate) mod timing;
 
 use relsep_core::{BitSet, Budget};
 

@@ -15,7 +15,7 @@ const LIST_LENGTHS: [usize; 7] = [2, 3, 4, 6, 8, 12, 16];
 const LONGEST_LIST: usize = 12;
 const BINS: usize = MAX_CUTS + 2;
 /// The columns that are read together, so that additions to one crowded bin need not wait.
-const WIDTH: usize = 4;
+pub(super) const WIDTH: usize = 4;
 
 /// A test on a column that improves on a parent.
 pub(super) struct Found {
@@ -142,7 +142,7 @@ impl Scan {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn histograms(panel: &Panel, columns: [&[u8]; WIDTH]) -> [[Sums; BINS]; WIDTH] {
+pub(super) fn histograms(panel: &Panel, columns: [&[u8]; WIDTH]) -> [[Sums; BINS]; WIDTH] {
     let mut histograms = [[Sums::default(); BINS]; WIDTH];
     let len = columns[0].len();
     let [a, b, c, d] = columns;

@@ -1,0 +1,169 @@
+//! Cross-validated scores on each task's own folds.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+
+use super::Bench;
+use super::measure::{self, Run, mean};
+use super::page::{Section, fixed, grouped, rough};
+use super::peers::{Baseline, Peers};
+use super::plot::{Axis, Plot};
+use crate::shell;
+use crate::task::Task;
+
+/// The task that is also fitted with a larger scorecard, and its size.
+const LARGER: (&str, &str) = ("nci1", "100");
+
+/// What a task is judged by: AUC, or accuracy with more than two classes.
+fn score(cv: &Run) -> (&'static str, Option<f64>) {
+    match cv.figure("/auc") {
+        Some(auc) => ("auc", Some(auc)),
+        None => ("accuracy", cv.figure("/accuracy")),
+    }
+}
+
+fn title(task: &Task, measure: &str) -> String {
+    format!("{}{}", task.name, if measure == "auc" { "" } else { " *" })
+}
+
+pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
+    if bench.rescore_peers {
+        Peers::install()?.score(&bench.tasks, &bench.baselines)?;
+    }
+    let baselines = Baseline::read(&bench.baselines)?;
+    let mut section = Section::table(
+        "Task | Examples | relsep | Best peer, 20 inputs | Best peer, LightGBM | Its inputs \
+         | relsep's accuracy | Features | Atoms",
+    );
+    let mut plot = Plot {
+        title: "Held-out AUC, or accuracy (*); higher is better",
+        axis: Axis::Score,
+        tools: ["relsep", "Best peer, 20 inputs", "Best peer, LightGBM"],
+        lines: Vec::new(),
+    };
+    let mut binary = Vec::new();
+    for task in &bench.tasks {
+        let cv = measure::once(&mut task.command(&bench.relsep, "cv"))?;
+        let (measure, own) = score(&cv);
+        let best = |model: &str| {
+            let rows = baselines.iter();
+            let rows = rows.filter(|row| row.text("task") == task.name);
+            let rows = rows.filter(|row| row.text("model") == model);
+            let scored = rows.filter_map(|row| Some((row.figure(measure)?, row)));
+            scored.max_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let (small, boosted) = (best("l1-20"), best("lightgbm"));
+        let scores = [own, small.map(|b| b.0), boosted.map(|b| b.0)];
+        let examples = grouped(cv.output["examples"].as_u64().unwrap_or(0));
+        let rest = [
+            fixed(boosted.and_then(|b| b.1.figure("features_used")), 0),
+            fixed(cv.figure("/accuracy"), 3),
+            fixed(cv.figure("/features"), 1),
+            fixed(mean(bench.fit(task)?.atoms()), 1),
+        ];
+        let cells = [examples].into_iter().chain(scores.map(|s| fixed(s, 3)));
+        section.row(&title(task, measure), cells.chain(rest));
+        plot.lines.push((title(task, measure), scores));
+        binary.extend((measure == "auc").then_some(scores));
+    }
+    let means = [0, 1, 2].map(|tool| {
+        let all: Option<Vec<f64>> = binary.iter().map(|scores| scores[tool]).collect();
+        fixed(all.and_then(mean), 3)
+    });
+    let name = format!("**Mean AUC of {}**", binary.len());
+    section.row(&name, [String::new()].into_iter().chain(means));
+
+    let behind = |peer: usize| {
+        let loss = |(name, scores): &(String, [Option<f64>; 3])| {
+            let gap = scores[peer]? - scores[0]?;
+            (gap >= 0.0005).then(|| format!("{} by {gap:.3}", name.trim_end_matches(" *")))
+        };
+        plot.lines.iter().filter_map(loss).collect()
+    };
+    section.losses(&[
+        ("Behind the best peer with 20 inputs", behind(1)),
+        ("Behind the best peer with LightGBM", behind(2)),
+    ]);
+    section.paragraph(match bench.rescore_peers {
+        true => "The peers' scores are from the same run.",
+        false => "The peers' scores are from another run, on the same folds.",
+    });
+    section.plot("quality", &plot);
+    Ok(Some(section))
+}
+
+pub(super) fn larger(bench: &Bench) -> Result<Option<Section>> {
+    let (name, size) = LARGER;
+    let Some(task) = bench.tasks.iter().find(|task| task.name == name) else {
+        return Ok(None);
+    };
+    let [mut cv, mut fit] = ["cv", "fit"].map(|verb| task.command(&bench.relsep, verb));
+    cv.args(["--max-features", size]);
+    fit.args(["--max-features", size]);
+    let (cv, fit) = (measure::once(&mut cv)?, bench.time(fit)?);
+    let mut section = Section::table("Task | AUC | Accuracy | Features | Atoms | Fit (s)");
+    let cells = [
+        fixed(cv.figure("/auc"), 3),
+        fixed(cv.figure("/accuracy"), 3),
+        fixed(cv.figure("/features"), 1),
+        fixed(mean(fit.atoms()), 1),
+        rough(fit.wall),
+    ];
+    section.row(&format!("{name}, `--max-features {size}`"), cells);
+    Ok(Some(section))
+}
+
+pub(super) fn shuffled(bench: &Bench) -> Result<Option<Section>> {
+    let mut section = Section::table("Task | AUC | Accuracy | Largest class | Features");
+    for task in &bench.tasks {
+        let copy = task.copy_to(shell::scratch("shuffled")?)?;
+        let largest = shuffle_labels(bench, task, &copy)?;
+        let cv = measure::once(&mut copy.command(&bench.relsep, "cv"))?;
+        let cells = [
+            fixed(cv.figure("/auc"), 3),
+            fixed(cv.figure("/accuracy"), 3),
+            fixed(largest, 3),
+            fixed(cv.figure("/features"), 1),
+        ];
+        section.row(&task.name, cells);
+    }
+    Ok(Some(section))
+}
+
+/// Deals the labels of `task` at random to the rows of `copy`. Returns the commonest one's share.
+fn shuffle_labels(bench: &Bench, task: &Task, copy: &Task) -> Result<f64> {
+    let schema = measure::once(&mut task.command(&bench.relsep, "inspect"))?.output;
+    let target = schema["target"].as_str().and_then(|t| t.split_once('.'));
+    let (table, column) = target.context("the task has no target")?;
+    let file = format!("{table}.csv");
+    let open = || csv::Reader::from_path(task.tables().join(&file));
+    let header = open()?.headers()?.clone();
+    let at = header.iter().position(|name| name == column);
+    let at = at.with_context(|| format!("{file} has no column {column}"))?;
+
+    let mut left: BTreeMap<String, usize> = BTreeMap::new();
+    for row in open()?.records() {
+        *left.entry(row?[at].into()).or_default() += 1;
+    }
+    let total: usize = left.values().sum();
+    let largest = left.values().copied().max().unwrap_or(0);
+
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut out = csv::Writer::from_path(copy.tables().join(&file))?;
+    out.write_record(&header)?;
+    for (done, row) in open()?.records().enumerate() {
+        let (row, drawn, mut passed) = (row?, rng.usize(..total - done), 0);
+        let label = left.iter_mut().find(|(_, count)| {
+            passed += **count;
+            drawn < passed
+        });
+        let (label, count) = label.context("the table changed")?;
+        *count -= 1;
+        let mut cells: Vec<&str> = row.iter().collect();
+        cells[at] = label;
+        out.write_record(cells)?;
+    }
+    out.flush()?;
+    Ok(largest as f64 / total as f64)
+}
