@@ -58,7 +58,6 @@ enum Outcome {
     /// With a yes, a no or a model.
     Answered = 0,
     /// `verify` rejected the certificate.
-    #[allow(dead_code)]
     Rejected = 1,
     /// The budget ran out.
     Unknown = 3,

@@ -25,6 +25,8 @@
 
 pub use relsep_core::*;
 
+#[cfg(feature = "approx-sep")]
+pub use relsep_approx_sep as approx_sep;
 #[cfg(feature = "certificate")]
 pub use relsep_certificate as certificate;
 #[cfg(feature = "cover-game")]
@@ -37,6 +39,8 @@ pub use relsep_io as io;
 pub use relsep_logic as logic;
 #[cfg(feature = "model")]
 pub use relsep_model as model;
+#[cfg(feature = "qbe")]
+pub use relsep_qbe as qbe;
 #[cfg(feature = "scorecard")]
 pub use relsep_scorecard as scorecard;
 #[cfg(feature = "sql")]

@@ -1,5 +1,12 @@
 //! Exact questions, and their certificates.
 
+mod classify;
+mod qbe;
+mod render;
+mod separate;
+mod setting;
+mod verify;
+
 use anyhow::Result;
 use clap::Subcommand;
 
@@ -7,10 +14,24 @@ use crate::Outcome;
 use crate::context::Context;
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Decide whether any classifier over a class of queries separates the labels
+    Separate(separate::Separate),
+    /// Label new data by a classifier that separates the training data
+    Classify(classify::Classify),
+    /// Find the smallest query that selects the positive examples and no negative one
+    Qbe(qbe::Qbe),
+    /// Check a certificate from `separate` or `qbe` against the data
+    Verify(verify::Verify),
+}
 
 impl Command {
-    pub(crate) fn run(self, _cx: &Context) -> Result<Outcome> {
-        match self {}
+    pub(crate) fn run(self, cx: &Context) -> Result<Outcome> {
+        match self {
+            Self::Separate(command) => command.run(cx),
+            Self::Classify(command) => command.run(cx),
+            Self::Qbe(command) => command.run(cx),
+            Self::Verify(command) => command.run(cx),
+        }
     }
 }

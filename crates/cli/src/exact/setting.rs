@@ -1,0 +1,167 @@
+//! What the exact commands share: the language, the data with its conditions, and the outputs.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use relsep::approx_sep::{ErrorRate, Question};
+use relsep::certificate::{Certificate, Claim};
+use relsep::cover_game::Separator;
+use relsep::io::{self, Dataset};
+use relsep::model::{Model, Predictor};
+use relsep::{Budget, Condition, Database, Examples, Language, Stop};
+
+use crate::args::Task;
+use crate::context::Context;
+use crate::output;
+
+/// The steps that a search gets without `--time-limit`: one to three minutes' worth.
+const DEFAULT_WORK: u64 = 1 << 37;
+
+pub(crate) fn budget(cx: &Context) -> Budget {
+    match cx.has_time_limit {
+        true => cx.budget(),
+        false => cx.budget().with_work(DEFAULT_WORK),
+    }
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct Features {
+    /// The class of queries: cq, cq:M, cq:M:P, ghw:K, fo, fo:K, sigma:K, efo or efo+
+    #[arg(short, long, value_name = "LANG")]
+    language: Language,
+    /// On tables, queries test the cuts that split each numeric column into this many quantiles
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..))]
+    bins: u16,
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct Limits {
+    /// The most features
+    #[arg(long, value_name = "L")]
+    dimension: Option<NonZeroUsize>,
+    /// The share of the examples that may be wrong, such as 0.05, 5% or 1/20
+    #[arg(long, value_name = "EPS")]
+    error: Option<ErrorRate>,
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct Outputs {
+    /// Save the classifier, for `predict` and `sql`
+    #[arg(short, long, value_name = "MODEL")]
+    pub(super) output: Option<PathBuf>,
+    /// Save the evidence, for `verify`
+    #[arg(long, value_name = "FILE")]
+    pub(super) certificate: Option<PathBuf>,
+}
+
+/// The data of one exact question.
+pub(super) struct Setting {
+    data: Dataset,
+    pub(super) language: Language,
+    pub(super) conditions: Vec<Condition>,
+    /// The database with a relation for each condition.
+    pub(super) db: Database,
+    pub(super) examples: Examples,
+}
+
+impl Setting {
+    pub(super) fn load(
+        cx: &Context,
+        source: &Path,
+        task: &Task,
+        features: &Features,
+    ) -> Result<Self> {
+        let data = cx.load(source, &task.options())?;
+        let examples = data.examples()?.clone();
+        features.language.check(data.database(), &examples)?;
+        let conditions = data.database().quantile_conditions(features.bins.into());
+        let db = data.database().with_conditions(&conditions)?;
+        Ok(Self {
+            data,
+            language: features.language,
+            conditions,
+            db,
+            examples,
+        })
+    }
+
+    pub(super) fn question(&self, limits: &Limits) -> Question {
+        let mut question = Question::new(self.language);
+        question.dimension = limits.dimension.map(NonZeroUsize::get);
+        question.errors = limits
+            .error
+            .as_ref()
+            .map_or(0, |rate| rate.of(self.examples.len()));
+        question
+    }
+
+    pub(super) fn id(&self, example: usize) -> String {
+        self.db.id(self.examples.tuples().get(example))
+    }
+
+    pub(super) fn ids(&self, examples: &[usize]) -> Vec<String> {
+        examples.iter().map(|&example| self.id(example)).collect()
+    }
+
+    pub(super) fn model(&self, separator: &Separator) -> Model {
+        let predictor = match separator.clone() {
+            Separator::Queries(classifier) => Predictor::Scorecard(classifier),
+            Separator::Implicit(classifier) => Predictor::Implicit(classifier),
+            Separator::Formula(definition) => Predictor::Formula(definition),
+        };
+        Model::new(self.data.database().schema(), predictor)
+    }
+}
+
+impl Outputs {
+    pub(super) fn check(&self) -> Result<()> {
+        output::check_writable(self.output.as_deref())?;
+        output::check_writable(self.certificate.as_deref())?;
+        let is_shared = self.output.is_some() && self.output == self.certificate;
+        anyhow::ensure!(!is_shared, "the model and the certificate need a file each");
+        Ok(())
+    }
+
+    pub(super) fn write(
+        &self,
+        cx: &Context,
+        setting: &Setting,
+        separator: Option<&Separator>,
+        claims: Vec<Claim>,
+        stopped: Option<Stop>,
+    ) -> Result<()> {
+        match (&self.output, separator) {
+            (Some(path), Some(separator)) => {
+                io::write_json(path, &setting.model(separator).with_stop(stopped))?;
+                cx.note(format_args!("Wrote the model to {}", path.display()));
+            }
+            (Some(path), None) => cx.warn(format_args!(
+                "there is no model, so {} was not written",
+                path.display()
+            )),
+            (None, _) => {}
+        }
+        match &self.certificate {
+            Some(path) if claims.is_empty() => {
+                cx.warn(format_args!(
+                    "nothing was established, so {} was not written",
+                    path.display()
+                ));
+            }
+            Some(path) => {
+                io::write_json(
+                    path,
+                    &Certificate::new(&setting.db, &setting.examples, setting.language, claims),
+                )?;
+                cx.note(format_args!("Wrote the certificate to {}", path.display()));
+            }
+            None => {}
+        }
+        Ok(())
+    }
+}
