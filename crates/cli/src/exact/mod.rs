@@ -13,6 +13,8 @@ use clap::Subcommand;
 use crate::Outcome;
 use crate::context::Context;
 
+pub(crate) use render::{headline, unfinished};
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Decide whether any classifier over a class of queries separates the labels

@@ -14,7 +14,7 @@ use crate::text::{self, counted, grouped, visible};
 const NAMED: usize = 12;
 
 /// A sentence that begins with the verdict.
-pub(super) fn headline<Y, N>(verdict: &Verdict<Y, N>, sentence: &str) -> String {
+pub(crate) fn headline<Y, N, U>(verdict: &Verdict<Y, N, U>, sentence: &str) -> String {
     let word = match verdict {
         Verdict::Yes(_) => style("Yes:").green(),
         Verdict::No(_) => style("No:").red(),
@@ -27,7 +27,7 @@ pub(super) fn paragraph(sentences: &str) -> String {
     text::hanging("", sentences, text::width())
 }
 
-pub(super) fn unfinished(stop: Stop) -> String {
+pub(crate) fn unfinished(stop: Stop) -> String {
     let advice = match stop {
         Stop::Work => " --time-limit SECONDS replaces the work budget.",
         Stop::Memory => " A smaller language needs less.",
