@@ -112,7 +112,7 @@ impl Board {
             if atoms > Weight::from(Query::MAX_ATOMS as i64) {
                 return Err(Unwritten::TooLarge { atoms });
             }
-            Ok(Pointed::around(&unravelling.expand(), &source.tuple).0)
+            Ok(Pointed::around(&unravelling.expand_connected(), &source.tuple).0)
         };
         let tree = read(1);
         let is_short = tree.as_ref().is_ok_and(|tree| atoms(tree) <= atoms(source));

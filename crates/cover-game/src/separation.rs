@@ -1,9 +1,12 @@
 //! Algorithm 2: each class of indistinguishable tuples takes its majority label.
 
+use std::sync::OnceLock;
+
 use relsep_core::{Budget, Examples, Language, Stop};
 
 use crate::numbering::groups;
-use crate::{Board, Separator, Unwritten};
+use crate::weights::Standing;
+use crate::{Board, Separator};
 
 /// The labelling with the fewest errors that the language can separate (Theorem 7.4).
 pub struct Separation<'a> {
@@ -15,6 +18,7 @@ pub struct Separation<'a> {
     pub(crate) labels: Vec<bool>,
     /// The label of a tuple that no feature is true of.
     pub(crate) majority: bool,
+    pub(crate) ranking: OnceLock<Vec<(usize, Standing)>>,
     misclassified: Vec<usize>,
     clashes: Vec<(usize, usize)>,
 }
@@ -31,6 +35,7 @@ impl Board {
             leaders: Vec::new(),
             labels: Vec::new(),
             majority: 2 * positives.count() >= examples.len(),
+            ranking: OnceLock::new(),
             misclassified: Vec::new(),
             clashes: Vec::new(),
         };
@@ -61,18 +66,29 @@ impl Separation<'_> {
         &self.clashes
     }
 
-    /// The classifier with its features written down if they fit, or else implicit.
+    /// The classifier with its features written down if they fit and that takes moderate work, or
+    /// else implicit.
     /// The board's game must be that of `language`.
     pub fn separator(&self, language: Language, budget: &Budget) -> Result<Separator, Stop> {
-        let written = if self.board.game.is_positive() {
-            self.queries(budget).map(Separator::Queries)
-        } else {
-            self.formula(language, budget).map(Separator::Formula)
+        /// The work spent on writing features down: some tens of seconds.
+        const WRITING: u64 = 1 << 31;
+        let is_positive = self.board.game.is_positive();
+        if is_positive {
+            self.ranked(budget)?;
+        }
+        let write = |budget: &Budget| match is_positive {
+            true => Ok(self.queries(budget).map(Separator::Queries)),
+            false => Ok(self.formula(language, budget).map(Separator::Formula)),
         };
-        match written {
+        match budget
+            .attempt(WRITING, write)?
+            .unwrap_or(Err(Stop::Work.into()))
+        {
             Ok(separator) => Ok(separator),
-            Err(Unwritten::Stopped(stop)) if stop != Stop::Memory => Err(stop),
-            Err(reason) => Ok(Separator::Implicit(self.implicit(budget)?.instead(reason))),
+            Err(reason) => {
+                budget.check()?;
+                Ok(Separator::Implicit(self.implicit(budget)?.instead(reason)))
+            }
         }
     }
 }

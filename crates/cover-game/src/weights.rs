@@ -17,7 +17,7 @@ use crate::preorder::MAX_CLASSES;
 use crate::{ImplicitClassifier, Separation, Unwritten, first_order};
 
 /// How a class stands to those with the other label.
-struct Standing {
+pub(crate) struct Standing {
     /// Those that are above it.
     above: Vec<u32>,
     /// The rounds of the 1-cover game that exclude all the others, if any number does.
@@ -98,7 +98,10 @@ impl Separation<'_> {
     }
 
     /// Each class with its standing, after the opposed classes below it. General features go first.
-    fn ranked(&self, budget: &Budget) -> Result<Vec<(usize, Standing)>, Stop> {
+    pub(crate) fn ranked(&self, budget: &Budget) -> Result<&[(usize, Standing)], Stop> {
+        if let Some(ranked) = self.ranking.get() {
+            return Ok(ranked);
+        }
         if self.labels.len() > MAX_CLASSES {
             return Err(Stop::Memory);
         }
@@ -132,7 +135,7 @@ impl Separation<'_> {
         }
         let mut ranked: Vec<_> = standings.into_iter().enumerate().collect();
         ranked.sort_unstable_by_key(|&(class, _)| rank[class]);
-        Ok(ranked)
+        Ok(self.ranking.get_or_init(|| ranked))
     }
 
     /// The classifier of Algorithm 1, whose features are games and are never written down.
@@ -165,7 +168,7 @@ impl Separation<'_> {
             return Ok(draft.finish());
         }
         let mut tally = self.tally();
-        for (class, standing) in self.ranked(budget)? {
+        for &(class, ref standing) in self.ranked(budget)? {
             let Some(weight) = tally.lack(class) else {
                 continue;
             };
@@ -204,7 +207,7 @@ impl Separation<'_> {
             BitSet::from_members(board.tuples.len(), classes.map(|class| self.leaders[class]))
         };
         let (mut tally, mut features, mut atoms) = (self.tally(), Vec::new(), 0);
-        for (class, standing) in self.ranked(budget)? {
+        for &(class, ref standing) in self.ranked(budget)? {
             let is_right = (tally.scores[class] >= self.threshold()) == self.labels[class];
             let Some(mut weight) = tally.lack(class).filter(|_| !is_right) else {
                 continue;

@@ -50,16 +50,9 @@ impl Board {
         if play.lost_in().is_some() {
             return Ok(None);
         }
-        let bags = challenger
-            .arena(k, budget)?
-            .bags
-            .iter()
-            .enumerate()
-            .map(|(index, bag)| {
-                let answers = play.answers(index).map(|answer| rename(answer, &right));
-                (rename(&bag.elements, &left), answers.collect())
-            });
-        Ok(Some(Strategy::Answers(bags.collect())))
+        Ok(Some(
+            play.strategy(|e| left[e as usize], |e| right[e as usize]),
+        ))
     }
 }
 

@@ -17,6 +17,7 @@ pub struct Dataset {
     pub(crate) warnings: Vec<String>,
     pub(crate) declared: SchemaFile,
     pub(crate) is_sample: bool,
+    pub(crate) has_default_entities: bool,
 }
 
 impl Dataset {
@@ -40,6 +41,7 @@ impl Dataset {
             warnings: Vec::new(),
             declared: SchemaFile::default(),
             is_sample: false,
+            has_default_entities: false,
         }
     }
 
@@ -51,6 +53,11 @@ impl Dataset {
     /// All that there is to predict, labelled or not, in the order of the source.
     pub fn entities(&self) -> Result<&Tuples> {
         self.entities.as_ref().map_err(Clone::clone)
+    }
+
+    /// Whether the relation `entity` was made from the examples, since the facts state none.
+    pub fn has_default_entities(&self) -> bool {
+        self.has_default_entities
     }
 
     /// The labelled entities, in the order of the database. All may be of one class.

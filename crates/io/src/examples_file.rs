@@ -46,6 +46,15 @@ impl ExamplesFile {
         }
     }
 
+    /// Each cell that names an element.
+    #[cfg(feature = "sqlite")]
+    pub(crate) fn ids(&self) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+        let cells = move |&column: &usize| {
+            (0..self.table.len).filter_map(move |row| self.table.columns[column].spelled(row))
+        };
+        self.ids.iter().flat_map(cells)
+    }
+
     /// `TABLE.A, TABLE.B` side by side are the parts of one composite key.
     fn positions<'a>(&self, tables: impl Iterator<Item = &'a str> + Clone) -> Vec<Position> {
         let mut positions: Vec<Position> = Vec::new();

@@ -32,6 +32,8 @@ mod labels;
 mod leaks;
 mod limits;
 mod load;
+#[cfg(feature = "sqlite")]
+mod local;
 mod names;
 mod options;
 mod output;
@@ -50,6 +52,8 @@ pub use error::Error;
 pub use facts::parse_facts;
 pub use finding::{Finding, Role};
 pub use load::{load, load_as, pack};
+#[cfg(feature = "sqlite")]
+pub use local::LocalSqlite;
 pub use options::{DateOrder, DecimalMark, Options};
 pub use output::{csv_field, write_atomically};
 #[cfg(feature = "parquet")]

@@ -1,6 +1,6 @@
 //! The saved model.
 
-use relsep_core::{Budget, Classifier, Database, Prediction, Schema, Stop, Tuples};
+use relsep_core::{Budget, Classifier, Database, InMemory, Prediction, Schema, Stop, Tuples};
 use serde::{Deserialize, Serialize};
 
 use crate::header::{Format, Version};
@@ -29,6 +29,8 @@ pub enum Predictor {
     Implicit(relsep_cover_game::ImplicitClassifier),
     /// A formula of FOCN(P).
     Formula(relsep_logic::Definition),
+    /// A hypothesis that looks only near a tuple, and so needs no more than local access.
+    Local(relsep_focn_learner::Hypothesis),
 }
 
 impl Model {
@@ -86,6 +88,7 @@ impl Model {
             Predictor::Scorecard(classifier) => classifier.classes(),
             Predictor::Implicit(classifier) => classifier.classes(),
             Predictor::Formula(definition) => &definition.classes,
+            Predictor::Local(hypothesis) => hypothesis.classes(),
         }
     }
 
@@ -101,6 +104,12 @@ impl Model {
             Predictor::Implicit(classifier) => classifier
                 .predict(db, tuples, budget)
                 .map_err(|error| Error::of(error, budget)),
+            Predictor::Local(hypothesis) => {
+                let mut access = InMemory::new(db, hypothesis.symbols().into())?;
+                hypothesis
+                    .predict(&mut access, tuples, budget)
+                    .map_err(|error| Error::of(error, budget))
+            }
             Predictor::Formula(definition) => definition
                 .predict(db, tuples, budget)
                 .map_err(|error| Error::of(error, budget)),

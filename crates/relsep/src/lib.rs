@@ -33,6 +33,8 @@ pub use relsep_certificate as certificate;
 pub use relsep_cover_game as cover_game;
 #[cfg(feature = "cq-enum")]
 pub use relsep_cq_enum as cq_enum;
+#[cfg(feature = "focn-learner")]
+pub use relsep_focn_learner as focn_learner;
 #[cfg(feature = "io")]
 pub use relsep_io as io;
 #[cfg(feature = "logic")]

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::args::{DATA, Reading};
 use crate::context::{self, Context};
-use crate::{output, text};
+use crate::{games, output, text};
 
 pub(super) const HEADER: &str = "id,prediction,score,probability";
 
@@ -51,26 +51,39 @@ impl Predict {
             anyhow::bail!("predictions are written as CSV; only `features` writes Parquet");
         }
         let model = context::read_model(&inputs.model)?;
-        let data = cx.load_for(&model, &inputs.data, &inputs.reading)?;
-        let (db, entities, classes) = (data.database(), data.entities()?, model.classes());
-        let predictions = match model.predict(db, entities, &cx.time_limit()) {
-            Err(model::Error::Stopped(stop)) => return Err(stop.into()),
-            predictions => predictions?,
-        };
-        let rows = || entities.iter().map(|tuple| db.id(tuple)).zip(&predictions);
+        let (ids, predictions) =
+            match games::predict_locally(cx, &model, &inputs.data, &inputs.reading)? {
+                Some((ids, predictions)) => (
+                    Box::new(ids.into_iter()) as Box<dyn Iterator<Item = String> + Send>,
+                    predictions,
+                ),
+                None => {
+                    let data = cx.load_for(&model, &inputs.data, &inputs.reading)?;
+                    let (db, entities) = (data.database().clone(), data.entities()?.clone());
+                    let predictions = match model.predict(&db, &entities, &cx.time_limit()) {
+                        Err(model::Error::Stopped(stop)) => return Err(stop.into()),
+                        predictions => predictions?,
+                    };
+                    (
+                        Box::new((0..entities.len()).map(move |at| db.id(entities.get(at)))) as _,
+                        predictions,
+                    )
+                }
+            };
+        let (mut rows, classes) = (ids.zip(&predictions), model.classes());
         if cx.json && path.is_none() {
             let row = |(id, p): (String, &Prediction)| json!({ "id": id, "prediction": classes[p.class], "score": p.score, "probability": p.probability });
-            let rows: Value = rows().map(row).collect();
-            return output::print_json(&json!({ "rows": entities.len(), "predictions": rows }));
+            let rows: Value = rows.map(row).collect();
+            return output::print_json(&json!({ "rows": predictions.len(), "predictions": rows }));
         }
         output::write(path, |out| {
             writeln!(out, "{HEADER}")?;
-            rows().try_for_each(|(id, prediction)| {
+            rows.try_for_each(|(id, prediction)| {
                 write_row(out, &id, classes, prediction)?;
                 out.write_all(b"\n")
             })
         })?;
-        inputs.conclude(cx, entities.len(), json!({}))
+        inputs.conclude(cx, predictions.len(), json!({}))
     }
 }
 

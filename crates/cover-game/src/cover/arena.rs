@@ -132,6 +132,13 @@ impl Arena {
         Ok(arena)
     }
 
+    /// The arena of the k-cover game on a source that need not be connected.
+    pub(crate) fn anywhere(source: &Pointed, k: usize, budget: &Budget) -> Result<Self, Stop> {
+        let mut arena = Self::new(source, k, budget)?;
+        arena.bags.iter_mut().for_each(|bag| bag.opening = true);
+        Ok(arena)
+    }
+
     /// The arena in which Spoiler may pebble just these sets, each a union of facts.
     pub(crate) fn with_bags(
         source: &Pointed,

@@ -1,7 +1,6 @@
 //! The existential k-cover game: in general, and tuned for k = 1 on relations of arity at most 2.
 //!
-//! The tuple is pinned for the whole game. A source is always connected to it, and numbered with the
-//! pinned elements first.
+//! The tuple is pinned for the whole game. A source is numbered with the pinned elements first.
 
 mod arena;
 mod play;

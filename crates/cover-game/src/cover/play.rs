@@ -1,7 +1,7 @@
 //! One cover game, played round by round. A position is a partial homomorphism on a bag, and it
 //! falls when some overlapping bag has no standing position that agrees with it.
 
-use relsep_core::{BitSet, Budget, Element, Stop, Structure};
+use relsep_core::{BitSet, Budget, Element, Stop, Strategy, Structure};
 
 use super::{Arena, Mismatch, pin};
 use crate::numbering::{Numbering, as_set};
@@ -82,12 +82,30 @@ impl<'a> Play<'a> {
     }
 
     /// Duplicator's standing answers on a bag.
-    pub(crate) fn answers(&self, bag: usize) -> impl Iterator<Item = &[Element]> {
+    fn answers(&self, bag: usize) -> impl Iterator<Item = &[Element]> {
         let positions = self.images[bag].chunks_exact(self.arena.bags[bag].elements.len());
         let standing = positions
             .zip(&self.falls[bag])
             .filter(|(_, fall)| **fall == STANDING);
         standing.map(|(images, _)| images)
+    }
+
+    /// All her standing answers, with the elements of the source and of the target renamed.
+    pub(crate) fn strategy(
+        &self,
+        left: impl Fn(Element) -> Element,
+        right: impl Fn(Element) -> Element,
+    ) -> Strategy {
+        let bags = self.arena.bags.iter().enumerate().map(|(index, bag)| {
+            let answers = self
+                .answers(index)
+                .map(|answer| answer.iter().map(|&e| right(e)).collect());
+            (
+                bag.elements.iter().map(|&e| left(e)).collect(),
+                answers.collect(),
+            )
+        });
+        Strategy::Answers(bags.collect())
     }
 
     /// The values that Duplicator's strategy uses for each element, in a target of that size.

@@ -105,6 +105,15 @@ impl<'a> Unravelling<'a> {
 
     /// The body of the query, whose head is the source's tuple.
     pub(crate) fn expand(&self) -> Structure {
+        self.body().structure()
+    }
+
+    /// As [`expand`](Self::expand), with every atom tied to the head. The source must be connected.
+    pub(crate) fn expand_connected(&self) -> Structure {
+        self.body().connect()
+    }
+
+    fn body(&self) -> Body<'a> {
         let source = &self.play.arena.source;
         let mut body = Body {
             source,
@@ -126,7 +135,7 @@ impl<'a> Unravelling<'a> {
                 ));
             }
         }
-        body.connect()
+        body
     }
 }
 
@@ -138,6 +147,13 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
+    fn structure(&self) -> Structure {
+        Structure::new(
+            self.origins.len(),
+            self.facts.iter().map(|(symbol, args)| (*symbol, args)),
+        )
+    }
+
     /// Adds a fact of the source, with new variables for the elements that have none.
     fn copy(&mut self, fact: usize, variables: &mut BTreeMap<Element, Element>) {
         let (symbol, elements) = self.source.structure().fact(fact);
@@ -157,7 +173,7 @@ impl Body<'_> {
     fn connect(mut self) -> Structure {
         let structure = self.source.structure();
         loop {
-            let body = Structure::new(self.origins.len(), self.facts.iter().map(|(s, a)| (*s, a)));
+            let body = self.structure();
             let reached = set_of(body.component(&self.source.tuple));
             let variables = 0..body.size() as Element;
             let detached = variables.filter(|variable| reached.binary_search(variable).is_err());

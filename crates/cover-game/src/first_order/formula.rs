@@ -71,12 +71,20 @@ impl Separation<'_> {
             .into_iter()
             .chain((3..).map(|i| format!("z{i}")));
         let variables = head.iter().cloned().chain(spare).take(pebbles).collect();
-        let mut spoiler = Spoiler::new(&self.board.whole, &symbols, variables, budget)?;
-        let negatives: Vec<_> = self
-            .with_label(false)
+        let [negatives, mut open] =
+            [false, true].map(|label| Vec::from_iter(self.with_label(label)));
+        let mut spoiler = Spoiler::new(
+            &self.board.whole,
+            &symbols,
+            variables,
+            [&negatives, &open],
+            budget,
+        )?;
+        let negatives: Vec<_> = negatives
+            .iter()
             .map(|tuple| spoiler.placement(tuple))
             .collect();
-        let (mut open, mut disjuncts) = (Vec::from_iter(self.with_label(true)), Vec::new());
+        let mut disjuncts = Vec::new();
         while let Some(tuple) = open.pop() {
             let formula = spoiler.tell(&spoiler.placement(tuple), negatives.clone())?;
             // A positive that this formula is not shown to be true of gets one of its own.

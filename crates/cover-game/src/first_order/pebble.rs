@@ -61,7 +61,7 @@ impl Pebbles {
             let (mut table, mut placement) = (Vec::with_capacity(count), vec![0; k]);
             for index in 0..count {
                 if index % radix == 0 {
-                    budget.spend((k * (radix + structure.facts().len())) as u64)?;
+                    budget.spend((k * (20 * radix + structure.facts().len())) as u64)?;
                 }
                 let mut rest = index;
                 for element in placement.iter_mut().rev() {
@@ -87,7 +87,7 @@ impl Pebbles {
             let (mut lines, mut refined, mut line) =
                 (Numbering::default(), Numbering::default(), Vec::new());
             for ((&radix, old), new) in self.radices.iter().zip(&self.colours).zip(&mut next) {
-                budget.spend(4 * old.len() as u64)?;
+                budget.spend(10 * old.len() as u64)?;
                 let stride = radix.pow((self.k - 1 - pebble) as u32);
                 let starts = (0..old.len())
                     .step_by(stride * radix)

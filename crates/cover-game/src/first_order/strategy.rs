@@ -7,7 +7,7 @@ use super::pebble::{Literal, Pebbles, atoms};
 use super::two_pebbles::TwoPebbles;
 use crate::Unwritten;
 use crate::distinguish::check_size;
-use crate::numbering::set_of;
+use crate::numbering::{groups, set_of};
 
 /// A round takes a negation, a quantifier and a conjunction.
 const MAX_ROUNDS: usize = Formula::MAX_DEPTH / 3 - 1;
@@ -17,7 +17,8 @@ const MAX_COLOURS: usize = 1 << 26;
 
 /// The colours after each round.
 enum History {
-    Elements(Vec<Vec<u32>>),
+    /// The colour of each element, and the elements of each colour.
+    Elements(Vec<(Vec<u32>, Vec<Vec<usize>>)>),
     Placements(Vec<Pebbles>),
 }
 
@@ -36,41 +37,61 @@ pub(super) struct Spoiler<'a> {
 }
 
 impl<'a> Spoiler<'a> {
-    /// Plays with a pebble for each variable, for as many rounds as a formula can be deep.
+    /// Plays with a pebble for each variable, until no tuple of one side is like one of the other.
     pub(super) fn new(
         structure: &'a Structure,
         symbols: &'a [Symbol],
         variables: Vec<String>,
+        sides: [&[&[Element]]; 2],
         budget: &'a Budget,
-    ) -> Result<Self, Stop> {
-        let (history, rounds) = if variables.len() <= 2 {
-            let mut game = TwoPebbles::new([structure].into_iter(), variables.len());
-            let mut rounds = game.colours.clone();
-            while rounds.len() <= MAX_ROUNDS && game.refine(budget)? {
-                rounds.extend(game.colours.clone());
-            }
-            let count = rounds.len();
-            (History::Elements(rounds), count)
+    ) -> Result<Self, Unwritten> {
+        let k = variables.len();
+        let history = if k <= 2 {
+            History::Elements(Vec::new())
         } else {
-            let mut game = Pebbles::new([structure], variables.len(), budget)?;
-            let mut rounds = vec![game.clone()];
-            while rounds.len() <= MAX_ROUNDS.min(MAX_COLOURS / game.placements())
-                && game.refine(budget)?
-            {
-                rounds.push(game.clone());
-            }
-            let count = rounds.len();
-            (History::Placements(rounds), count)
+            History::Placements(Vec::new())
         };
-        Ok(Self {
+        let mut this = Self {
             structure,
             symbols,
             variables,
             history,
-            rounds,
+            rounds: 0,
             atoms: 0,
             budget,
-        })
+        };
+        let mut two = (k <= 2).then(|| TwoPebbles::new([structure].into_iter(), k));
+        loop {
+            let is_new = match (&mut this.history, &mut two) {
+                (History::Elements(rounds), Some(game)) => {
+                    let is_new = rounds.is_empty() || game.refine(budget)?;
+                    rounds.push((game.colours[0].clone(), groups(&game.colours[0])));
+                    is_new
+                }
+                (History::Placements(rounds), _) => {
+                    let first = || Pebbles::new([structure], k, budget);
+                    let mut game = rounds.last().cloned().map_or_else(first, Ok)?;
+                    if rounds.len() * game.placements() > MAX_COLOURS {
+                        return Err(Stop::Memory.into());
+                    }
+                    let is_new = rounds.is_empty() || game.refine(budget)?;
+                    rounds.push(game);
+                    is_new
+                }
+                _ => false,
+            };
+            let colour = |tuple: &&[Element]| this.colour(this.rounds, &this.placement(tuple));
+            let first = set_of(sides[0].iter().map(colour));
+            let is_apart = sides[1]
+                .iter()
+                .all(|tuple| first.binary_search(&colour(tuple)).is_err());
+            this.rounds += 1;
+            if is_apart {
+                return Ok(this);
+            } else if !is_new || this.rounds > MAX_ROUNDS {
+                return Err(Unwritten::Indistinguishable);
+            }
+        }
     }
 
     /// The placement with the first pebbles on `tuple` and the others off the board.
@@ -85,7 +106,7 @@ impl<'a> Spoiler<'a> {
             History::Elements(rounds) => {
                 let colours = placement
                     .iter()
-                    .filter_map(|&e| rounds[round].get(e as usize));
+                    .filter_map(|&e| rounds[round].0.get(e as usize));
                 (colours.copied().collect(), atoms(self.structure, placement))
             }
             History::Placements(rounds) => (vec![rounds[round].colour(0, placement)], Vec::new()),
@@ -99,13 +120,44 @@ impl<'a> Spoiler<'a> {
         from: &[Element],
         pebble: usize,
     ) -> Result<Vec<(Colour, Placement)>, Stop> {
-        self.budget.spend(16 * self.structure.size() as u64)?;
+        let size = self.structure.size() as Element;
+        let elements = match &self.history {
+            // Away from the other pebble, one element of a colour is as good as another.
+            History::Elements(rounds) => {
+                let others = from
+                    .iter()
+                    .enumerate()
+                    .filter(|&(at, &e)| at != pebble && e < size)
+                    .map(|(_, &e)| e);
+                let facts = others.clone().flat_map(|e| self.structure.occurrences(e));
+                let near = set_of(
+                    facts
+                        .flat_map(|(fact, _)| self.structure.fact(fact).1)
+                        .copied()
+                        .chain(others),
+                );
+                let stranger = |members: &Vec<usize>| {
+                    members
+                        .iter()
+                        .map(|&e| e as Element)
+                        .find(|e| near.binary_search(e).is_err())
+                };
+                rounds[round]
+                    .1
+                    .iter()
+                    .filter_map(stranger)
+                    .chain(near.iter().copied())
+                    .collect()
+            }
+            History::Placements(_) => Vec::from_iter(0..size),
+        };
+        self.budget.spend(100 * elements.len() as u64)?;
         let moved = |element| {
             let mut placement = from.to_vec();
             placement[pebble] = element;
             (self.colour(round, &placement), placement)
         };
-        let mut line = set_of((0..self.structure.size() as Element).map(moved));
+        let mut line = set_of(elements.into_iter().map(moved));
         line.dedup_by(|a, b| a.0 == b.0);
         Ok(line)
     }
@@ -119,6 +171,8 @@ impl<'a> Spoiler<'a> {
         let colours: Vec<_> = (0..self.rounds)
             .map(|round| self.colour(round, own))
             .collect();
+        self.budget
+            .spend((50 * self.rounds * others.len()) as u64)?;
         let mut open = Vec::new();
         for other in others {
             let round =

@@ -68,7 +68,7 @@ impl<'a> TwoPebbles<'a> {
             budget.spend(
                 neighbours
                     .iter()
-                    .map(|around| 4 + 4 * around.len() as u64)
+                    .map(|around| 20 + 10 * around.len() as u64)
                     .sum(),
             )?;
             let mut sizes: HashMap<u32, usize> = HashMap::new();

@@ -7,16 +7,24 @@ use relsep_core::Structure;
 type Map = BTreeMap<u32, u32>;
 
 /// The map with these pairs, if it is a function that keeps the facts within its domain.
-fn partial_homomorphism(
+fn maps_into(
     structure: &Structure,
+    target: &Structure,
     pairs: impl Iterator<Item = (u32, u32)> + Clone,
 ) -> bool {
     let map: Map = pairs.clone().collect();
     let is_kept = |(symbol, args): (u32, &[u32])| {
         let image: Option<Vec<_>> = args.iter().map(|e| map.get(e).copied()).collect();
-        image.is_none_or(|image| structure.facts().any(|fact| fact == (symbol, &image[..])))
+        image.is_none_or(|image| target.facts().any(|fact| fact == (symbol, &image[..])))
     };
     pairs.into_iter().all(|(from, to)| map[&from] == to) && structure.facts().all(is_kept)
+}
+
+fn partial_homomorphism(
+    structure: &Structure,
+    pairs: impl Iterator<Item = (u32, u32)> + Clone,
+) -> bool {
+    maps_into(structure, structure, pairs)
 }
 
 fn partial_isomorphism(
@@ -56,7 +64,11 @@ pub(crate) fn maps(structure: &Structure, from: &[u32], to: &[u32], both_ways: b
 }
 
 /// Spoiler places or lifts one pebble at a time, while k facts cover the pebbled elements.
-pub(crate) fn cover_game(structure: &Structure, from: &[u32], to: &[u32], k: usize) -> bool {
+pub(crate) fn cover_game(
+    (structure, from): (&Structure, &[u32]),
+    (target, to): (&Structure, &[u32]),
+    k: usize,
+) -> bool {
     let size = structure.size() as u32;
     let mut covered = BTreeSet::from([0u32]);
     for _ in 0..k {
@@ -71,8 +83,12 @@ pub(crate) fn cover_game(structure: &Structure, from: &[u32], to: &[u32], k: usi
     let mut standing = BTreeSet::<Map>::new();
     for set in (0..1 << size).filter(|&set| is_legal(set)) {
         let elements: Vec<_> = (0..size).filter(|e| set >> e & 1 == 1).collect();
-        for images in tuples(size as usize, elements.len()) {
-            if partial_homomorphism(structure, pairs(&elements, &images).chain(pairs(from, to))) {
+        for images in tuples(target.size(), elements.len()) {
+            if maps_into(
+                structure,
+                target,
+                pairs(&elements, &images).chain(pairs(from, to)),
+            ) {
                 standing.insert(pairs(&elements, &images).collect());
             }
         }
@@ -86,7 +102,7 @@ pub(crate) fn cover_game(structure: &Structure, from: &[u32], to: &[u32], k: usi
                     return before.contains(&next);
                 }
                 !is_legal(map.keys().fold(1 << element, |set, e| set | 1 << e))
-                    || (0..size).any(|image| {
+                    || (0..target.size() as u32).any(|image| {
                         next.insert(element, image);
                         before.contains(&next)
                     })

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use relsep_certificate::Claim;
 use relsep_core::{BitSet, Budget, Examples, Language, Structure};
-use relsep_cover_game::{Game, Separator, select};
+use relsep_cover_game::{Game, Separator, Winner, play, select};
 
 use crate::literal;
 use crate::support::{Task, random};
@@ -47,10 +47,44 @@ fn cover_games_agree_with_the_literal_game() {
         for task in tasks(k as u64, count, most) {
             let structure = Structure::of(&task.db);
             assert_agrees(&task, Game::Cover(k), |a, b| {
-                literal::cover_game(&structure, a, b, k)
+                literal::cover_game((&structure, a), (&structure, b), k)
             });
         }
     }
+}
+
+#[test]
+fn the_winner_between_two_structures_has_a_strategy() {
+    let (budget, mut tasks, mut wins) = (Budget::default(), tasks(11, 400, 4), [0, 0]);
+    while let (Some(left), Some(right)) = (tasks.next(), tasks.next()) {
+        let arities = |task: &Task| Vec::from_iter(task.db.relations().iter().map(|it| it.arity()));
+        if arities(&left)
+            .iter()
+            .zip(arities(&right))
+            .any(|(a, b)| *a != b)
+        {
+            continue;
+        }
+        let [source, target] = [left, right].map(|task| Structure::of(&task.db));
+        for k in [1, 2] {
+            let expected = literal::cover_game((&source, &[0]), (&target, &[1]), k);
+            wins[usize::from(expected)] += 1;
+            match play(k, (&source, &[0]), (&target, &[1]), &budget).unwrap() {
+                Winner::Duplicator(_) => assert!(expected),
+                Winner::Spoiler { atoms, query } => {
+                    let (body, head) = query.unwrap();
+                    let holds = |structure, at| {
+                        body.homomorphism(&head, structure, &[at], &budget)
+                            .unwrap()
+                            .is_some()
+                    };
+                    assert!(!expected && holds(&source, 0) && !holds(&target, 1));
+                    assert!(atoms >= (body.facts().len() as i64).into());
+                }
+            }
+        }
+    }
+    assert!(wins.iter().all(|&count| count > 20), "{wins:?}");
 }
 
 #[test]

@@ -45,7 +45,7 @@ pub(crate) fn are_relations(tables: &[RawTable]) -> bool {
     tables.iter().all(|table| arguments(table).is_some())
 }
 
-fn arguments(table: &RawTable) -> Option<Vec<usize>> {
+pub(crate) fn arguments(table: &RawTable) -> Option<Vec<usize>> {
     let column = |n| {
         table
             .headers
@@ -103,6 +103,7 @@ pub(crate) fn default_entities(data: &mut Dataset) {
     {
         let relation = relsep_core::Relation::new("entity", entities.clone());
         data.database = data.database.with_relations([relation]);
+        data.has_default_entities = true;
     }
 }
 

@@ -29,6 +29,8 @@ struct Heading {
     findings: Vec<Finding>,
     warnings: Vec<String>,
     is_sample: bool,
+    #[serde(default)]
+    has_default_entities: bool,
     has_entities: bool,
     /// None if there are no labels.
     classes: Option<Vec<String>>,
@@ -46,6 +48,7 @@ pub(crate) fn write(path: &Path, data: &Dataset, tables: &[RawTable]) -> Result<
             findings: data.findings.clone(),
             warnings: data.warnings.clone(),
             is_sample: data.is_sample,
+            has_default_entities: data.has_default_entities,
             has_entities: entities.is_some(),
             classes: examples.map(|examples| examples.classes().into()),
             tables: tables.len(),
@@ -137,6 +140,7 @@ impl Snapshot {
             data.findings.clone_from(&heading.findings);
             data.warnings.clone_from(&heading.warnings);
             data.is_sample = heading.is_sample;
+            data.has_default_entities = heading.has_default_entities;
             Ok(data)
         };
         read().map_err(|error| Error::file(&self.path, error))

@@ -52,7 +52,7 @@ pub(crate) trait Engine {
 
 /// A name in SQL.
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
-pub(super) fn identifier(name: &str) -> String {
+pub(crate) fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 

@@ -8,7 +8,7 @@ pub(crate) mod parquet;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(feature = "sqlite")]
-mod sqlite;
+pub(crate) mod sqlite;
 
 use std::fs::File;
 use std::io::Read;

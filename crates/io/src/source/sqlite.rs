@@ -19,13 +19,13 @@ const KEY: &str = "SELECT name FROM pragma_table_info(?1) WHERE pk > 0 ORDER BY 
 const REFERENCES: &str =
     r#"SELECT seq, "table", "from", "to" FROM pragma_foreign_key_list(?1) ORDER BY id, seq"#;
 
-pub(super) struct Sqlite {
-    connection: Connection,
-    path: PathBuf,
+pub(crate) struct Sqlite {
+    pub(crate) connection: Connection,
+    pub(crate) path: PathBuf,
 }
 
 impl Sqlite {
-    pub(super) fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let fault = |error| Error::file(path, error);
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags).map_err(fault)?;
