@@ -24,13 +24,9 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
             write_case(&task, &relsep, &cases.join(&task.name))?;
         }
     } else {
+        let mut build = shell::cargo(&["build", "--workspace"]);
+        shell::run(build.args(["--example", "random_cases"]))?;
         shell::run(shell::fixtures().env("RELSEP_CASES", &cases))?;
-        shell::run(&mut shell::cargo(&[
-            "build",
-            "--workspace",
-            "--example",
-            "random_cases",
-        ]))?;
         let generator = shell::target()?.join("debug/examples/random_cases");
         shell::run(Command::new(generator).arg(&cases).arg(RANDOM_CASES))?;
     }
