@@ -7,7 +7,7 @@ use relsep_core::{
 
 use crate::progress::Progress;
 use crate::search::{self, Outcome};
-use crate::size::{self, Trials};
+use crate::size::Trials;
 use crate::space::Space;
 use crate::{Kinds, Options, Validation, folds, points};
 
@@ -87,7 +87,7 @@ pub(crate) fn fit_in_turn(
     let curve = trials.curve();
     let stage = match whole.exact || curve.is_empty() {
         true => whole.stages.len() - 1,
-        false => size::best(&curve),
+        false => trials.best(&curve, &whole),
     };
     let trial = curve.get(stage).or(curve.last());
     let arity = examples.tuples().arity();

@@ -230,6 +230,25 @@ fn penalty((index, weight): (usize, &f64)) -> f64 {
     }
 }
 
+/// The loss of one model, or of the softmax of several.
+pub(crate) fn joint_loss<'a>(models: impl Iterator<Item = &'a Logistic> + Clone) -> f64 {
+    let loss = |model: &Logistic| {
+        let own = model.signs.iter().zip(model.gradients.as_flattened());
+        let misses = own.filter(|row| *row.0 > 0.0).map(|row| f64::from(*row.1));
+        let penalty: f64 = model.weights.iter().enumerate().map(penalty).sum();
+        penalty - misses.map(|miss| (1.0 - miss).max(1e-9).ln()).sum::<f64>()
+    };
+    models
+        .map(|model| {
+            if model.rivals.is_empty() {
+                model.loss
+            } else {
+                loss(model)
+            }
+        })
+        .sum()
+}
+
 /// For each row, the log of the summed exponentials of the scores of all models but one.
 pub(crate) fn rivals<'a>(
     models: impl Iterator<Item = &'a Logistic> + Clone,

@@ -6,8 +6,8 @@ use crate::metrics::{auc, mean};
 use crate::search::Outcome;
 use crate::{HeldOut, SizeScore, Validation};
 
-/// The held-out nats that each feature must save.
-const FEATURE_CHARGE: f64 = 0.05;
+/// How far the training loss flatters a scorecard, as a multiple of its charges.
+const OPTIMISM: f64 = 1.5;
 /// The precision of a prior that held-out scores need no stretching or shrinking.
 const TRUST_PRIOR: f64 = 4.0;
 
@@ -189,16 +189,21 @@ impl Trials<'_> {
     }
 }
 
-/// The stage with the least held-out loss, where each is blended with its neighbours against noise.
-pub(crate) fn best(curve: &[Trial]) -> usize {
-    let cost = |at: usize| {
-        let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
-        let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| at > 0);
-        let own = curve[at].loss;
-        (own + around.unwrap_or(own)) / 2.0 + FEATURE_CHARGE * curve[at].score.features as f64
-    };
-    let costs = (0..curve.len()).map(|at| (cost(at), at));
-    costs
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or(0, |best| best.1)
+impl Trials<'_> {
+    /// The stage with the least held-out loss, where each is blended with its neighbours against
+    /// noise. For examples that were never held out, the charged loss of the `whole` search stands in.
+    pub(crate) fn best(&self, curve: &[Trial], whole: &Outcome) -> usize {
+        let held_out: usize = self.folds.iter().map(|fold| fold.0.count()).sum();
+        let unseen = 1.0 - held_out as f64 / self.examples.len() as f64;
+        let cost = |at: usize| {
+            let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
+            let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| at > 0);
+            let (own, stage) = (curve[at].loss, whole.stage(at));
+            (own + around.unwrap_or(own)) / 2.0 + unseen * (stage.loss + OPTIMISM * stage.charge)
+        };
+        let costs = (0..curve.len()).map(|at| (cost(at), at));
+        costs
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(0, |best| best.1)
+    }
 }

@@ -228,7 +228,7 @@ impl<'a> Card<'a> {
     }
 }
 
-fn charge(terms: &[Term]) -> f64 {
+pub(super) fn charge(terms: &[Term]) -> f64 {
     terms.iter().map(|term| term.charge).sum()
 }
 

@@ -19,7 +19,7 @@ const COVER_WIDTH: Width = Width {
 /// The conjunctions of each length that are extended, and the most tests in a rule.
 const CONJUNCTIONS: usize = 10;
 const RULE_LITERALS: usize = 4;
-/// The searches for new tests that go into one rule. Once it is pure, one more ends it.
+/// The searches for new tests that go into one rule. They end sooner once it stays pure.
 const ATTEMPTS: usize = 8;
 
 #[derive(Clone)]
@@ -113,7 +113,9 @@ impl Cover<'_> {
             lead = self.combine(wanted);
             let covered = self.pure.iter().map(|c| c.rows.count_common(wanted)).max();
             let pure = !lead.rows(all.universe()).intersects(&self.negatives);
-            if pure && covered == Some(best) {
+            if covered == Some(wanted.count()) && attempt > 1
+                || pure && covered == Some(best) && attempt > 2
+            {
                 break;
             }
             best = covered.unwrap_or(0);
@@ -122,10 +124,19 @@ impl Cover<'_> {
 
     /// Adds tests that tell the `wanted` from the other `rows`.
     fn gather(&mut self, rows: &BitSet, wanted: &BitSet, lead: &Rule, budget: &Budget) {
-        let rate = rows.count_common(wanted) as f32 / rows.count() as f32;
-        let pull = |row| match rows.contains(row) {
-            true => [f32::from(wanted.contains(row)) - rate, rate * (1.0 - rate)],
-            false => [0.0; 2],
+        // Both sides weigh as much as all examples, so that the last few errors still pull.
+        let (hits, weight) = (
+            rows.count_common(wanted),
+            rows.universe().clamp(50, 2_000) as f32,
+        );
+        let sides = [-weight / (rows.count() - hits) as f32, weight / hits as f32];
+        let pull = |row| {
+            let gradient = sides[usize::from(wanted.contains(row))];
+            if rows.contains(row) {
+                [gradient, gradient.abs() / 2.0]
+            } else {
+                [0.0; 2]
+            }
         };
         let pulls: Vec<[f32; 2]> = (0..rows.universe()).map(pull).collect();
         let rounded = Pulls::new(&pulls, 8_000);

@@ -14,7 +14,7 @@ pub(crate) mod timing;
 
 use relsep_core::{BitSet, Budget};
 
-use crate::logistic::{Logistic, rivals};
+use crate::logistic::{Logistic, joint_loss, rivals};
 use crate::progress::Progress;
 use crate::rule::Rule;
 use crate::space::Space;
@@ -28,6 +28,9 @@ const GROWTH: usize = 4;
 /// The scorecards with at most some number of features each.
 pub(crate) struct Stage {
     pub(crate) size: usize,
+    /// The training loss, and the charges for the features.
+    pub(crate) loss: f64,
+    pub(crate) charge: f64,
     pub(crate) rules: Vec<Vec<Rule>>,
     /// For each scorecard, the log-odds of each row that was held out.
     pub(crate) held_out: Vec<Vec<f32>>,
@@ -79,7 +82,7 @@ pub(crate) fn search_rules(
     let (rules, exact) = cover::cover(
         space,
         (&positives, negatives),
-        (most, model.loss / 2.0),
+        (most, model.loss / 3.0),
         budget,
     );
     let mut accepted = BitSet::empty(train.universe());
@@ -89,6 +92,8 @@ pub(crate) fn search_rules(
     let held_out = train.clone().complement();
     let stage = |model: &Logistic, rules: Vec<Rule>| Stage {
         size: rules.len(),
+        loss: model.loss,
+        charge: rules.iter().map(Rule::charge).sum(),
         rules: vec![rules],
         held_out: vec![held_out.iter().map(|row| model.scores()[row]).collect()],
     };
@@ -122,6 +127,8 @@ pub(crate) fn search(
     };
     let stage = |cards: &[Card], size| Stage {
         size,
+        loss: joint_loss(cards.iter().map(|card| &card.model)),
+        charge: cards.iter().map(|card| card::charge(&card.terms)).sum(),
         rules: cards.iter().map(rules).collect(),
         held_out: cards.iter().map(scores).collect(),
     };

@@ -36,6 +36,8 @@ const INNER_ROOM: usize = 48;
 /// The work of a round's proposals, per example and in all.
 const WORK_PER_EXAMPLE: usize = 1500;
 const LEAST_WORK: usize = 200_000;
+/// What is expected of a route that was never tried falls by this with each join.
+const LENGTH_DOUBT: f32 = 0.85;
 /// The first round may do the work of this many.
 const FIRST_ROUND: f32 = 3.0;
 
@@ -50,7 +52,6 @@ pub(super) struct Proposer<'a> {
     price: f32,
 }
 
-#[derive(Clone)]
 struct Record {
     /// The best score of its last proposals, over the best of all at that time.
     success: f32,
@@ -68,8 +69,8 @@ type NodePulls<'a> = (&'a [[f32; 2]], &'a Pulls);
 
 impl<'a> Proposer<'a> {
     pub(super) fn new(space: &'a Space<'a>, price: f32) -> Self {
-        let untried = Record {
-            success: 1.0,
+        let untried = |route: &Route| Record {
+            success: LENGTH_DOUBT.powi(route.path.atoms() as i32 - 1) * route.reach().sqrt(),
             idle: 0,
             tries: 0,
             window: 0,
@@ -79,7 +80,7 @@ impl<'a> Proposer<'a> {
         let mut proposer = Self {
             space,
             pools: nodes.clone().map(|n| Pool::new(&n.columns)).collect(),
-            records: (nodes.map(|n| vec![untried.clone(); n.routes.len()])).collect(),
+            records: (nodes.map(|n| n.routes.iter().map(untried).collect())).collect(),
             credit: 0.0,
             price,
         };
@@ -137,15 +138,16 @@ impl<'a> Proposer<'a> {
     fn due(&mut self, node: usize) -> Vec<usize> {
         (self.records[node].iter_mut()).for_each(|record| record.idle += 1);
         let priority = |(record, route): (&Record, &Route)| {
-            let novelty = if record.tries == 0 { 4.0 } else { 1.0 };
-            let cost = (self.cost(route) as f32).sqrt() * route.path.atoms() as f32;
-            novelty * record.success.powi(2) * record.idle as f32 / cost
+            let cost = (self.cost(route) as f32 * route.path.atoms() as f32).sqrt();
+            record.success.powi(2) * record.idle as f32 / cost
         };
         let routes = self.records[node]
             .iter()
             .zip(&self.space.nodes[node].routes);
         let priorities: Vec<f32> = routes.map(priority).collect();
-        let mut order: Vec<usize> = (0..priorities.len()).collect();
+        let routes = &self.space.nodes[node].routes;
+        let mut order: Vec<usize> = (0..routes.len()).collect();
+        order.retain(|&at| self.pools[routes[at].end].len() > 0);
         order.sort_by(|&a, &b| priorities[b].total_cmp(&priorities[a]));
         order
     }
@@ -159,7 +161,7 @@ impl<'a> Proposer<'a> {
         let end = self.space.nodes[route.end].len;
         let rows = end.min(self.scanned_rows()) + 300;
         let scan = (rows * self.pools[route.end].len()).min(FILTER_CELLS);
-        3 * route.targets.len() + 2 * scan + 12 * end + 100 * (route.len() + 1000)
+        3 * route.targets.len() + 2 * scan + 12 * end + 100 * (route.len() + 400)
     }
 
     fn follow(

@@ -11,6 +11,7 @@ use relsep_core::{BitSet, Database, Element, NULL, Query, Time, Tuples, Var};
 use super::expand::Lookup;
 use super::hop::Hop;
 use super::lists::Lists;
+use super::numbering::Numbering;
 use crate::column::Path;
 
 /// The examples on which cycles are tried out, and those of them that must close one.
@@ -18,10 +19,10 @@ const PROBED: usize = 256;
 const LEAST_CLOSED: usize = 2;
 /// The walks that all examples may have along one arm, and along the arms of all cycles.
 const ARM_WALKS: usize = 600_000;
-const CYCLE_WALKS: usize = 2_000_000;
+const CYCLE_WALKS: usize = 1_000_000;
 /// The mean number of walks of an arm whose hops both lead to many rows.
 const BUSHY_WALKS: usize = 48;
-const MAX_CYCLES: usize = 48;
+const MAX_CYCLES: usize = 24;
 
 /// Up to two hops from one position of the examples.
 #[derive(Clone)]
@@ -39,6 +40,7 @@ struct Walks {
 pub(super) struct Cycles<'a> {
     pub(super) db: &'a Database,
     pub(super) hops: &'a [Hop<'a>],
+    pub(super) starts: &'a [Option<Numbering>],
     pub(super) tuples: &'a Tuples,
     pub(super) cutoffs: &'a [Time],
 }
@@ -92,8 +94,11 @@ impl Cycles<'_> {
         let size =
             |&(_, a, b): &(_, usize, usize)| Some((a, b, self.size(&arms[a], &arms[b], &probed)?));
         let mut sized: Vec<_> = pairs.par_iter().with_min_len(8).filter_map(size).collect();
+        sized.sort_by_key(|&(a, b, (_, closed))| {
+            (arms[a].0.hops.len() + arms[b].0.hops.len(), !closed)
+        });
         let mut spare = CYCLE_WALKS;
-        sized.retain(|&(_, _, size)| {
+        sized.retain(|&(_, _, (size, _))| {
             let left = spare.checked_sub(size * len / probed.len());
             left.map(|left| spare = left).is_some()
         });
@@ -133,9 +138,12 @@ impl Cycles<'_> {
                 .collect();
             for (arm, walks) in found.iter().filter(|found| found.0.hops.len() < 2) {
                 let sort = self.db.sort_of(walks.walks[0][0]);
-                let undone = |hop: &Hop| arm.hops.iter().any(|&last| hop.undoes(&self.hops[last]));
-                let onward = (self.hops.iter().enumerate())
-                    .filter(|(_, hop)| hop.from == sort && !hop.is_union() && !undone(hop));
+                let last = arm.hops.last().map(|&last| &self.hops[last]);
+                let onward = (self.hops.iter().enumerate()).filter(|(_, hop)| {
+                    hop.from == sort
+                        && !hop.is_union()
+                        && hop.may_follow(last, self.starts[arm.var])
+                });
                 fresh.extend(onward.map(|(hop, _)| Arm {
                     var: arm.var,
                     hops: [&arm.hops[..], &[hop]].concat(),
@@ -171,9 +179,15 @@ impl Cycles<'_> {
         Some(Walks { offsets, walks })
     }
 
-    /// The work of the cycle on the probed examples, unless a tree would say the same.
-    fn size(&self, left: &(Arm, Walks), right: &(Arm, Walks), probed: &[usize]) -> Option<usize> {
-        let mut matches = 0;
+    /// The work of the cycle on the probed examples, and those that close it, unless a tree would
+    /// say the same.
+    fn size(
+        &self,
+        left: &(Arm, Walks),
+        right: &(Arm, Walks),
+        probed: &[usize],
+    ) -> Option<(usize, usize)> {
+        let (mut matches, mut closed) = (0, 0);
         for (one, other) in [(left, right), (right, left)] {
             let back = other.0.hops.last().map(|&hop| &self.hops[hop]);
             let (mut open, mut proper, mut closing) = (0, 0, BitSet::empty(probed.len()));
@@ -199,11 +213,15 @@ impl Cycles<'_> {
             });
             let always = one.0.var == other.0.var && 50 * proper > 49 * one.1.walks.len();
             let implied = always || open == matches;
-            if implied || closing.count() < LEAST_CLOSED {
+            closed = closing.count();
+            if implied || closed < LEAST_CLOSED {
                 return None;
             }
         }
-        Some(left.1.walks.len() + right.1.walks.len() + 4 * matches)
+        Some((
+            left.1.walks.len() + right.1.walks.len() + 4 * matches,
+            closed,
+        ))
     }
 
     fn matches(&self, left: &Arm, right: &Arm) -> Option<(Lists, Vec<Lookup>)> {

@@ -12,6 +12,7 @@ use super::attributes::unary_relations;
 use super::cycles::Cycles;
 use super::hop::Hop;
 use super::lists::{Lists, renumber};
+use super::numbering::Numbering;
 use crate::column::{Path, mix};
 
 /// The most joins from an example to a list of rows, and from a row to a row that it refers to.
@@ -66,6 +67,8 @@ struct Unfolding<'a> {
     db: &'a Database,
     hops: Vec<Hop<'a>>,
     cutoffs: &'a [Time],
+    /// The numbers at each position of the examples.
+    starts: Vec<Option<Numbering>>,
     max_steps: usize,
 }
 
@@ -75,6 +78,9 @@ pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: us
         db,
         hops: Hop::all(db),
         cutoffs,
+        starts: (0..tuples.arity())
+            .map(|at| Numbering::of(db, tuples.iter().map(|tuple| tuple[at])))
+            .collect(),
         max_steps: MAX_STEPS.min(atoms),
     };
     let mut nodes = unfolding.grow(tuples);
@@ -88,6 +94,7 @@ pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: us
     let cycles = Cycles {
         db,
         hops: &unfolding.hops,
+        starts: &unfolding.starts,
         tuples,
         cutoffs,
     };
@@ -179,9 +186,10 @@ impl Unfolding<'_> {
         steps: usize,
     ) -> impl Iterator<Item = (usize, bool)> + use<'_> {
         let (sort, last) = (lookup.sort, lookup.last.map(|last| &self.hops[last]));
+        let start = self.starts.get(lookup.path.var as usize).copied().flatten();
         let visible = steps + lookup.path.steps.len() > 0;
         let hops = self.hops.iter().enumerate();
-        hops.filter(move |(_, hop)| hop.from == sort && !last.is_some_and(|last| hop.undoes(last)))
+        hops.filter(move |(_, hop)| hop.from == sort && hop.may_follow(last, start))
             .map(move |(at, hop)| (at, hop.is_dated(visible)))
     }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use relsep_core::{Atom, Database, Edge, Element, Relation, Step, Time, Var};
 
+use super::numbering::Numbering;
+
 /// The relation that lists the examples of a fact file, which says nothing about them.
 pub(crate) const ENTITY: &str = "entity";
 
@@ -20,6 +22,8 @@ pub(super) struct Hop<'a> {
     pub(super) single: bool,
     /// Whether another hop takes this way together with its counterpart.
     pub(super) in_union: bool,
+    /// The numbers that it leaves and reaches, in facts.
+    pub(super) numberings: [Option<Numbering>; 2],
     /// Whether no cutoff limits it: from any row, and from a visible row.
     unlimited: [bool; 2],
 }
@@ -65,6 +69,8 @@ impl<'a> Hop<'a> {
             to: db.sort_of(sample[edge.to]),
             single: starts.all(|start| relation.matches(edge.from, start).len() == 1),
             in_union: false,
+            numberings: [edge.from, edge.to]
+                .map(|at| Numbering::of(db, relation.tuples().iter().map(|tuple| tuple[at]))),
             clocks: vec![Arc::new(db.clock(&relation, edge.from))],
             unlimited: [undated, undated || db.is_always_visible(&edge, true)],
             ways: vec![(relation.clone(), edge)],
@@ -107,8 +113,20 @@ impl<'a> Hop<'a> {
         !self.unlimited[usize::from(from_visible)]
     }
 
+    /// Whether it makes sense to take this after `before`, or else from an example's `start`.
+    pub(super) fn may_follow(&self, before: Option<&Self>, start: Option<Numbering>) -> bool {
+        let clash = |ends| Numbering::clash(ends, self.numberings[0]);
+        match before {
+            Some(before) if self.ways[0].1.relation == before.ways[0].1.relation => {
+                !self.undoes(before)
+            }
+            Some(before) => !clash(before.numberings[1]),
+            None => !clash(start),
+        }
+    }
+
     /// Whether taking this after `before` only leads back to where that started.
-    pub(super) fn undoes(&self, before: &Self) -> bool {
+    fn undoes(&self, before: &Self) -> bool {
         matches!((&self.ways[..], &before.ways[..]), ([(_, a)], [(_, b)])
             if self.single && a.relation == b.relation && (a.from, a.to) == (b.to, b.from))
     }

@@ -10,6 +10,7 @@ mod cycles;
 mod expand;
 mod hop;
 mod lists;
+mod numbering;
 mod route;
 mod seeds;
 

@@ -1,6 +1,6 @@
 //! A path with the stretch of its lists that each row sees, in each window.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use relsep_core::Time;
 
@@ -47,6 +47,8 @@ pub(crate) struct Window {
     pub(crate) length: Option<Time>,
     /// The first mark and the last of each row's matches.
     pub(super) spans: Vec<[u32; 2]>,
+    /// What each row's gradient is scaled by on its way down.
+    damping: OnceLock<Vec<f32>>,
 }
 
 impl Route {
@@ -74,6 +76,7 @@ impl Route {
         }
         let window = |length| Window {
             length,
+            damping: OnceLock::new(),
             spans: rows.clone().map(|row| span(row, length)).collect(),
         };
         let mut windows: Vec<Window> = lengths.into_iter().map(window).collect();
@@ -107,6 +110,12 @@ impl Route {
         self.sweep.len()
     }
 
+    /// The share of the rows that reach anything.
+    pub(crate) fn reach(&self) -> f32 {
+        let spans = &self.windows[0].spans;
+        spans.iter().filter(|span| span[0] < span[1]).count() as f32 / spans.len() as f32
+    }
+
     /// The targets that `row` sees.
     #[inline]
     pub(super) fn of(&self, row: usize) -> &[u32] {
@@ -134,20 +143,23 @@ impl Route {
         pulls: &[[f32; 2]],
         end_len: usize,
     ) -> Vec<[f32; 2]> {
-        let spans = &self.windows[window].spans;
-        let sizes = spans.iter().map(|&span| f64::from(self.size(span)));
-        let (total, reaching) = sizes.fold((0.0, 0.0), |(t, r), s| (t + s, r + s.min(1.0)));
+        let Window { spans, damping, .. } = &self.windows[window];
+        let damping = damping.get_or_init(|| {
+            let sizes = spans.iter().map(|&span| f64::from(self.size(span)));
+            let (total, reaching) =
+                (sizes.clone()).fold((0.0, 0.0), |(t, r), s| (t + s, r + s.min(1.0)));
+            let damping = |size: f64| {
+                if size > 0.0 {
+                    (total / reaching / size).sqrt() as f32
+                } else {
+                    0.0
+                }
+            };
+            sizes.map(damping).collect()
+        });
         let mut changes = vec![[0f64; 2]; self.marks.len()];
-        for (&span, pull) in spans
-            .iter()
-            .zip(pulls)
-            .filter(|(span, _)| span[0] < span[1])
-        {
-            let damping = total / reaching / f64::from(self.size(span));
-            let pull = [
-                f64::from(pull[0]) * damping.sqrt(),
-                f64::from(pull[1]) * damping,
-            ];
+        for ((span, pull), damping) in spans.iter().zip(pulls).zip(damping) {
+            let pull = [pull[0] * damping, pull[1] * damping * damping].map(f64::from);
             for part in 0..2 {
                 changes[span[0] as usize][part] += pull[part];
                 changes[span[1] as usize][part] -= pull[part];

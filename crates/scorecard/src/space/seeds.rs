@@ -73,7 +73,7 @@ impl Space<'_> {
                 Seed::Filter(_) => (2 * route.windows.len(), route.targets.len() / 4),
                 Seed::Numbers(_) => (4 * route.windows.len(), route.targets.len()),
             };
-            let cost = columns * route.len() + passes;
+            let cost = columns * (route.len() + route.marks.len() / 8) + passes;
             let essential = matches!(&plan.seed, Seed::Filter(rule) if rule.0.is_empty());
             if essential || (cost <= work && columns <= room) {
                 (work, room) = (work.saturating_sub(cost), room.saturating_sub(columns));
