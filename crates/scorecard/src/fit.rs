@@ -5,18 +5,15 @@ use relsep_core::{
     BitSet, Budget, Classifier, Database, Error, Examples, Feature, LinearClassifier, Query, Stop,
 };
 
-use crate::progress::Progress;
-use crate::search::{self, Outcome};
-use crate::size::Trials;
-use crate::space::Space;
-use crate::{Kinds, Options, Validation, folds, points};
+use crate::learn::Learner;
+use crate::rule::Rule;
+use crate::search::Targets;
+use crate::{Options, Validation, folds, points};
 
-/// The inner validation splits the examples in five, and holds out parts until it has this many.
-const INNER_FOLDS: usize = 5;
-const HELD_OUT: usize = 500;
-const MOST_TRIALS: usize = 5;
 /// The most classes.
 const MAX_CLASSES: usize = 200;
+const TRUST_POWER: f64 = 1.0;
+const TRUST_SCALE: f64 = 1.0;
 
 /// A fitted classifier, with how well it does.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,94 +72,33 @@ pub(crate) fn fit_in_turn(
     check(db, examples)?;
     let indices = folds::sample(examples, options.seed);
     let sample = examples.select(&indices);
-    let (whole, mut folds) = searches(db, &sample, options, budget, turn);
+    let learner = Learner { db, examples: &sample, options, budget };
+    let mut learnt = learner.learn(turn);
     let stopped = budget.check().err();
-    tracing::debug!(searches = folds.len() + 1, "searched");
-
-    folds.retain(|_| stopped.is_none());
-    let trials = Trials {
-        examples: &sample,
-        folds,
+    tracing::debug!("chose the features");
+    if stopped.is_some() {
+        learnt.curve.clear();
+    }
+    // Past the sample there are examples enough to weigh the features by their true labels.
+    if sample.len() < examples.len() {
+        learnt.targets.clear();
+    }
+    let trial = learnt.curve.get(learnt.stage);
+    let query = |rule: &Rule| {
+        let rule = rule.rarer_side(sample.len(), learnt.exact);
+        rule.query(examples.tuples().arity())
     };
-    let curve = trials.curve();
-    let stage = match whole.exact || curve.is_empty() {
-        true => whole.stages.len() - 1,
-        false => trials.best(&curve, &whole),
-    };
-    let trial = curve.get(stage).or(curve.last());
-    let arity = examples.tuples().arity();
-    let rules = whole.stage(stage).rules.iter();
-    let queries = rules.map(|card| {
-        card.iter()
-            .map(|rule| rule.rarer_side(sample.len(), whole.exact).query(arity))
-            .collect()
-    });
-    let weighed = weigh(
-        db,
-        examples,
-        queries.collect(),
-        trial.map_or(1.0, |t| t.trust),
-    )?;
+    let queries = learnt.rules.iter().map(|card| card.iter().map(query).collect());
+    let labelled = if learnt.targets.is_empty() { examples } else { &sample };
+    let trust = trial.map_or(1.0, |trial| trial.trust.powf(TRUST_POWER) * TRUST_SCALE);
+    let weighed = weigh(db, labelled, queries.collect(), &learnt.targets, trust)?;
     tracing::debug!("weighed the features");
     Ok(Fit {
-        validation: trial.map(|trial| trials.validation(trial, &indices)),
-        curve: curve.into_iter().map(|trial| trial.score).collect(),
+        validation: trial.map(|trial| learnt.trials.validation(trial, &indices)),
+        curve: learnt.curve.into_iter().map(|trial| trial.score).collect(),
         stopped,
         ..weighed
     })
-}
-
-/// The search on all the examples, and those that each held out a fold.
-fn searches(
-    db: &Database,
-    sample: &Examples,
-    options: &Options,
-    budget: &Budget,
-    turn: (usize, usize),
-) -> (Outcome, Vec<(BitSet, Outcome)>) {
-    let (classes, all) = (class_rows(sample), BitSet::full(sample.len()));
-    let mut held_out = inner_folds(sample, options.seed);
-    let rules = || {
-        let class = Some(&classes[0]).filter(|_| classes.len() == 1 && options.max_features > 0)?;
-        let conjunctive = Options {
-            kinds: Kinds::Exists,
-            ..options.clone()
-        };
-        let space = Space::new(db, sample.tuples(), &conjunctive, budget);
-        let run = |train: &BitSet| {
-            search::search_rules(&space, class, train, options.max_features, budget)
-        };
-        let whole = Some(run(&all)).filter(|whole| whole.exact)?;
-        let folds = inner_folds(sample, options.seed).into_par_iter();
-        Some((
-            whole,
-            folds
-                .map(|fold| (fold.clone(), run(&fold.complement())))
-                .collect(),
-        ))
-    };
-    // Facts are often clean, so rules are worth trying first.
-    if let Some(found) = db.schema().is_facts().then(rules).flatten() {
-        Progress::new(turn, 1).advance(1);
-        return found;
-    }
-
-    let space = Space::new(db, sample.tuples(), options, budget);
-    held_out.insert(0, BitSet::empty(sample.len()));
-    let schedule = search::schedule(options.max_features);
-    let progress = Progress::new(turn, schedule.len() * held_out.len());
-    let run = |held_out: BitSet| {
-        let train = held_out.clone().complement();
-        let found = search::search(&space, &classes, &train, &schedule, (budget, &progress));
-        (held_out, found)
-    };
-    let mut folds: Vec<_> = held_out.into_par_iter().with_max_len(1).map(run).collect();
-    let whole = folds.remove(0).1;
-    let shorter = |(rules, _): &(Outcome, _)| rules.atoms() <= 2 * whole.atoms();
-    let clean = (whole.exact && !db.schema().is_facts())
-        .then(rules)
-        .flatten();
-    clean.filter(shorter).unwrap_or((whole, folds))
 }
 
 fn check(db: &Database, examples: &Examples) -> Result<(), Error> {
@@ -191,32 +127,12 @@ fn check(db: &Database, examples: &Examples) -> Result<(), Error> {
     Err(Error::Examples(fault))
 }
 
-/// The rows of each class that gets a scorecard.
-fn class_rows(examples: &Examples) -> Vec<BitSet> {
-    let classes = examples.classes().len() as u32;
-    let rows = |class| BitSet::from_fn(examples.len(), |i| examples.labels()[i] == class);
-    (u32::from(classes == 2)..classes).map(rows).collect()
-}
-
-fn inner_folds(sample: &Examples, seed: u64) -> Vec<BitSet> {
-    if sample.len() < 2 * INNER_FOLDS {
-        return Vec::new();
-    }
-    let fold_of = folds::stratified(sample, INNER_FOLDS, seed);
-    // An odd number, so that with the final search they share two or four cores evenly.
-    let needed = (HELD_OUT * INNER_FOLDS)
-        .div_ceil(sample.len())
-        .min(MOST_TRIALS)
-        | 1;
-    let fold = |fold| BitSet::from_fn(sample.len(), |i| fold_of[i] == fold);
-    (0..needed as u32).map(fold).collect()
-}
-
 /// Evaluates the queries as prediction will, and gives them their points.
 fn weigh(
     db: &Database,
     examples: &Examples,
     queries: Vec<Vec<Query>>,
+    targets: &[Targets],
     trust: f64,
 ) -> Result<Fit, Error> {
     let truth = |card: &Vec<Query>| -> Result<Vec<BitSet>, Error> {
@@ -230,7 +146,7 @@ fn weigh(
         .collect::<Result<Vec<_>, _>>()?;
     tracing::debug!("evaluated the features");
     let features: Vec<&[BitSet]> = truths.iter().map(Vec::as_slice).collect();
-    let points = points::assign(&class_rows(examples), &features, trust);
+    let points = points::assign(&folds::classes(examples), &features, targets, trust);
 
     let (mut scorecards, mut kept) = (Vec::new(), Vec::new());
     for ((queries, truths), (points, threshold)) in

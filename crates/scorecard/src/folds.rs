@@ -1,12 +1,16 @@
 //! Seeded splits and samples of the examples.
 
 use fastrand::Rng;
-use relsep_core::Examples;
+use relsep_core::{BitSet, Examples};
 
 /// The most examples that the search sees, unless a class would then have few.
 const SAMPLE: usize = 30_000;
 const LARGEST_SAMPLE: usize = 200_000;
 const RARE_EXAMPLES: usize = 2_000;
+/// Inner validation splits the examples into parts, and holds out parts until it has this many.
+const HELD_OUT: usize = 500;
+const INNER_FOLDS: usize = 6;
+const MOST_TRIALS: usize = 6;
 
 /// The indices of the examples, shuffled in a way that does not depend on their order.
 fn shuffled(examples: &Examples, seed: u64) -> Vec<usize> {
@@ -40,4 +44,23 @@ pub(crate) fn sample(examples: &Examples, seed: u64) -> Vec<usize> {
     order.truncate((enough as usize).clamp(SAMPLE, LARGEST_SAMPLE));
     order.sort_by_key(|&i| examples.tuples().get(i));
     order
+}
+
+/// The examples that each inner search holds out; none if there are very few.
+pub(crate) fn inner(examples: &Examples, seed: u64) -> Vec<BitSet> {
+    if examples.len() < 2 * INNER_FOLDS {
+        return Vec::new();
+    }
+    let fold_of = stratified(examples, INNER_FOLDS, seed);
+    // An even number, so that two cores share them.
+    let needed = (HELD_OUT * INNER_FOLDS).div_ceil(examples.len());
+    let fold = |fold| BitSet::from_fn(examples.len(), |i| fold_of[i] as usize == fold);
+    (0..needed.next_multiple_of(2).min(MOST_TRIALS)).map(fold).collect()
+}
+
+/// The rows of each class that gets a scorecard.
+pub(crate) fn classes(examples: &Examples) -> Vec<BitSet> {
+    let classes = examples.classes().len() as u32;
+    let rows = |class| BitSet::from_fn(examples.len(), |i| examples.labels()[i] == class);
+    (u32::from(classes == 2)..classes).map(rows).collect()
 }

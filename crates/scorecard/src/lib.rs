@@ -32,6 +32,7 @@ mod cuts;
 mod fit;
 mod folds;
 mod kernels;
+mod learn;
 mod logistic;
 mod matrix;
 mod metrics;
@@ -42,6 +43,8 @@ mod rule;
 mod search;
 mod size;
 mod space;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 pub use fit::{Fit, SizeScore, fit};

@@ -8,9 +8,11 @@ use crate::kernels::{self, Eight, PLANES, Planes};
 use crate::matrix::{Matrix, dot};
 
 /// The precision of a Gaussian prior on each weight. Being fixed, it matters on small data alone.
-pub(crate) const RIDGE: f64 = 2.0;
+pub(crate) const RIDGE: f64 = 3.0;
+pub(crate) const SCAN_RIDGE: f32 = 3.0;
 /// Past about this weight the prior's tails are exponential.
-const LARGE_WEIGHT: f64 = 1.0;
+const LARGE_WEIGHT: f64 = 1.5;
+const SMOOTHED_FIRMNESS: f64 = 0.3;
 /// Just enough to keep the intercept finite when a class has no example.
 const INTERCEPT_RIDGE: f64 = 0.01;
 /// Newton's method stops once a step would save fewer nats than this.
@@ -22,8 +24,10 @@ pub(crate) struct Logistic {
     /// The rows that count. The others still get scores.
     train: Arc<BitSet>,
     signs: Arc<[f32]>,
+    /// How far each row's smoothed label is above its own; empty if labels are taken as they are.
+    shifts: Arc<[f32]>,
     /// What the other classes subtract from each row's log-odds; empty with two classes.
-    pub(crate) rivals: Arc<[f32]>,
+    rivals: Arc<[f32]>,
     /// The intercept's, which is all rows, and then the features'.
     pub(crate) features: Vec<Arc<BitSet>>,
     pub(crate) weights: Vec<f64>,
@@ -51,6 +55,7 @@ impl Logistic {
             features: vec![BitSet::full(train.universe()).into()],
             signs: (0..8 * blank.len()).map(sign).collect(),
             train: train.into(),
+            shifts: Arc::default(),
             rivals: Arc::default(),
             weights: vec![prior],
             scores: blank.clone(),
@@ -66,9 +71,28 @@ impl Logistic {
         model
     }
 
+    /// The same model, fitted to labels between 0 and 1.
+    pub(crate) fn smoothed(mut self, targets: &[f32]) -> Self {
+        let shift = |(target, sign): (&f32, &f32)| sign.abs() * target - sign.max(0.0);
+        self.shifts = targets.iter().zip(&*self.signs).map(shift).collect();
+        self.refit();
+        self
+    }
+
+    /// Refits against the other classes' [`rivals`].
+    pub(crate) fn face(&mut self, rivals: Arc<[f32]>) {
+        self.rivals = rivals;
+        self.refit();
+    }
+
     /// The number of rows.
     pub(crate) fn len(&self) -> usize {
         self.train.universe()
+    }
+
+    /// The share of the rows that count.
+    pub(crate) fn train_share(&self) -> f64 {
+        self.train.count() as f64 / self.len() as f64
     }
 
     pub(crate) fn scores(&self) -> &[f32] {
@@ -92,7 +116,7 @@ impl Logistic {
                 self.measure_curvature();
             }
             let slope = |at: usize| {
-                self.gradient(&self.features[at]) - ridge(at, self.weights[at]) * self.weights[at]
+                self.gradient(&self.features[at]) - self.firmness() * ridge(at, self.weights[at]) * self.weights[at]
             };
             let gradient: Vec<f64> = (0..self.weights.len()).map(slope).collect();
             let step = self.inverse.times(&gradient);
@@ -115,6 +139,11 @@ impl Logistic {
         }
     }
 
+    /// The share of the prior that applies. Smoothed labels have had most of it already.
+    pub(crate) fn firmness(&self) -> f64 {
+        if self.shifts.is_empty() { 1.0 } else { SMOOTHED_FIRMNESS }
+    }
+
     fn evaluate(&mut self) {
         self.scores.fill([self.weights[0] as f32; 8]);
         for (rows, &weight) in self.features.iter().zip(&self.weights).skip(1) {
@@ -122,13 +151,19 @@ impl Logistic {
         }
         let own = self.scores.as_flattened();
         let net: Vec<f32> = own.iter().zip(&*self.rivals).map(|(a, b)| a - b).collect();
+        let odds = if net.is_empty() { own } else { &net };
         self.loss = kernels::differentiate(
-            if net.is_empty() { own } else { &net },
+            odds,
             &self.signs,
             self.gradients.as_flattened_mut(),
             self.curvatures.as_flattened_mut(),
         );
-        self.loss += self.weights.iter().enumerate().map(penalty).sum::<f64>();
+        let gradients = self.gradients.as_flattened_mut().iter_mut();
+        for ((gradient, odds), shift) in gradients.zip(odds).zip(&*self.shifts) {
+            *gradient += shift;
+            self.loss -= f64::from(shift * odds);
+        }
+        self.loss += self.firmness() * self.weights.iter().enumerate().map(penalty).sum::<f64>();
     }
 
     fn measure_curvature(&mut self) {
@@ -163,13 +198,18 @@ impl Logistic {
         let cell = |i: usize, j: usize| {
             rows[i][j]
                 + if i == j {
-                    ridge(i, self.weights[i])
+                    { self.firmness() * ridge(i, self.weights[i]) }
                 } else {
                     0.0
                 }
         };
         self.hessian = Matrix::from_fn(rows.len(), cell);
         self.inverse = self.hessian.inverse();
+    }
+
+    /// About how much the loss would rise without each feature, the others refitted.
+    pub(crate) fn savings(&self) -> impl Iterator<Item = f64> {
+        (1..self.weights.len()).map(|at| self.weights[at].powi(2) / (2.0 * self.inverse.row(at)[at]))
     }
 
     /// The gradient of the log-likelihood in the weight of a feature.

@@ -1,9 +1,12 @@
 //! From real weights to small whole numbers of points, a threshold and a calibration.
 
+
+
 use relsep_core::{BitSet, Calibration};
 
 use crate::logistic::{Logistic, rivals};
 use crate::matrix::dot;
+use crate::search::Targets;
 
 /// The largest points of a feature that are tried, in turn, until rounding costs next to nothing.
 const LARGEST_POINTS: [f64; 13] = [1., 2., 3., 4., 5., 6., 8., 10., 12., 15., 20., 30., 50.];
@@ -19,7 +22,7 @@ pub(crate) struct Points {
 
 /// Fits the features of each class, given as their rows, and rounds the weights.
 /// The log-odds are then stretched by `trust`.
-pub(crate) fn assign(classes: &[BitSet], features: &[&[BitSet]], trust: f64) -> Points {
+pub(crate) fn assign(classes: &[BitSet], features: &[&[BitSet]], targets: &[Targets], trust: f64) -> Points {
     if let ([class], [rules]) = (classes, features) {
         // Rules that make no error read best with a point each.
         let scores = scores(&vec![1; rules.len()], rules, class);
@@ -27,7 +30,7 @@ pub(crate) fn assign(classes: &[BitSet], features: &[&[BitSet]], trust: f64) -> 
             return of_rules(rules.len(), class);
         }
     }
-    let models = fit_weights(classes, features);
+    let models = fit_weights(classes, features, targets);
     let weights = models.iter().flat_map(|model| &model.weights[1..]);
     let largest = weights.fold(0.0, |most, weight| weight.abs().max(most));
     let largest = if largest > 0.0 { largest } else { 1.0 };
@@ -90,7 +93,7 @@ fn tidy(x: f64) -> f64 {
     (x * 1e6).round() / 1e6
 }
 
-fn fit_weights(classes: &[BitSet], features: &[&[BitSet]]) -> Vec<Logistic> {
+fn fit_weights(classes: &[BitSet], features: &[&[BitSet]], targets: &[Targets]) -> Vec<Logistic> {
     let model = |(class, features): (&BitSet, &&[BitSet])| {
         let mut model = Logistic::new(BitSet::full(class.universe()), class);
         model
@@ -101,11 +104,14 @@ fn fit_weights(classes: &[BitSet], features: &[&[BitSet]]) -> Vec<Logistic> {
         model
     };
     let mut models: Vec<Logistic> = classes.iter().zip(features).map(model).collect();
+    for (model, targets) in models.iter_mut().zip(targets) {
+        *model = model.clone().smoothed(targets);
+    }
     let sweeps = if models.len() > 1 { 6 } else { 0 };
     for class in (0..sweeps).flat_map(|_| 0..classes.len()) {
-        models[class].rivals = rivals(models.iter(), class);
-        models[class].refit();
-    }
+        let rivals = rivals(models.iter(), class);
+ models[class].face(rivals);
+}
     models
 }
 

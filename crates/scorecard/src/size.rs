@@ -8,6 +8,7 @@ use crate::{HeldOut, SizeScore, Validation};
 
 /// How far the training loss flatters a scorecard, as a multiple of its charges.
 const OPTIMISM: f64 = 1.5;
+
 /// The precision of a prior that held-out scores need no stretching or shrinking.
 const TRUST_PRIOR: f64 = 4.0;
 
@@ -66,10 +67,10 @@ impl Trials<'_> {
     fn scored(&self, stage: usize) -> Vec<Scored> {
         let mut scored = Vec::new();
         for (fold, (held_out, outcome)) in self.folds.iter().enumerate() {
-            let (bare, full) = (&outcome.stage(0).held_out, &outcome.stage(stage).held_out);
-            for (at, example) in held_out.iter().enumerate() {
+            let (bare, full) = (&outcome.stage(0).scores, &outcome.stage(stage).scores);
+            for example in held_out.iter() {
                 let logit = |(bare, full): (&Vec<f32>, &Vec<f32>)| {
-                    (f64::from(bare[at]), f64::from(full[at] - bare[at]))
+                    (f64::from(bare[example]), f64::from(full[example] - bare[example]))
                 };
                 let negative = (bare.len() == 1).then_some((0.0, 0.0));
                 let logits = negative
@@ -187,23 +188,23 @@ impl Trials<'_> {
             stopped: None,
         }
     }
-}
 
-impl Trials<'_> {
     /// The stage with the least held-out loss, where each is blended with its neighbours against
-    /// noise. For examples that were never held out, the charged loss of the `whole` search stands in.
-    pub(crate) fn best(&self, curve: &[Trial], whole: &Outcome) -> usize {
+    /// noise. For examples that were never held out, the charged training loss stands in.
+    pub(crate) fn best(&self, curve: &[Trial]) -> usize {
         let held_out: usize = self.folds.iter().map(|fold| fold.0.count()).sum();
         let unseen = 1.0 - held_out as f64 / self.examples.len() as f64;
         let cost = |at: usize| {
             let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
             let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| at > 0);
-            let (own, stage) = (curve[at].loss, whole.stage(at));
-            (own + around.unwrap_or(own)) / 2.0 + unseen * (stage.loss + OPTIMISM * stage.charge)
+            let charged = |(held_out, outcome): &(BitSet, Outcome)| {
+                let (stage, len) = (outcome.stage(at), held_out.universe() as f64);
+                (stage.loss + OPTIMISM * stage.charge) * len / (len - held_out.count() as f64)
+            };
+            let (own, charged) = (curve[at].loss, mean(self.folds.iter().map(charged)));
+            (own + around.unwrap_or(own)) / 2.0 + unseen * charged.unwrap_or(0.0)
         };
         let costs = (0..curve.len()).map(|at| (cost(at), at));
-        costs
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(0, |best| best.1)
+        costs.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
     }
 }

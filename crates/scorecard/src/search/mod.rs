@@ -2,12 +2,14 @@
 
 mod beam;
 mod card;
+pub(crate) mod consensus;
 mod cover;
 mod motif;
 mod pool;
 mod propose;
 mod pulls;
 mod scan;
+mod selection;
 mod tableau;
 #[cfg(feature = "timing")]
 pub(crate) mod timing;
@@ -19,6 +21,7 @@ use crate::progress::Progress;
 use crate::rule::Rule;
 use crate::space::Space;
 use card::Card;
+pub(crate) use consensus::Targets;
 
 /// The rounds of swaps alone that follow the last addition.
 const POLISHING_ROUNDS: usize = 2;
@@ -32,8 +35,8 @@ pub(crate) struct Stage {
     pub(crate) loss: f64,
     pub(crate) charge: f64,
     pub(crate) rules: Vec<Vec<Rule>>,
-    /// For each scorecard, the log-odds of each row that was held out.
-    pub(crate) held_out: Vec<Vec<f32>>,
+    /// For each scorecard, the log-odds of each row.
+    pub(crate) scores: Vec<Vec<f32>>,
 }
 
 pub(crate) struct Outcome {
@@ -46,14 +49,18 @@ pub(crate) struct Outcome {
 impl Outcome {
     /// The size of the last stage's features together.
     pub(crate) fn atoms(&self) -> usize {
-        self.stage(usize::MAX)
-            .rules
+        self.last().rules
             .iter()
             .flatten()
             .map(Rule::atoms)
             .sum()
     }
 
+    pub(crate) fn last(&self) -> &Stage {
+        self.stage(usize::MAX)
+    }
+
+    /// A search that ended early stays at its last stage.
     pub(crate) fn stage(&self, index: usize) -> &Stage {
         &self.stages[index.min(self.stages.len() - 1)]
     }
@@ -89,13 +96,12 @@ pub(crate) fn search_rules(
     rules
         .iter()
         .for_each(|rule| accepted.union_with(&rule.rows(train.universe())));
-    let held_out = train.clone().complement();
     let stage = |model: &Logistic, rules: Vec<Rule>| Stage {
         size: rules.len(),
         loss: model.loss,
         charge: rules.iter().map(Rule::charge).sum(),
         rules: vec![rules],
-        held_out: vec![held_out.iter().map(|row| model.scores()[row]).collect()],
+        scores: vec![model.scores().to_vec()],
     };
     let bare = stage(&model, Vec::new());
     model.features.push(accepted.into());
@@ -117,20 +123,12 @@ pub(crate) fn search(
 ) -> Outcome {
     let card = |class: &BitSet| Card::new(space, Logistic::new(train.clone(), class));
     let mut cards: Vec<Card> = classes.iter().map(card).collect();
-    let held_out = train.clone().complement();
-    let rules = |card: &Card| card.terms.iter().map(|term| term.rule.clone()).collect();
-    let scores = |card: &Card| {
-        held_out
-            .iter()
-            .map(|row| card.model.scores()[row])
-            .collect()
-    };
     let stage = |cards: &[Card], size| Stage {
         size,
-        loss: joint_loss(cards.iter().map(|card| &card.model)),
-        charge: cards.iter().map(|card| card::charge(&card.terms)).sum(),
-        rules: cards.iter().map(rules).collect(),
-        held_out: cards.iter().map(scores).collect(),
+        loss: joint_loss(cards.iter().map(|card| &card.chosen.model)),
+        charge: cards.iter().map(|card| card.chosen.charge()).sum(),
+        rules: cards.iter().map(|card| card.chosen.rules()).collect(),
+        scores: cards.iter().map(|card| card.chosen.model.scores().to_vec()).collect(),
     };
     let mut stages = vec![stage(&cards, 0)];
     let (mut done, mut idle) = (0, 0);
@@ -138,9 +136,9 @@ pub(crate) fn search(
         let (size, mut changed) = (schedule[done], false);
         for class in (0..cards.len()).take_while(|_| budget.check().is_ok()) {
             if cards.len() > 1 {
-                cards[class].model.rivals = rivals(cards.iter().map(|card| &card.model), class);
-                cards[class].model.refit();
-            }
+                let rivals = rivals(cards.iter().map(|card| &card.chosen.model), class);
+                cards[class].chosen.model.face(rivals);
+}
             changed |= cards[class].round(size, budget);
         }
         stages.retain(|stage| stage.size < size);

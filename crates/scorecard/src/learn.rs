@@ -1,0 +1,121 @@
+//! From examples to features: several searches that each hold out a fold, and their consensus.
+
+use rayon::prelude::*;
+use relsep_core::{BitSet, Budget, Database, Examples};
+
+use crate::progress::Progress;
+use crate::rule::Rule;
+use crate::search::{self, Outcome, Targets, consensus};
+use crate::size::{Trial, Trials};
+use crate::space::Space;
+use crate::{Kinds, Options, folds};
+
+/// The chosen features, and the evidence for their number.
+pub(crate) struct Learnt<'a> {
+    /// The features of each scorecard.
+    pub(crate) rules: Vec<Vec<Rule>>,
+    /// For each scorecard, the labels that its features were chosen for; empty for the true ones.
+    pub(crate) targets: Vec<Targets>,
+    /// Whether the features are short and make no training error.
+    pub(crate) exact: bool,
+    pub(crate) trials: Trials<'a>,
+    pub(crate) curve: Vec<Trial>,
+    /// The chosen size, as an index into the curve.
+    pub(crate) stage: usize,
+}
+
+pub(crate) struct Learner<'a> {
+    pub(crate) db: &'a Database,
+    pub(crate) examples: &'a Examples,
+    pub(crate) options: &'a Options,
+    pub(crate) budget: &'a Budget,
+}
+
+impl<'a> Learner<'a> {
+    /// This is fit number `turn.0` of `turn.1` in a run, as progress is reported.
+    pub(crate) fn learn(&self, turn: (usize, usize)) -> Learnt<'a> {
+        let (options, budget) = (self.options, self.budget);
+        // Facts are often clean, so rules are worth trying first.
+        let facts = self.db.schema().is_facts();
+        if let Some(rules) = facts.then(|| self.rules(usize::MAX)).flatten() {
+            Progress::new(turn, 1).advance(1);
+            return rules;
+        }
+        let space = Space::new(self.db, self.examples.tuples(), options, budget);
+        let (classes, held_out) = (folds::classes(self.examples), self.held_out());
+        let schedule = search::schedule(options.max_features);
+        let search = |train: &BitSet, progress: &Progress| {
+            search::search(&space, &classes, train, &schedule, (budget, progress))
+        };
+        let progress = Progress::new(turn, schedule.len() * held_out.len().max(1));
+        let trials = self.trials(|train| search(train, &progress));
+        tracing::debug!(searches = held_out.len(), "searched");
+
+        // Clean labels need no smoothing, and every example then helps to pin the rule down.
+        if held_out.is_empty() || trials.folds.iter().any(|fold| fold.1.exact) {
+            let silent = Progress::silent();
+            let progress = if held_out.is_empty() { &progress } else { &silent };
+            let whole = search(&BitSet::full(self.examples.len()), progress);
+            if whole.exact || held_out.is_empty() {
+                let rules = (whole.exact && !facts).then(|| self.rules(2 * whole.atoms()));
+                return rules.flatten().unwrap_or_else(|| Learnt::of(&whole, trials));
+            }
+        }
+        let curve = trials.curve();
+        let stage = trials.best(&curve);
+        let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
+        let sizes = (curve[stage].score.features, options.max_features);
+        let targets = consensus::targets(&searches, &classes);
+        Learnt {
+            rules: consensus::choose(&searches, &classes, &targets, sizes),
+            targets,
+            exact: false,
+            trials,
+            curve,
+            stage,
+        }
+    }
+
+    /// Conjunctive rules of at most `atoms` atoms in all that accept just the positives, if found.
+    fn rules(&self, atoms: usize) -> Option<Learnt<'a>> {
+        let (most, budget) = (self.options.max_features, self.budget);
+        let [class] = &folds::classes(self.examples)[..] else {
+            return None;
+        };
+        let conjunctive = Options {
+            kinds: Kinds::Exists,
+            ..self.options.clone()
+        };
+        let space = Space::new(self.db, self.examples.tuples(), &conjunctive, budget);
+        let search = |train: &BitSet| search::search_rules(&space, class, train, most, budget);
+        let whole = search(&BitSet::full(class.universe()));
+        (whole.exact && whole.atoms() <= atoms).then(|| Learnt::of(&whole, self.trials(search)))
+    }
+
+    fn held_out(&self) -> Vec<BitSet> {
+        folds::inner(self.examples, self.options.seed)
+    }
+
+    fn trials(&self, search: impl Fn(&BitSet) -> Outcome + Sync) -> Trials<'a> {
+        let run = |held_out: BitSet| (held_out.clone(), search(&held_out.complement()));
+        Trials {
+            examples: self.examples,
+            folds: (self.held_out().into_par_iter().with_max_len(1).map(run)).collect(),
+        }
+    }
+}
+
+impl<'a> Learnt<'a> {
+    /// The last stage of a search on all examples.
+    fn of(whole: &Outcome, trials: Trials<'a>) -> Self {
+        let curve = trials.curve();
+        Self {
+            rules: whole.last().rules.clone(),
+            targets: Vec::new(),
+            exact: whole.exact,
+            stage: curve.len().saturating_sub(1),
+            trials,
+            curve,
+        }
+    }
+}

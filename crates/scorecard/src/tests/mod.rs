@@ -1,0 +1,6 @@
+//! Tests of whole searches and fits, on synthetic databases.
+
+mod contract;
+mod meaning;
+mod planted;
+mod synthetic;
