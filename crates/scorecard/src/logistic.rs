@@ -198,7 +198,7 @@ impl Logistic {
         let cell = |i: usize, j: usize| {
             rows[i][j]
                 + if i == j {
-                    { self.firmness() * ridge(i, self.weights[i]) }
+                    self.firmness() * ridge(i, self.weights[i])
                 } else {
                     0.0
                 }

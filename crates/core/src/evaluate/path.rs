@@ -48,8 +48,11 @@ struct Way<'a> {
     relation: &'a Relation,
     from: usize,
     to: usize,
-    clock: Box<dyn Fn(&[Element]) -> Time + Send + Sync + 'a>,
+    clock: Clock<'a>,
 }
+
+/// The time after which a tuple can be followed.
+type Clock<'a> = Box<dyn Fn(&[Element]) -> Time + Send + Sync + 'a>;
 
 impl<'a> Measured<'a> {
     /// It will only be asked of the `asked` elements, and if `seen` only while they are visible.

@@ -12,8 +12,7 @@ struct Draft(Table, Rows);
 
 impl Draft {
     fn new(name: &str, len: usize) -> Self {
-        let ids: Vec<String> = (0..len).map(|row| format!("{row:07}")).collect();
-        Self(Table::new(name), Rows::new(ids.iter().collect(), Vec::new(), Vec::new()))
+        Self(Table::new(name), Rows::new((0..len as i64).collect(), Vec::new(), Vec::new()))
     }
 
     fn with(mut self, name: &str, values: Values) -> Self {
