@@ -62,8 +62,8 @@ fn around_quantiles(sorted: &[f32]) -> Vec<(f32, f32)> {
     let at = |quantile: f32| sorted[(quantile * (sorted.len() - 1) as f32).round() as usize];
     let mut gaps = Vec::new();
     for near in QUANTILES.windows(3) {
-        let low = at(near[1] - (near[1] - near[0]) * 0.4);
-        let high = at(near[1] + (near[2] - near[1]) * 0.4);
+        let low = at(near[0].midpoint(near[1]));
+        let high = at(near[1].midpoint(near[2]));
         if low < high {
             gaps.push((low, high));
             continue;

@@ -12,8 +12,6 @@ use crate::{Options, Validation, folds, points};
 
 /// The most classes.
 const MAX_CLASSES: usize = 200;
-const TRUST_POWER: f64 = 1.0;
-const TRUST_SCALE: f64 = 1.0;
 
 /// A fitted classifier, with how well it does.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +70,12 @@ pub(crate) fn fit_in_turn(
     check(db, examples)?;
     let indices = folds::sample(examples, options.seed);
     let sample = examples.select(&indices);
-    let learner = Learner { db, examples: &sample, options, budget };
+    let learner = Learner {
+        db,
+        examples: &sample,
+        options,
+        budget,
+    };
     let mut learnt = learner.learn(turn);
     let stopped = budget.check().err();
     tracing::debug!("chose the features");
@@ -88,10 +91,23 @@ pub(crate) fn fit_in_turn(
         let rule = rule.rarer_side(sample.len(), learnt.exact);
         rule.query(examples.tuples().arity())
     };
-    let queries = learnt.rules.iter().map(|card| card.iter().map(query).collect());
-    let labelled = if learnt.targets.is_empty() { examples } else { &sample };
-    let trust = trial.map_or(1.0, |trial| trial.trust.powf(TRUST_POWER) * TRUST_SCALE);
-    let weighed = weigh(db, labelled, queries.collect(), &learnt.targets, trust)?;
+    let queries = learnt
+        .rules
+        .iter()
+        .map(|card| card.iter().map(query).collect());
+    let labelled = if learnt.targets.is_empty() {
+        examples
+    } else {
+        &sample
+    };
+
+    let weighed = weigh(
+        db,
+        labelled,
+        queries.collect(),
+        &learnt.targets,
+        learnt.trust,
+    )?;
     tracing::debug!("weighed the features");
     Ok(Fit {
         validation: trial.map(|trial| learnt.trials.validation(trial, &indices)),

@@ -55,7 +55,9 @@ pub(crate) fn inner(examples: &Examples, seed: u64) -> Vec<BitSet> {
     // An even number, so that two cores share them.
     let needed = (HELD_OUT * INNER_FOLDS).div_ceil(examples.len());
     let fold = |fold| BitSet::from_fn(examples.len(), |i| fold_of[i] as usize == fold);
-    (0..needed.next_multiple_of(2).min(MOST_TRIALS)).map(fold).collect()
+    (0..needed.next_multiple_of(2).min(MOST_TRIALS))
+        .map(fold)
+        .collect()
 }
 
 /// The rows of each class that gets a scorecard.

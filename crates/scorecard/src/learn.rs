@@ -5,10 +5,13 @@ use relsep_core::{BitSet, Budget, Database, Examples};
 
 use crate::progress::Progress;
 use crate::rule::Rule;
-use crate::search::{self, Outcome, Targets, consensus};
+use crate::search::{self, Consensus, Outcome, Targets};
 use crate::size::{Trial, Trials};
 use crate::space::Space;
 use crate::{Kinds, Options, folds};
+
+/// The most features that count as a few strong ones.
+const FEW: usize = 10;
 
 /// The chosen features, and the evidence for their number.
 pub(crate) struct Learnt<'a> {
@@ -16,6 +19,8 @@ pub(crate) struct Learnt<'a> {
     pub(crate) rules: Vec<Vec<Rule>>,
     /// For each scorecard, the labels that its features were chosen for; empty for the true ones.
     pub(crate) targets: Vec<Targets>,
+    /// The factor on the log-odds that calibrates them.
+    pub(crate) trust: f64,
     /// Whether the features are short and make no training error.
     pub(crate) exact: bool,
     pub(crate) trials: Trials<'a>,
@@ -54,21 +59,37 @@ impl<'a> Learner<'a> {
         // Clean labels need no smoothing, and every example then helps to pin the rule down.
         if held_out.is_empty() || trials.folds.iter().any(|fold| fold.1.exact) {
             let silent = Progress::silent();
-            let progress = if held_out.is_empty() { &progress } else { &silent };
+            let progress = if held_out.is_empty() {
+                &progress
+            } else {
+                &silent
+            };
             let whole = search(&BitSet::full(self.examples.len()), progress);
             if whole.exact || held_out.is_empty() {
                 let rules = (whole.exact && !facts).then(|| self.rules(2 * whole.atoms()));
-                return rules.flatten().unwrap_or_else(|| Learnt::of(&whole, trials));
+                return rules
+                    .flatten()
+                    .unwrap_or_else(|| Learnt::of(&whole, trials));
             }
         }
         let curve = trials.curve();
-        let stage = trials.best(&curve);
-        let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
-        let sizes = (curve[stage].score.features, options.max_features);
-        let targets = consensus::targets(&searches, &classes);
+        let (stage, widest) = trials.size(&curve);
+        let most = curve[widest].score.features;
+        let consensus = Consensus {
+            searches: trials.folds.iter().map(|fold| &fold.1).collect(),
+            classes: &classes,
+        };
+        let (strict, smooth) =
+            rayon::join(|| consensus.strict(most), || consensus.smooth(widest, most));
+        let is_short = strict.rules.iter().all(|card| card.len() <= FEW);
+        let (choice, trust) = match is_short && trials.is_beaten(&curve, &strict) {
+            true => (strict, 1.0),
+            false => (smooth, curve[stage].trust),
+        };
         Learnt {
-            rules: consensus::choose(&searches, &classes, &targets, sizes),
-            targets,
+            rules: choice.rules,
+            targets: choice.targets,
+            trust,
             exact: false,
             trials,
             curve,
@@ -112,6 +133,7 @@ impl<'a> Learnt<'a> {
         Self {
             rules: whole.last().rules.clone(),
             targets: Vec::new(),
+            trust: curve.last().map_or(1.0, |trial| trial.trust),
             exact: whole.exact,
             stage: curve.len().saturating_sub(1),
             trials,

@@ -9,9 +9,10 @@ use crate::matrix::{Matrix, dot};
 
 /// The precision of a Gaussian prior on each weight. Being fixed, it matters on small data alone.
 pub(crate) const RIDGE: f64 = 3.0;
-pub(crate) const SCAN_RIDGE: f32 = 3.0;
+
 /// Past about this weight the prior's tails are exponential.
 const LARGE_WEIGHT: f64 = 1.5;
+/// Smoothed labels have had most of the prior already, so only this share of it applies to them.
 const SMOOTHED_FIRMNESS: f64 = 0.3;
 /// Just enough to keep the intercept finite when a class has no example.
 const INTERCEPT_RIDGE: f64 = 0.01;
@@ -116,7 +117,8 @@ impl Logistic {
                 self.measure_curvature();
             }
             let slope = |at: usize| {
-                self.gradient(&self.features[at]) - self.firmness() * ridge(at, self.weights[at]) * self.weights[at]
+                self.gradient(&self.features[at])
+                    - self.firmness() * ridge(at, self.weights[at]) * self.weights[at]
             };
             let gradient: Vec<f64> = (0..self.weights.len()).map(slope).collect();
             let step = self.inverse.times(&gradient);
@@ -139,9 +141,13 @@ impl Logistic {
         }
     }
 
-    /// The share of the prior that applies. Smoothed labels have had most of it already.
+    /// The share of the prior that applies.
     pub(crate) fn firmness(&self) -> f64 {
-        if self.shifts.is_empty() { 1.0 } else { SMOOTHED_FIRMNESS }
+        if self.shifts.is_empty() {
+            1.0
+        } else {
+            SMOOTHED_FIRMNESS
+        }
     }
 
     fn evaluate(&mut self) {
@@ -209,7 +215,8 @@ impl Logistic {
 
     /// About how much the loss would rise without each feature, the others refitted.
     pub(crate) fn savings(&self) -> impl Iterator<Item = f64> {
-        (1..self.weights.len()).map(|at| self.weights[at].powi(2) / (2.0 * self.inverse.row(at)[at]))
+        (1..self.weights.len())
+            .map(|at| self.weights[at].powi(2) / (2.0 * self.inverse.row(at)[at]))
     }
 
     /// The gradient of the log-likelihood in the weight of a feature.

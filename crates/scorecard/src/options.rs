@@ -8,7 +8,7 @@ const DEFAULT_ATOMS: usize = 24;
 pub struct Options {
     /// The most features in a scorecard. Inner validation may choose fewer.
     pub max_features: usize,
-    /// The most joins and conditions in a feature; 12 if not set.
+    /// The most joins and conditions in a feature; 24 if not set.
     pub max_atoms: Option<usize>,
     /// The richest kind of feature to use.
     pub kinds: Kinds,

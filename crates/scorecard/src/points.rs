@@ -1,7 +1,5 @@
 //! From real weights to small whole numbers of points, a threshold and a calibration.
 
-
-
 use relsep_core::{BitSet, Calibration};
 
 use crate::logistic::{Logistic, rivals};
@@ -22,7 +20,12 @@ pub(crate) struct Points {
 
 /// Fits the features of each class, given as their rows, and rounds the weights.
 /// The log-odds are then stretched by `trust`.
-pub(crate) fn assign(classes: &[BitSet], features: &[&[BitSet]], targets: &[Targets], trust: f64) -> Points {
+pub(crate) fn assign(
+    classes: &[BitSet],
+    features: &[&[BitSet]],
+    targets: &[Targets],
+    trust: f64,
+) -> Points {
     if let ([class], [rules]) = (classes, features) {
         // Rules that make no error read best with a point each.
         let scores = scores(&vec![1; rules.len()], rules, class);
@@ -110,8 +113,8 @@ fn fit_weights(classes: &[BitSet], features: &[&[BitSet]], targets: &[Targets]) 
     let sweeps = if models.len() > 1 { 6 } else { 0 };
     for class in (0..sweeps).flat_map(|_| 0..classes.len()) {
         let rivals = rivals(models.iter(), class);
- models[class].face(rivals);
-}
+        models[class].face(rivals);
+    }
     models
 }
 

@@ -31,7 +31,9 @@ impl Progress {
 
     pub(crate) fn advance(&self, steps: usize) {
         // The event is sent under the lock, so that progress never goes back.
-        if self.steps > 0 && let Ok(mut so_far) = self.done.lock() {
+        if self.steps > 0
+            && let Ok(mut so_far) = self.done.lock()
+        {
             *so_far = so_far.saturating_add(steps);
             let done = self.start + (*so_far as f64 / self.steps as f64 * LENGTH as f64) as usize;
             tracing::info!(target: "relsep::progress", done, total = self.total);

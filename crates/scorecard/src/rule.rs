@@ -28,12 +28,18 @@ pub(crate) struct Literal {
 }
 
 /// A conjunction. With no literal it passes every row.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Rule(pub(crate) Vec<Literal>);
 
 /// The charge for a list of `len` categories out of `levels`, beyond that for one.
 pub(crate) fn list_charge(len: usize, levels: usize) -> f64 {
     (len - 1) as f64 * (OR_CHARGE + CHOICE_CHARGE * (levels as f64 / len as f64).ln())
+}
+
+impl PartialEq for Literal {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.column, &other.column) && self.split == other.split
+    }
 }
 
 impl Literal {

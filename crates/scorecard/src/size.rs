@@ -3,11 +3,13 @@
 use relsep_core::{BitSet, Examples, Prediction};
 
 use crate::metrics::{auc, mean};
-use crate::search::Outcome;
+use crate::search::{Choice, Outcome};
 use crate::{HeldOut, SizeScore, Validation};
 
 /// How far the training loss flatters a scorecard, as a multiple of its charges.
 const OPTIMISM: f64 = 1.5;
+/// Held-out losses that differ by fewer nats count as equal.
+const SLACK: f64 = 5.0;
 
 /// The precision of a prior that held-out scores need no stretching or shrinking.
 const TRUST_PRIOR: f64 = 4.0;
@@ -70,7 +72,10 @@ impl Trials<'_> {
             let (bare, full) = (&outcome.stage(0).scores, &outcome.stage(stage).scores);
             for example in held_out.iter() {
                 let logit = |(bare, full): (&Vec<f32>, &Vec<f32>)| {
-                    (f64::from(bare[example]), f64::from(full[example] - bare[example]))
+                    (
+                        f64::from(bare[example]),
+                        f64::from(full[example] - bare[example]),
+                    )
                 };
                 let negative = (bare.len() == 1).then_some((0.0, 0.0));
                 let logits = negative
@@ -189,9 +194,11 @@ impl Trials<'_> {
         }
     }
 
-    /// The stage with the least held-out loss, where each is blended with its neighbours against
-    /// noise. For examples that were never held out, the charged training loss stands in.
-    pub(crate) fn best(&self, curve: &[Trial]) -> usize {
+    /// The best stage, and the largest that is not clearly worse.
+    ///
+    /// Each stage's held-out loss is blended with its neighbours' against noise.
+    /// For examples that were never held out, the charged training loss stands in.
+    pub(crate) fn size(&self, curve: &[Trial]) -> (usize, usize) {
         let held_out: usize = self.folds.iter().map(|fold| fold.0.count()).sum();
         let unseen = 1.0 - held_out as f64 / self.examples.len() as f64;
         let cost = |at: usize| {
@@ -204,7 +211,36 @@ impl Trials<'_> {
             let (own, charged) = (curve[at].loss, mean(self.folds.iter().map(charged)));
             (own + around.unwrap_or(own)) / 2.0 + unseen * charged.unwrap_or(0.0)
         };
-        let costs = (0..curve.len()).map(|at| (cost(at), at));
-        costs.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
+        let costs: Vec<f64> = (0..curve.len()).map(cost).collect();
+        let least = costs.iter().copied().fold(f64::MAX, f64::min);
+        let within = |slack: f64| {
+            costs
+                .iter()
+                .rposition(|&cost| cost <= least + slack)
+                .unwrap_or(0)
+        };
+        (within(0.0), within(SLACK.min((costs[0] - least) / 2.0)))
+    }
+
+    /// Whether a choice, which has seen every label but pays for its description, loses less on
+    /// the held-out examples than the searches did at their best.
+    pub(crate) fn is_beaten(&self, curve: &[Trial], choice: &Choice) -> bool {
+        let loss = |example: usize| {
+            let negative = (choice.scores.len() == 1).then_some(0.0);
+            let logits = negative
+                .into_iter()
+                .chain(choice.scores.iter().map(|scores| scores[example]));
+            let scored = Scored {
+                example,
+                fold: 0,
+                logits: logits.map(|logit| (logit.into(), 0.0)).collect(),
+            };
+            let chance = scored.probabilities(1.0).nth(self.label(&scored));
+            -chance.unwrap_or(0.0).max(1e-12).ln()
+        };
+        let held_out = self.folds.iter().flat_map(|fold| fold.0.iter());
+        let charged = mean(held_out.map(loss)).unwrap_or(f64::MAX)
+            + choice.charge / self.examples.len() as f64;
+        curve.iter().all(|trial| charged < trial.score.log_loss)
     }
 }

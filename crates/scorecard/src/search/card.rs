@@ -30,7 +30,8 @@ const ADJUSTED: usize = 8;
 const RESERVE: usize = 30;
 /// Past a loss of this many nats, description gets dearer, so that large data keeps short features.
 const PRICE_SCALE: f64 = 1500.0;
-const PRICE: f64 = 1.0;
+/// What a nat of description costs. Less than one, as the consensus removes much of what is noise.
+const PRICE: f64 = 0.8;
 
 pub(super) struct Card<'a> {
     space: &'a Space<'a>,
@@ -102,13 +103,19 @@ impl<'a> Card<'a> {
         };
         let found = beam.search(known).into_iter().map(|found| found.1);
         self.proposer.pools[0].evict(ROOT_ROOM);
-        found.chain(self.in_turn(ADJUSTED).flat_map(Rule::neighbours)).collect()
+        found
+            .chain(self.in_turn(ADJUSTED).flat_map(Rule::neighbours))
+            .collect()
     }
 
     /// Some features, others in each round.
     fn in_turn(&self, count: usize) -> impl Iterator<Item = &Rule> {
         let terms = &self.chosen.terms;
         let (before, after) = terms.split_at(self.rounds * count % terms.len().max(1));
-        after.iter().chain(before).take(count).map(|term| &term.rule)
+        after
+            .iter()
+            .chain(before)
+            .take(count)
+            .map(|term| &term.rule)
     }
 }

@@ -2,7 +2,7 @@
 
 mod beam;
 mod card;
-pub(crate) mod consensus;
+mod consensus;
 mod cover;
 mod motif;
 mod pool;
@@ -21,7 +21,7 @@ use crate::progress::Progress;
 use crate::rule::Rule;
 use crate::space::Space;
 use card::Card;
-pub(crate) use consensus::Targets;
+pub(crate) use consensus::{Choice, Consensus, Targets};
 
 /// The rounds of swaps alone that follow the last addition.
 const POLISHING_ROUNDS: usize = 2;
@@ -49,11 +49,7 @@ pub(crate) struct Outcome {
 impl Outcome {
     /// The size of the last stage's features together.
     pub(crate) fn atoms(&self) -> usize {
-        self.last().rules
-            .iter()
-            .flatten()
-            .map(Rule::atoms)
-            .sum()
+        self.last().rules.iter().flatten().map(Rule::atoms).sum()
     }
 
     pub(crate) fn last(&self) -> &Stage {
@@ -128,7 +124,10 @@ pub(crate) fn search(
         loss: joint_loss(cards.iter().map(|card| &card.chosen.model)),
         charge: cards.iter().map(|card| card.chosen.charge()).sum(),
         rules: cards.iter().map(|card| card.chosen.rules()).collect(),
-        scores: cards.iter().map(|card| card.chosen.model.scores().to_vec()).collect(),
+        scores: cards
+            .iter()
+            .map(|card| card.chosen.model.scores().to_vec())
+            .collect(),
     };
     let mut stages = vec![stage(&cards, 0)];
     let (mut done, mut idle) = (0, 0);
@@ -138,7 +137,7 @@ pub(crate) fn search(
             if cards.len() > 1 {
                 let rivals = rivals(cards.iter().map(|card| &card.chosen.model), class);
                 cards[class].chosen.model.face(rivals);
-}
+            }
             changed |= cards[class].round(size, budget);
         }
         stages.retain(|stage| stage.size < size);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use relsep_core::{Aggregate, Atom, Bound, Measure, Query};
 
 use crate::column::{ATOM_CHARGE, Cells, Column, Source};
-use crate::logistic::SCAN_RIDGE;
+use crate::logistic::RIDGE;
 use crate::rule::{Literal, Rule, Split};
 use crate::space::{Census, Colouring};
 
@@ -250,7 +250,7 @@ impl<'a> Miner<'a> {
     fn gain_of(&self, [gradient, curvature]: [f32; 2]) -> f32 {
         let share = curvature / self.total[1];
         let centred = gradient - self.total[0] * share;
-        0.5 * centred * centred / (curvature * (1.0 - share).abs() + SCAN_RIDGE)
+        0.5 * centred * centred / (curvature * (1.0 - share).abs() + RIDGE as f32)
     }
 
     /// The gain of the best threshold on the number of rows of one colour.

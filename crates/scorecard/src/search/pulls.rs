@@ -5,7 +5,7 @@ use std::sync::Arc;
 use multiversion::multiversion;
 use relsep_core::BitSet;
 
-use crate::logistic::SCAN_RIDGE;
+use crate::logistic::RIDGE;
 
 /// The sets of rows that one pass over a column scores tests within.
 pub(super) const PARENTS: usize = 8;
@@ -128,7 +128,7 @@ impl Panel {
 fn signed_gain((gradient, curvature): (f32, f32), all_gradient: f32, scale: f32) -> f32 {
     let share = curvature * scale;
     let centred = gradient - all_gradient * share;
-    0.5 * centred * centred.abs() / ((curvature * (1.0 - share)).abs() + SCAN_RIDGE)
+    0.5 * centred * centred.abs() / ((curvature * (1.0 - share)).abs() + RIDGE as f32)
 }
 
 #[inline(always)]

@@ -210,28 +210,69 @@ mod tests {
     fn the_best_cut_is_the_one_found_by_trying_each() {
         let (mut rng, len) = (fastrand::Rng::with_seed(1), 900);
         for _ in 0..40 {
-            let value = |_| if rng.u8(..9) == 0 { f32::NAN } else { rng.f32() };
+            let value = |_| {
+                if rng.u8(..9) == 0 {
+                    f32::NAN
+                } else {
+                    rng.f32()
+                }
+            };
             let (values, step): (Vec<f32>, _) = ((0..len).map(value).collect(), rng.f32());
-            let pull = |&value: &f32| [rng.f32() - 0.6 + 0.4 * f32::from(value > step), rng.f32() / 4.0];
+            let pull = |&value: &f32| {
+                [
+                    rng.f32() - 0.6 + 0.4 * f32::from(value > step),
+                    rng.f32() / 4.0,
+                ]
+            };
             let pulls: Vec<[f32; 2]> = values.iter().map(pull).collect();
             let cells = Cells::ordered(&values, Unit::Plain);
-            let column = Arc::new(Column::new(&Arc::default(), None, Source::Sum("x".into()), cells).unwrap());
-            let parents: Vec<BitSet> = (1..=PARENTS).map(|k| BitSet::from_fn(len, |_| rng.usize(..9) < k)).collect();
+            let column = Arc::new(
+                Column::new(&Arc::default(), None, Source::Sum("x".into()), cells).unwrap(),
+            );
+            let parents: Vec<BitSet> = (1..=PARENTS)
+                .map(|k| BitSet::from_fn(len, |_| rng.usize(..9) < k))
+                .collect();
 
-            let sums = |rows: &BitSet| [0, 1].map(|part| rows.iter().map(|row| pulls[row][part]).sum::<f32>());
+            let sums = |rows: &BitSet| {
+                [0, 1].map(|part| rows.iter().map(|row| pulls[row][part]).sum::<f32>())
+            };
             let gain = |parent: usize, split: Split| {
-                let rows = Literal::new(&column, split).rows().intersection(&parents[parent]);
-                let all = if parent % 2 == 0 { parents[parent].clone() } else { BitSet::full(len) };
+                let rows = Literal::new(&column, split)
+                    .rows()
+                    .intersection(&parents[parent]);
+                let all = if parent % 2 == 0 {
+                    parents[parent].clone()
+                } else {
+                    BitSet::full(len)
+                };
                 let ([g, h], [all_g, all_h]) = (sums(&rows), sums(&all));
                 (g - all_g * h / all_h).powi(2) / (h * (1.0 - h / all_h) + RIDGE as f32) / 2.0
             };
-            let sets: Vec<_> = parents.iter().zip(0..).map(|(rows, at)| (rows, at % 2 == 0)).collect();
+            let sets: Vec<_> = parents
+                .iter()
+                .zip(0..)
+                .map(|(rows, at)| (rows, at % 2 == 0))
+                .collect();
             let panel = Pulls::new(&pulls, len).panel(&sets);
-            let found = Scan { panel, bars: [f32::MIN; PARENTS], price: 0.0 }.run(&[&column]);
+            let found = Scan {
+                panel,
+                bars: [f32::MIN; PARENTS],
+                price: 0.0,
+            }
+            .run(&[&column]);
             assert_eq!(found.len(), PARENTS);
-            let Cells::Ordered { cuts, .. } = &column.cells else { unreachable!() };
-            for Found { parent, split, score, .. } in found {
-                let splits = (0..cuts.len() as u8).flat_map(|cut| [Split::Below(cut), Split::AtLeast(cut)]);
+            let Cells::Ordered { cuts, .. } = &column.cells else {
+                unreachable!()
+            };
+            for Found {
+                parent,
+                split,
+                score,
+                ..
+            } in found
+            {
+                let splits =
+                    (0..cuts.len() as u8).flat_map(|cut| [Split::Below(cut), Split::AtLeast(cut)]);
                 let best = splits.map(|split| gain(parent, split)).fold(0.0, f32::max);
                 // Pulls are rounded.
                 let slack = 0.05 + 0.03 * best;

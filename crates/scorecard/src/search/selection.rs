@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 use relsep_core::BitSet;
 
 use super::tableau::Tableau;
+use crate::column::mix;
 use crate::logistic::Logistic;
 use crate::rule::Rule;
 
@@ -17,6 +18,8 @@ const LEAST_GAIN: f64 = 0.3;
 pub(super) struct Term {
     pub(super) rule: Rule,
     pub(super) rows: Arc<BitSet>,
+    /// A hash of its rows that is the same for their complement.
+    split: u64,
     /// Its description length at the selection's price.
     charge: f64,
 }
@@ -27,13 +30,15 @@ pub(super) struct Selection {
     pub(super) terms: Vec<Term>,
     /// What a nat of description costs.
     pub(super) price: f64,
-    /// The nats that a feature must save to be added.
-    pub(super) least: f64,
 }
 
 impl Selection {
     pub(super) fn new(model: Logistic, price: f64) -> Self {
-        Self { model, terms: Vec::new(), price, least: LEAST_GAIN * price.min(1.0) }
+        Self {
+            model,
+            terms: Vec::new(),
+            price,
+        }
     }
 
     pub(super) fn rules(&self) -> Vec<Rule> {
@@ -45,33 +50,39 @@ impl Selection {
     }
 
     pub(super) fn term(&self, rule: Rule) -> Term {
+        let rows = rule.rows(self.model.len());
+        let flip = u64::from(rows.contains(0)).wrapping_neg();
+        let last = u64::MAX >> (rows.universe().wrapping_neg() % 64);
+        let words = rows
+            .words()
+            .iter()
+            .rev()
+            .zip([last].into_iter().chain(std::iter::repeat(u64::MAX)));
         Term {
-            rows: rule.rows(self.model.len()).into(),
+            split: words.fold(0, |hash, (word, used)| mix(hash, (word ^ flip) & used)),
+            rows: rows.into(),
             charge: self.price * rule.charge(),
             rule,
         }
     }
 
-    /// Keeps distinct features that the model lacks, the simplest for each set of rows.
-    pub(super) fn sift(&mut self, terms: &mut Vec<Term>) {
-        terms.sort_by(|a, b| a.charge.total_cmp(&b.charge));
-        let mut seen: HashSet<Arc<BitSet>> = HashSet::with_capacity(terms.len());
-        terms.retain(|term| self.model.is_supported(&term.rows) && seen.insert(term.rows.clone()));
-        terms.retain(|new| !self.simplify_with(new));
-    }
-
-    /// Whether a feature of the model splits the rows as `new` does. If `new` is the shorter of the
-    /// two, it takes that one's place.
-    fn simplify_with(&mut self, new: &Term) -> bool {
-        let opposite = |old: &Term| {
-            !old.rows.intersects(&new.rows) && old.rows.count() + new.rows.count() == new.rows.universe()
-        };
-        match self.terms.iter_mut().find(|old| old.rows == new.rows) {
-            Some(old) if new.charge < old.charge => *old = new.clone(),
-            Some(_) => {}
-            None => return self.terms.iter().any(opposite),
-        }
-        true
+    /// Keeps the shortest candidate for each new way to split the rows. One that splits them as a
+    /// feature does is dropped, or takes that feature's place if it is shorter.
+    pub(super) fn sift(&mut self, candidates: &mut Vec<Term>) {
+        candidates.sort_by(|a, b| a.charge.total_cmp(&b.charge));
+        let mut seen: HashSet<u64> = self.terms.iter().map(|term| term.split).collect();
+        candidates.retain(|new| {
+            let same = |old: &&mut Term| old.split == new.split && old.rows == new.rows;
+            if let Some(old) = self
+                .terms
+                .iter_mut()
+                .find(same)
+                .filter(|old| new.charge < old.charge)
+            {
+                *old = new.clone();
+            }
+            seen.insert(new.split) && self.model.is_supported(&new.rows)
+        });
     }
 
     fn tableau(&self, candidates: &[Term]) -> Tableau<'_> {
@@ -81,11 +92,14 @@ impl Selection {
 
     /// Adds candidates up to `size`. If it adds any, it returns the best gain less its charge.
     pub(super) fn grow(&mut self, size: usize, candidates: &mut Vec<Term>) -> Option<f64> {
-        let room = size.checked_sub(self.terms.len()).filter(|&room| room > 0)?;
+        let room = size
+            .checked_sub(self.terms.len())
+            .filter(|&room| room > 0)?;
         let (mut tableau, mut added, mut top) = (self.tableau(candidates), Vec::new(), None);
-        
+
         while added.len() < room {
-            let useful = (0..candidates.len()).filter(|&at| tableau.gain(at) > self.least);
+            let useful = (0..candidates.len())
+                .filter(|&at| tableau.gain(at) > LEAST_GAIN * self.price.min(1.0));
             let worths = useful.map(|at| (tableau.gain(at) - candidates[at].charge, at));
             let Some((worth, best)) = worths.max_by(|a, b| a.0.total_cmp(&b.0)) else {
                 break;
@@ -99,12 +113,16 @@ impl Selection {
         top
     }
 
-    /// Drops, one by one, the features that save too little beside the others.
+    /// Drops, one by one, the features that save less than their charge beside the others.
     pub(super) fn prune(&mut self) {
         loop {
-            let savings = self.model.savings().zip(0..);
-            match savings.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((saving, weakest)) if saving < self.least => {
+            let worths = self
+                .model
+                .savings()
+                .zip(&self.terms)
+                .map(|(saving, term)| saving - term.charge);
+            match worths.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((worth, weakest)) if worth < 0.0 => {
                     let mut tableau = self.tableau(&[]);
                     tableau.drop(weakest);
                     self.model = tableau.fitted();
@@ -123,7 +141,8 @@ impl Selection {
         let mut best = (self.model.loss + charge(&terms), None);
         let least = LEAST_GAIN / 3.0 * self.price.min(1.0);
         for turn in 1..=MAX_SWAPS + 1 {
-            let exchange = best_exchange(&tableau, candidates, &terms, least).filter(|_| turn <= MAX_SWAPS);
+            let exchange =
+                best_exchange(&tableau, candidates, &terms, least).filter(|_| turn <= MAX_SWAPS);
             if let Some((new, old)) = exchange {
                 tableau.add(new);
                 tableau.drop(old);
@@ -144,7 +163,11 @@ impl Selection {
         let worth = |(at, term): (usize, Term)| (tableau.gain(at) - term.charge, term);
         let mut ranked: Vec<_> = candidates.drain(..).enumerate().map(worth).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        candidates.extend(dropped.into_iter().chain(ranked.into_iter().map(|entry| entry.1)));
+        candidates.extend(
+            dropped
+                .into_iter()
+                .chain(ranked.into_iter().map(|entry| entry.1)),
+        );
         let changed = best.1.is_some();
         if let Some(better) = best.1 {
             (self.model, self.terms) = better;
@@ -158,7 +181,12 @@ fn charge(terms: &[Term]) -> f64 {
 }
 
 /// The candidate and the feature whose exchange saves most, if that is more than `least`.
-fn best_exchange(tableau: &Tableau, candidates: &[Term], terms: &[Term], least: f64) -> Option<(usize, usize)> {
+fn best_exchange(
+    tableau: &Tableau,
+    candidates: &[Term],
+    terms: &[Term],
+    least: f64,
+) -> Option<(usize, usize)> {
     let mut best = (least, None);
     let dearest = terms.iter().fold(0.0, |most, term| term.charge.max(most));
     for (new, term) in candidates.iter().enumerate() {

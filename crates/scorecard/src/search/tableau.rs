@@ -37,7 +37,8 @@ impl<'a> Tableau<'a> {
             let shared: Vec<f64> = model.overlaps(&rows, features).collect();
             let displacement = model.inverse.times(&shared);
             Candidate {
-                variance: (shared[0] - dot(&shared, &displacement)).max(0.0) + RIDGE * model.firmness(),
+                variance: (shared[0] - dot(&shared, &displacement)).max(0.0)
+                    + RIDGE * model.firmness(),
                 gradient: model.gradient(&rows),
                 rows,
                 shared,
@@ -81,7 +82,8 @@ impl<'a> Tableau<'a> {
             extend(&mut other.displacement, &new.displacement, shift);
             other.shared.push(overlap);
             other.gradient -= shift * new.gradient;
-            other.variance = (other.variance - shift * shift * new.variance).max(RIDGE * self.model.firmness());
+            other.variance =
+                (other.variance - shift * shift * new.variance).max(RIDGE * self.model.firmness());
         }
         let weight = new.gradient / new.variance;
         extend(&mut self.weights, &new.displacement, weight);

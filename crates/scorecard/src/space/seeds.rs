@@ -20,6 +20,8 @@ const ROOT_WORK: usize = 40_000_000;
 const INNER_WORK: usize = 4_000_000;
 const ROOT_COLUMNS: usize = 1500;
 const INNER_COLUMNS: usize = 40;
+/// Conditions on cycles are many, long and cheap, so they have their own room.
+const CYCLE_COLUMNS: usize = 3000;
 
 enum Seed<'a> {
     Filter(Rule),
@@ -64,6 +66,7 @@ impl Space<'_> {
             true => (ROOT_WORK, ROOT_COLUMNS),
             false => (INNER_WORK, INNER_COLUMNS),
         };
+        let mut cycle_room = CYCLE_COLUMNS;
         let mut filters: Vec<Vec<Rule>> = vec![Vec::new(); routes.len()];
         let mut numbers = Vec::new();
         for plan in plans {
@@ -75,8 +78,13 @@ impl Space<'_> {
             };
             let cost = columns * (route.len() + route.marks.len() / 8) + passes;
             let essential = matches!(&plan.seed, Seed::Filter(rule) if rule.0.is_empty());
-            if essential || (cost <= work && columns <= room) {
-                (work, room) = (work.saturating_sub(cost), room.saturating_sub(columns));
+            let room = if route.path.cycle.is_some() {
+                &mut cycle_room
+            } else {
+                &mut room
+            };
+            if essential || (cost <= work && columns <= *room) {
+                (work, *room) = (work.saturating_sub(cost), room.saturating_sub(columns));
                 match plan.seed {
                     Seed::Filter(rule) => filters[plan.route].push(rule),
                     Seed::Numbers(values) => numbers.push((route, values)),

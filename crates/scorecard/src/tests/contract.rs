@@ -24,7 +24,10 @@ fn fitted((db, examples): &(Database, Examples), options: &Options) -> Fit {
 fn threads_and_the_order_of_examples_change_nothing() {
     let mut task = task(&Shop::new(300, 1));
     let on = |threads, task: &_| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
         pool.install(|| fitted(task, &Options::default()))
     };
     let first = on(1, &task);
@@ -36,12 +39,18 @@ fn threads_and_the_order_of_examples_change_nothing() {
 #[test]
 fn rows_from_the_cutoff_on_change_nothing() {
     let mut shop = Shop::new(300, 2);
-    shop.customers.iter_mut().for_each(|customer| customer.cutoff = 350 * DAY);
+    shop.customers
+        .iter_mut()
+        .for_each(|customer| customer.cutoff = 350 * DAY);
     let before = fitted(&task(&shop), &Options::default());
     let rng = &mut Rng::with_seed(3);
     for customer in &mut shop.customers {
-        customer.orders.retain(|order| order.date < customer.cutoff || order.date == NEVER);
-        customer.orders.extend([0, 9].map(|days| Order::random(rng, customer.cutoff + days * DAY)));
+        customer
+            .orders
+            .retain(|order| order.date < customer.cutoff || order.date == NEVER);
+        customer
+            .orders
+            .extend([0, 9].map(|days| Order::random(rng, customer.cutoff + days * DAY)));
     }
     assert_eq!(before, fitted(&task(&shop), &Options::default()));
 }
@@ -51,10 +60,23 @@ fn held_out_labels_change_no_prediction() {
     let (db, examples) = task(&Shop::new(200, 3));
     let folds = Folds::Given((0..200).map(|at| at % 2).collect());
     let of_odd_fold = |examples: &Examples| {
-        let all = cross_validate(&db, examples, &folds, &Options::default(), &Budget::default());
-        all.unwrap().held_out.into_iter().skip(1).step_by(2).collect::<Vec<_>>()
+        let all = cross_validate(
+            &db,
+            examples,
+            &folds,
+            &Options::default(),
+            &Budget::default(),
+        );
+        all.unwrap()
+            .held_out
+            .into_iter()
+            .skip(1)
+            .step_by(2)
+            .collect::<Vec<_>>()
     };
-    let flipped = Examples::binary(examples.tuples().clone(), |at| (examples.labels()[at] == 1) ^ (at % 2 == 1));
+    let flipped = Examples::binary(examples.tuples().clone(), |at| {
+        (examples.labels()[at] == 1) ^ (at % 2 == 1)
+    });
     assert_eq!(of_odd_fold(&examples), of_odd_fold(&flipped));
 }
 
@@ -62,11 +84,22 @@ fn held_out_labels_change_no_prediction() {
 fn limits_on_features_and_atoms_hold() {
     let task = task(&Shop::new(300, 4));
     for (max_features, atoms) in [(0, 5), (1, 1), (3, 2), (7, 3), (usize::MAX, 1), (4, 0)] {
-        let options = Options { max_features, max_atoms: Some(atoms), ..Options::default() };
+        let options = Options {
+            max_features,
+            max_atoms: Some(atoms),
+            ..Options::default()
+        };
         let model = fitted(&task, &options).classifier;
         assert!(model.features().count() <= max_features);
-        assert_eq!(model.features().count() == 0, max_features == 0 || atoms == 0);
-        assert!(model.features().all(|feature| feature.query.size() <= atoms));
+        assert_eq!(
+            model.features().count() == 0,
+            max_features == 0 || atoms == 0
+        );
+        assert!(
+            model
+                .features()
+                .all(|feature| feature.query.size() <= atoms)
+        );
     }
 }
 
@@ -76,13 +109,21 @@ fn accuracy_and_coverage_are_those_of_the_classifier() {
     let (db, tuples) = shop.database();
     let class = |at: usize| shop.customers[at].recent(90).count().min(2) as u32;
     let names = ["none", "one", "more"].map(String::from).to_vec();
-    let task = (db, Examples::new(tuples.clone(), (0..400).map(class).collect(), names).unwrap());
+    let task = (
+        db,
+        Examples::new(tuples.clone(), (0..400).map(class).collect(), names).unwrap(),
+    );
     let fit = fitted(&task, &Options::default());
     assert_eq!(fit.classifier.scorecards().len(), 3);
     let predictions = fit.classifier.predict(&task.0, &tuples).unwrap();
-    let hits = (0..400).filter(|&at| predictions[at].class == class(at) as usize).count();
+    let hits = (0..400)
+        .filter(|&at| predictions[at].class == class(at) as usize)
+        .count();
     assert_eq!((fit.train_accuracy, hits), (1.0, 400));
-    let covered = fit.classifier.features().map(|f| f.query.evaluate(&task.0, &tuples).unwrap().count());
+    let covered = fit
+        .classifier
+        .features()
+        .map(|f| f.query.evaluate(&task.0, &tuples).unwrap().count());
     assert_eq!(fit.coverage, covered.collect::<Vec<_>>());
 }
 
@@ -92,7 +133,13 @@ fn a_cancelled_fit_returns_a_model_and_says_so() {
     budget.cancel();
     let fit = fit(&db, &examples, &Options::default(), &budget).unwrap();
     assert_eq!((fit.stopped, fit.validation), (Some(Stop::Cancelled), None));
-    assert_eq!(fit.classifier.predict(&db, examples.tuples()).unwrap().len(), 100);
+    assert_eq!(
+        fit.classifier
+            .predict(&db, examples.tuples())
+            .unwrap()
+            .len(),
+        100
+    );
 }
 
 #[test]
@@ -101,7 +148,7 @@ fn very_few_examples_fit_or_get_an_error() {
     for len in 0..30 {
         let examples = Examples::binary(tuples.select(0..len), |at| at == 1);
         match fit(&db, &examples, &Options::default(), &Budget::default()) {
-            Ok(fit) => assert!(fit.train_accuracy >= 1.0 - 1.0 / len as f64, "{len}"),
+            Ok(fit) => assert!(fit.train_accuracy >= (len - 1) as f64 / len as f64, "{len}"),
             Err(error) => assert!(len < 2 && matches!(error, Error::Examples(_))),
         }
     }

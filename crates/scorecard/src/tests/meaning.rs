@@ -14,26 +14,54 @@ use crate::{Kinds, Options, search};
 /// Returns the checked rules in Datalog.
 fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
     let (rng, len, budget) = (&mut Rng::with_seed(seed), tuples.len(), Budget::default());
-    let options = Options { kinds, ..Options::default() };
+    let options = Options {
+        kinds,
+        ..Options::default()
+    };
     let space = Space::new(db, tuples, &options, &budget);
     let mut rules = Vec::new();
     for column in &space.nodes[0].columns {
-        let test = Literal::new(column, match &column.cells {
-            Cells::Ordered { cuts, .. } => Split::AtLeast(rng.u8(..cuts.len() as u8)),
-            Cells::Category { names, .. } => Split::In(vec![rng.u32(1..=names.len() as u32)]),
-        });
-        rules.push(Rule(vec![test.opposite().filter(|_| rng.bool()).unwrap_or(test)]));
+        let test = Literal::new(
+            column,
+            match &column.cells {
+                Cells::Ordered { cuts, .. } => Split::AtLeast(rng.u8(..cuts.len() as u8)),
+                Cells::Category { names, .. } => Split::In(vec![rng.u32(1..=names.len() as u32)]),
+            },
+        );
+        rules.push(Rule(vec![
+            test.opposite().filter(|_| rng.bool()).unwrap_or(test),
+        ]));
     }
     for _ in 0..3 {
-        let (class, watch) = ([BitSet::from_fn(len, |_| rng.bool())], (&budget, &Progress::silent()));
-        let found = search::search(&space, &class, &BitSet::full(len), &search::schedule(20), watch);
-        rules.extend(found.stages.into_iter().flat_map(|stage| stage.rules).flatten());
+        let (class, watch) = (
+            [BitSet::from_fn(len, |_| rng.bool())],
+            (&budget, &Progress::silent()),
+        );
+        let found = search::search(
+            &space,
+            &class,
+            &BitSet::full(len),
+            &search::schedule(20),
+            watch,
+        );
+        rules.extend(
+            found
+                .stages
+                .into_iter()
+                .flat_map(|stage| stage.rules)
+                .flatten(),
+        );
     }
     let mut texts = String::new();
     for rule in rules {
         let query = rule.query(tuples.arity());
         query.check().unwrap();
-        assert_eq!(rule.rows(len), query.evaluate(db, tuples).unwrap(), "{}", query.rule());
+        assert_eq!(
+            rule.rows(len),
+            query.evaluate(db, tuples).unwrap(),
+            "{}",
+            query.rule()
+        );
         assert!(query.size() <= rule.atoms(), "{}", query.rule());
         texts += &(query.rule() + "\n");
     }
@@ -42,7 +70,12 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
 
 #[test]
 fn dated_tables_mean_what_their_queries_say() {
-    for (seed, kinds) in [(1, Kinds::Aggregate), (2, Kinds::Aggregate), (3, Kinds::Count), (4, Kinds::Exists)] {
+    for (seed, kinds) in [
+        (1, Kinds::Aggregate),
+        (2, Kinds::Aggregate),
+        (3, Kinds::Count),
+        (4, Kinds::Exists),
+    ] {
         let texts = check(&Shop::new(120, seed).database(), kinds, seed);
         assert_eq!(texts.contains("mean"), kinds == Kinds::Aggregate);
         assert_eq!(texts.contains("count"), kinds >= Kinds::Count);
@@ -52,7 +85,11 @@ fn dated_tables_mean_what_their_queries_say() {
 #[test]
 fn motifs_mean_what_their_queries_say() {
     for seed in 0..3 {
-        let texts = check(&Molecule::database(&Molecule::many(200, seed)), Kinds::Aggregate, seed);
+        let texts = check(
+            &Molecule::database(&Molecule::many(200, seed)),
+            Kinds::Aggregate,
+            seed,
+        );
         assert!(texts.contains("bond"));
     }
 }
@@ -61,7 +98,10 @@ fn motifs_mean_what_their_queries_say() {
 fn cycles_mean_what_their_queries_say() {
     for seed in 0..3 {
         let (db, scenes) = scene_facts(&scenes(80, seed));
-        let pairs = scenes.iter().zip(scenes.iter().skip(1)).flat_map(|(a, b)| [a[0], b[0]]);
+        let pairs = scenes
+            .iter()
+            .zip(scenes.iter().skip(1))
+            .flat_map(|(a, b)| [a[0], b[0]]);
         let pairs = Tuples::new(2, pairs.collect());
         let mut data = (db, scenes);
         let closes = |rule: &str| rule.matches("column(").count() > 1;

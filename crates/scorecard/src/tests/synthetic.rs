@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use relsep_core::{
-    Column, ColumnName, Database, Facts, NEVER, NULL, Reference, Rows, Schema, Table, Time, Tuples, Values,
+    Column, ColumnName, Database, Facts, NEVER, NULL, Reference, Rows, Schema, Table, Time, Tuples,
+    Values,
 };
 
 pub(super) const DAY: Time = 86_400_000;
@@ -12,7 +13,10 @@ struct Draft(Table, Rows);
 
 impl Draft {
     fn new(name: &str, len: usize) -> Self {
-        Self(Table::new(name), Rows::new((0..len as i64).collect(), Vec::new(), Vec::new()))
+        Self(
+            Table::new(name),
+            Rows::new((0..len as i64).collect(), Vec::new(), Vec::new()),
+        )
     }
 
     fn with(mut self, name: &str, values: Values) -> Self {
@@ -27,7 +31,11 @@ impl Draft {
 
     fn categories(self, name: &str, codes: impl Iterator<Item = u32>) -> Self {
         let codes: Vec<u32> = codes.collect();
-        let levels = codes.iter().filter(|&&code| code != NULL).max().map_or(0, |last| last + 1);
+        let levels = codes
+            .iter()
+            .filter(|&&code| code != NULL)
+            .max()
+            .map_or(0, |last| last + 1);
         let names = (0..levels).map(|code| format!("{name}{code:03}")).collect();
         self.with(name, Values::Category { codes, names })
     }
@@ -38,7 +46,9 @@ impl Draft {
     }
 
     fn refers(mut self, column: &str, table: &str, parents: impl Iterator<Item = u32>) -> Self {
-        self.0.references.push(Reference::new(vec![column.into()], table));
+        self.0
+            .references
+            .push(Reference::new(vec![column.into()], table));
         self.1.parents.push(parents.collect());
         self
     }
@@ -92,7 +102,11 @@ impl Order {
     pub(super) fn random(rng: &mut Rng, date: Time) -> Self {
         Self {
             date,
-            amount: if rng.u8(..30) == 0 { f64::NAN } else { f64::from(rng.u32(1..400)) / 4.0 },
+            amount: if rng.u8(..30) == 0 {
+                f64::NAN
+            } else {
+                f64::from(rng.u32(1..400)) / 4.0
+            },
             channel: code(rng, 4),
             product: code(rng, PRODUCTS),
         }
@@ -100,19 +114,29 @@ impl Order {
 
     /// The kind of its product.
     pub(super) fn kind(&self) -> u32 {
-        if self.product == NULL { NULL } else { self.product % 6 }
+        if self.product == NULL {
+            NULL
+        } else {
+            self.product % 6
+        }
     }
 }
 
 fn code(rng: &mut Rng, levels: u32) -> u32 {
-    if rng.u8(..30) == 0 { NULL } else { rng.u32(..levels) }
+    if rng.u8(..30) == 0 {
+        NULL
+    } else {
+        rng.u32(..levels)
+    }
 }
 
 impl Customer {
     /// The orders of the last `days` before the cutoff.
     pub(super) fn recent(&self, days: Time) -> impl Iterator<Item = &Order> {
         let window = self.cutoff - days * DAY..self.cutoff;
-        self.orders.iter().filter(move |order| window.contains(&order.date))
+        self.orders
+            .iter()
+            .filter(move |order| window.contains(&order.date))
     }
 }
 
@@ -120,17 +144,28 @@ impl Shop {
     pub(super) fn new(len: usize, seed: u64) -> Self {
         let rng = &mut Rng::with_seed(seed);
         let order = |rng: &mut Rng| {
-            let date = if rng.u8(..50) == 0 { NEVER } else { rng.i64(0..500) * DAY };
+            let date = if rng.u8(..50) == 0 {
+                NEVER
+            } else {
+                rng.i64(0..500) * DAY
+            };
             Order::random(rng, date)
         };
         let customer = |_| Customer {
             cutoff: rng.i64(300..400) * DAY,
-            age: if rng.u8(..30) == 0 { f64::NAN } else { rng.u8(18..80).into() },
+            age: if rng.u8(..30) == 0 {
+                f64::NAN
+            } else {
+                rng.u8(18..80).into()
+            },
             plan: code(rng, 3),
             region: code(rng, REGIONS),
             orders: (0..rng.usize(..20)).map(|_| order(rng)).collect(),
         };
-        Self { customers: (0..len).map(customer).collect(), seed }
+        Self {
+            customers: (0..len).map(customer).collect(),
+            seed,
+        }
     }
 
     /// The tables, with two decoys that no label depends on: dated visits, and words of notes.
@@ -138,18 +173,27 @@ impl Shop {
         let (rng, len) = (&mut Rng::with_seed(!self.seed), self.customers.len());
         let customers = || self.customers.iter();
         let orders = || customers().flat_map(|customer| &customer.orders);
-        let buyers = (0..).zip(customers()).flat_map(|(at, c)| c.orders.iter().map(move |_| at));
+        let buyers = (0..)
+            .zip(customers())
+            .flat_map(|(at, c)| c.orders.iter().map(move |_| at));
         let (visits, words) = (0..8 * len, 0..5 * len);
         let drafts = vec![
             Draft::new("customer", len)
-                .with("renewal", Values::Time(customers().map(|c| c.cutoff).collect()))
+                .with(
+                    "renewal",
+                    Values::Time(customers().map(|c| c.cutoff).collect()),
+                )
                 .numbers("age", customers().map(|c| c.age))
                 .categories("plan", customers().map(|c| c.plan))
                 .refers("region_id", "region", customers().map(|c| c.region)),
-            Draft::new("region", REGIONS as usize).categories("climate", (0..REGIONS).map(|r| r % 3)),
+            Draft::new("region", REGIONS as usize)
+                .categories("climate", (0..REGIONS).map(|r| r % 3)),
             Draft::new("product", PRODUCTS as usize)
                 .categories("kind", (0..PRODUCTS).map(|product| product % 6))
-                .numbers("price", (0..PRODUCTS).map(|product| f64::from(product * 37 % 50))),
+                .numbers(
+                    "price",
+                    (0..PRODUCTS).map(|product| f64::from(product * 37 % 50)),
+                ),
             Draft::new("order", orders().count())
                 .dated(orders().map(|order| order.date))
                 .numbers("amount", orders().map(|order| order.amount))
@@ -160,10 +204,18 @@ impl Shop {
                 .dated(visits.clone().map(|_| rng.i64(0..500 * 24) * DAY / 24))
                 .numbers("seconds", visits.clone().map(|_| rng.u8(..).into()))
                 .categories("page", visits.clone().map(|_| code(rng, 9)))
-                .refers("customer_id", "customer", visits.map(|_| code(rng, len as u32))),
+                .refers(
+                    "customer_id",
+                    "customer",
+                    visits.map(|_| code(rng, len as u32)),
+                ),
             Draft::new("note", words.len())
                 .categories("word", words.clone().map(|_| code(rng, 300)))
-                .refers("customer_id", "customer", words.map(|_| code(rng, len as u32))),
+                .refers(
+                    "customer_id",
+                    "customer",
+                    words.map(|_| code(rng, len as u32)),
+                ),
         ];
         assemble(drafts, Some("renewal"))
     }
@@ -181,7 +233,9 @@ impl Molecule {
         let molecule = |_| {
             let atoms = rng.usize(8..16);
             let elements = (0..atoms).map(|_| rng.u32(..5).saturating_sub(1)).collect();
-            let mut bonds: Vec<_> = (1..atoms).map(|at| [rng.usize(at.saturating_sub(3)..at), at]).collect();
+            let mut bonds: Vec<_> = (1..atoms)
+                .map(|at| [rng.usize(at.saturating_sub(3)..at), at])
+                .collect();
             bonds.extend(rng.bool().then_some([0, rng.usize(4..atoms)]));
             bonds.iter_mut().for_each(|bond| rng.shuffle(bond));
             Self { elements, bonds }
@@ -197,7 +251,12 @@ impl Molecule {
     pub(super) fn database(molecules: &[Self]) -> (Database, Tuples) {
         let (mut owners, mut bonds) = (Vec::new(), Vec::new());
         for (at, molecule) in (0..).zip(molecules) {
-            bonds.extend(molecule.bonds.iter().map(|bond| bond.map(|end| (owners.len() + end) as u32)));
+            bonds.extend(
+                molecule
+                    .bonds
+                    .iter()
+                    .map(|bond| bond.map(|end| (owners.len() + end) as u32)),
+            );
             owners.extend(molecule.elements.iter().map(|_| at));
         }
         let drafts = vec![
@@ -222,8 +281,14 @@ pub(super) struct Piece {
 
 pub(super) fn scenes(len: usize, seed: u64) -> Vec<Vec<Piece>> {
     let rng = &mut Rng::with_seed(seed);
-    let piece = |rng: &mut Rng| Piece { colour: rng.u8(..3), upright: rng.bool(), column: rng.u8(..6) };
-    (0..len).map(|_| (0..rng.usize(2..7)).map(|_| piece(rng)).collect()).collect()
+    let piece = |rng: &mut Rng| Piece {
+        colour: rng.u8(..3),
+        upright: rng.bool(),
+        column: rng.u8(..6),
+    };
+    (0..len)
+        .map(|_| (0..rng.usize(2..7)).map(|_| piece(rng)).collect())
+        .collect()
 }
 
 /// The scenes as facts.
