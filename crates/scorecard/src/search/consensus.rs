@@ -103,7 +103,7 @@ impl Consensus<'_> {
                 let before = chosen.model.loss + chosen.charge();
                 chosen.grow(size, candidates);
                 chosen.swap(candidates);
-                chosen.prune();
+                chosen.prune(candidates);
                 changed |= chosen.model.loss + chosen.charge() < before - 0.05 * price;
             }
             if !changed {

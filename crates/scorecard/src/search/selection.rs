@@ -113,8 +113,8 @@ impl Selection {
         top
     }
 
-    /// Drops, one by one, the features that save less than their charge beside the others.
-    pub(super) fn prune(&mut self) {
+    /// Returns to the candidates each feature that saves less than its charge beside the others.
+    pub(super) fn prune(&mut self, candidates: &mut Vec<Term>) {
         loop {
             let worths = self
                 .model
@@ -126,7 +126,7 @@ impl Selection {
                     let mut tableau = self.tableau(&[]);
                     tableau.drop(weakest);
                     self.model = tableau.fitted();
-                    self.terms.remove(weakest);
+                    candidates.push(self.terms.remove(weakest));
                 }
                 _ => break,
             }
@@ -134,7 +134,7 @@ impl Selection {
     }
 
     /// Makes the exchanges that promise most, if a refit bears them out, and says whether it made any.
-    /// It leaves in `candidates` what it dropped, and then the others from the best down.
+    /// It leaves in `candidates` what it moved and did not keep, and then the others from the best down.
     pub(super) fn swap(&mut self, candidates: &mut Vec<Term>) -> bool {
         let mut tableau = self.tableau(candidates);
         let (mut terms, mut dropped) = (self.terms.clone(), Vec::new());
@@ -163,15 +163,14 @@ impl Selection {
         let worth = |(at, term): (usize, Term)| (tableau.gain(at) - term.charge, term);
         let mut ranked: Vec<_> = candidates.drain(..).enumerate().map(worth).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        candidates.extend(
-            dropped
-                .into_iter()
-                .chain(ranked.into_iter().map(|entry| entry.1)),
-        );
         let changed = best.1.is_some();
         if let Some(better) = best.1 {
             (self.model, self.terms) = better;
         }
+        // A swap that was not borne out may still be worth adding.
+        let is_spare = |term: &Term| self.terms.iter().all(|held| held.split != term.split);
+        candidates.extend(dropped.into_iter().chain(terms).filter(is_spare));
+        candidates.extend(ranked.into_iter().map(|entry| entry.1));
         changed
     }
 }
@@ -200,4 +199,51 @@ fn best_exchange(
         }
     }
     best.1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::column::{Cells, Column, Source};
+    use crate::rule::{Literal, Split};
+
+    /// Strong effects make forecasts poor, so many swaps are tried and taken back.
+    #[test]
+    fn no_candidate_is_lost() {
+        let (mut rng, len) = (fastrand::Rng::with_seed(5), 200);
+        for _ in 0..100 {
+            let positive = BitSet::from_fn(len, |_| rng.bool());
+            let mut chosen =
+                Selection::new(Logistic::new(BitSet::full(len), &positive), rng.f64() * 4.0);
+            let term = |_| {
+                let chances = [rng.f32() / 4.0, rng.f32()];
+                let flags = (0..len).map(|row| {
+                    Some(rng.f32() < chances[usize::from(positive.contains(row))] || row == 0)
+                });
+                let column = Column::new(
+                    &Arc::default(),
+                    None,
+                    Source::Member("p".into()),
+                    Cells::flags(flags),
+                );
+                chosen.term(Rule(vec![Literal::new(
+                    &Arc::new(column.unwrap()),
+                    Split::AtLeast(0),
+                )]))
+            };
+            let mut candidates: Vec<Term> = (0..12).map(term).collect();
+            let all: HashSet<u64> = candidates.iter().map(|term| term.split).collect();
+            for size in 1..5 {
+                chosen.grow(size, &mut candidates);
+                chosen.swap(&mut candidates);
+                chosen.prune(&mut candidates);
+                let left = chosen
+                    .terms
+                    .iter()
+                    .chain(&candidates)
+                    .map(|term| term.split);
+                assert_eq!(left.collect::<HashSet<_>>(), all);
+            }
+        }
+    }
 }
