@@ -12,9 +12,9 @@ use crate::numbering::{is_within, set_of};
 use crate::parts::{Part, Pointed};
 
 /// A tree decomposition of a query, or a forest where its quantified variables are not connected.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Decomposition {
-    query_atoms: usize,
+    query: Query,
     nodes: Vec<Node>,
 }
 
@@ -28,8 +28,10 @@ struct Node {
 /// A decomposition of width at most `k`, if `query` has one.
 pub fn decompose(query: &Query, k: usize, budget: &Budget) -> Result<Option<Decomposition>, Stop> {
     let nodes = search(query.atoms.iter().map(Atom::vars), &query.head, k, budget)?;
-    let query_atoms = query.atoms.len();
-    Ok(nodes.map(|nodes| Decomposition { query_atoms, nodes }))
+    Ok(nodes.map(|nodes| Decomposition {
+        query: query.clone(),
+        nodes,
+    }))
 }
 
 /// A decomposition of the least width, which is the query's generalized hypertree width.
@@ -66,20 +68,20 @@ impl Decomposition {
             .map(|node| (node.parent, &node.bag[..], &node.cover[..]))
     }
 
-    /// The indices of the `tuples` that `query` is true of, in polynomial time for a fixed width.
-    /// This must be a decomposition of that query, which may have joins and conditions only.
+    /// The indices of the `tuples` that the query is true of, in polynomial time for a fixed width.
+    /// It may have joins and conditions only.
     pub fn evaluate(
         &self,
-        query: &Query,
         db: &Database,
         tuples: &Tuples,
         budget: &Budget,
     ) -> Result<BitSet, Error> {
         let malformed = |cause: &str| Error::Data(relsep_core::Error::Query(cause.into()));
+        let query = &self.query;
         query.check()?;
         db.check(tuples)?;
-        if query.atoms.len() != self.query_atoms || query.head.len() != tuples.arity() {
-            return Err(malformed("it does not fit the decomposition or the tuples"));
+        if query.head.len() != tuples.arity() {
+            return Err(malformed("its head is not as long as the tuples"));
         }
         let symbol = |atom: &Atom| match atom {
             Atom::Relation(name, args) => Ok(Symbol::Relation(name.clone(), args.len())),

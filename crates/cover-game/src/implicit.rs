@@ -222,12 +222,7 @@ impl ImplicitClassifier {
     }
 
     /// For each feature, the indices of the `tuples` that it is true of.
-    pub fn truth(
-        &self,
-        db: &Database,
-        tuples: &Tuples,
-        budget: &Budget,
-    ) -> Result<Vec<BitSet>, Error> {
+    fn truth(&self, db: &Database, tuples: &Tuples, budget: &Budget) -> Result<Vec<BitSet>, Error> {
         let Saved {
             game,
             features,

@@ -83,7 +83,7 @@ impl fmt::Display for Separator {
                 f.write_str(&lines.collect::<Vec<_>>().join("\n"))
             }
             Self::Implicit(classifier) => classifier.fmt(f),
-            Self::Formula(it) => write!(f, "q({}) := {}", it.head.join(","), it.formula),
+            Self::Formula(definition) => definition.fmt(f),
         }
     }
 }

@@ -175,6 +175,17 @@ impl<'a> Explorer<'a> {
     }
 
     pub(crate) fn ball(&mut self, centres: &[Element], radius: usize) -> Result<Ball, Error> {
+        let ball = self.ball_within(centres, radius, self.limit)?;
+        ball.map_err(|read| self.too_large(&read, radius))
+    }
+
+    /// The ball, or else the elements read until its sphere had more than `most` elements or facts.
+    pub(crate) fn ball_within(
+        &mut self,
+        centres: &[Element],
+        radius: usize,
+        most: usize,
+    ) -> Result<Result<Ball, Vec<Element>>, Error> {
         let mut seen = HashSet::new();
         let mut elements: Vec<_> = centres
             .iter()
@@ -188,7 +199,7 @@ impl<'a> Explorer<'a> {
                 break;
             }
             for at in rim..end {
-                let facts = self.facts(elements[at], self.limit)?;
+                let facts = self.facts(elements[at], most)?;
                 if let Some(facts) = &facts {
                     steps += facts.words.len() as u64;
                     elements.extend(
@@ -198,14 +209,16 @@ impl<'a> Explorer<'a> {
                             .filter(|&&e| seen.insert(e)),
                     );
                 }
-                if facts.is_none() || elements.len() > self.limit {
-                    return Err(self.too_large(&elements[..=at], radius));
+                if facts.is_none() || elements.len() > most {
+                    self.budget.spend(steps)?;
+                    elements.truncate(at + 1);
+                    return Ok(Err(elements));
                 }
             }
             rim = end;
         }
         self.budget.spend(steps)?;
-        Ok(Ball { elements, rim })
+        Ok(Ok(Ball { elements, rim }))
     }
 
     pub(crate) fn sphere(&mut self, centres: &[Element], radius: usize) -> Result<Sphere, Error> {

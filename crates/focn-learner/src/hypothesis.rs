@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::explorer::{Explorer, Sphere, spelled};
-use crate::patch::{patch, restore};
+use crate::patch::{Legend, patch};
 
 /// A classifier that looks no further from a tuple and its parameters than a fixed radius.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,8 +30,17 @@ pub(crate) struct Saved {
 pub(crate) enum Test {
     /// The sphere around the tuple and the parameters is one of these.
     Spheres(Vec<Sphere>),
-    /// This formula holds in the [`patch`] around the tuple.
+    /// This formula holds. It looks no further than the radius.
     Formula(Formula),
+}
+
+impl Saved {
+    pub(crate) fn legend(&self) -> Legend<'_> {
+        Legend {
+            symbols: &self.symbols,
+            parameters: &self.parameters,
+        }
+    }
 }
 
 impl From<Hypothesis> for Saved {
@@ -58,11 +67,11 @@ impl TryFrom<Saved> for Hypothesis {
         let is_sound = arities.all(|arity| (1..=MAX_ARITY).contains(&arity))
             && match &saved.accepts {
                 Test::Spheres(spheres) => spheres.iter().all(fits),
-                Test::Formula(_) => true,
+                Test::Formula(formula) => saved.legend().localise(formula.clone()).is_some(),
             };
         is_sound
             .then_some(Self(saved))
-            .ok_or("the spheres do not fit the hypothesis")
+            .ok_or("the spheres or the formula do not fit the hypothesis")
     }
 }
 
@@ -185,11 +194,7 @@ impl Hypothesis {
                 };
                 Formula::any(spheres.iter().map(describe).collect::<Option<Vec<_>>>()?)
             }
-            Test::Formula(formula) => {
-                let mut formula = counted(formula.clone())?;
-                restore(&mut formula, symbols, &names);
-                formula
-            }
+            Test::Formula(formula) => counted(formula.clone())?,
         };
         let mut definition = Definition::new(classes.clone(), head, formula);
         definition.parameters.clone_from(parameters);
@@ -203,50 +208,61 @@ impl Hypothesis {
         tuples: &Tuples,
         budget: &Budget,
     ) -> Result<Vec<Prediction>, Error> {
-        let Saved {
-            classes,
-            arity,
-            radius,
-            max_sphere,
-            symbols,
-            accepts,
-            ..
-        } = &self.0;
-        if tuples.arity() != *arity {
-            return Err(Error::examples(format!(
-                "the model classifies tuples of length {arity}, not {}",
-                tuples.arity()
-            )));
+        let saved = &self.0;
+        if tuples.arity() != saved.arity {
+            let (wanted, got) = (saved.arity, tuples.arity());
+            let cause = format!("the model classifies tuples of length {wanted}, not {got}");
+            return Err(Error::examples(cause));
         }
         let parameters = self.find_parameters(access)?;
-        let mut explorer = Explorer::new(access, symbols, *max_sphere, budget);
+        let mut explorer = Explorer::new(access, &saved.symbols, saved.max_sphere, budget);
+        match &saved.accepts {
+            Test::Spheres(spheres) => self.by_spheres(spheres, &mut explorer, tuples, &parameters),
+            Test::Formula(formula) => self.by_formula(formula, &mut explorer, tuples, &parameters),
+        }
+    }
+
+    fn by_spheres(
+        &self,
+        spheres: &[Sphere],
+        explorer: &mut Explorer,
+        tuples: &Tuples,
+        parameters: &[Element],
+    ) -> Result<Vec<Prediction>, Error> {
+        let (radius, budget) = (self.0.radius, explorer.budget);
+        let forms = spheres.iter().map(|sphere| sphere.form(budget));
+        let forms: HashSet<_> = forms.collect::<Result<_, _>>()?;
+        let size = |it: &Sphere| it.structure.size().max(it.structure.facts().len());
+        let largest = spheres.iter().map(size).max().unwrap_or(0);
+        let predict = |tuple: &[Element]| {
+            let centres = [tuple, parameters].concat();
+            // What outgrows every listed sphere is none of them, so a new hub is never read.
+            let accepted = explorer.ball_within(&centres, radius, largest)?.is_ok()
+                && forms.contains(&explorer.sphere(&centres, radius)?.form(budget)?);
+            Ok(Prediction::new(accepted.into(), i64::from(accepted).into()))
+        };
+        tuples.iter().map(predict).collect()
+    }
+
+    fn by_formula(
+        &self,
+        formula: &Formula,
+        explorer: &mut Explorer,
+        tuples: &Tuples,
+        parameters: &[Element],
+    ) -> Result<Vec<Prediction>, Error> {
+        /// Tuples that share one patch.
+        const BATCH: usize = 256;
+        let saved = &self.0;
+        let formula = saved.legend().localise(formula.clone());
+        let formula = formula.expect("a hypothesis is checked when it is made or read");
+        let head = Definition::variables('x', saved.arity);
+        let definition = Definition::new(saved.classes.clone(), head, formula);
         let mut predictions = Vec::new();
-        match accepts {
-            Test::Spheres(spheres) => {
-                let forms: HashSet<_> = spheres
-                    .iter()
-                    .map(|it| it.form(budget))
-                    .collect::<Result<_, _>>()?;
-                for tuple in tuples.iter() {
-                    let sphere = explorer.sphere(&[tuple, &parameters].concat(), *radius)?;
-                    let accepted = forms.contains(&sphere.form(budget)?);
-                    predictions.push(Prediction::new(accepted.into(), i64::from(accepted).into()));
-                }
-            }
-            Test::Formula(formula) => {
-                /// Tuples that share one patch.
-                const BATCH: usize = 256;
-                let definition = Definition::new(
-                    classes.clone(),
-                    Definition::variables('x', *arity),
-                    formula.clone(),
-                );
-                for start in (0..tuples.len()).step_by(BATCH) {
-                    let batch = tuples.select(start..tuples.len().min(start + BATCH));
-                    let (db, batch) = patch(&mut explorer, symbols, &batch, &parameters, *radius)?;
-                    predictions.extend(definition.predict(&db, &batch, budget)?);
-                }
-            }
+        for start in (0..tuples.len()).step_by(BATCH) {
+            let batch = tuples.select(start..tuples.len().min(start + BATCH));
+            let (db, batch) = patch(explorer, &saved.symbols, &batch, parameters, saved.radius)?;
+            predictions.extend(definition.predict(&db, &batch, explorer.budget)?);
         }
         Ok(predictions)
     }

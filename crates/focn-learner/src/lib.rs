@@ -39,5 +39,3 @@ pub use error::{Error, Unknown};
 pub use hypothesis::Hypothesis;
 pub use learn::{Learned, Options, Rejection, learn, sufficient_radius};
 pub use parameters::find_parameters;
-#[cfg(feature = "simplify")]
-pub use simplify::simplify;

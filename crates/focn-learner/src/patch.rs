@@ -3,7 +3,7 @@
 //! Its relations go by their numbers, so that a condition or a parameter is a relation like any other.
 
 use relsep_core::{Database, Element, Relation, Symbol, Tuples};
-use relsep_logic::{Formula, Term};
+use relsep_logic::{Formula, Parameter, Term};
 
 use crate::Error;
 use crate::explorer::Explorer;
@@ -40,7 +40,7 @@ pub(crate) fn patch(
     let all = own.chain(parameters.iter().map(|&parameter| renamed(1, &[parameter])));
     let relations = all
         .enumerate()
-        .map(|(index, tuples)| Relation::new(format!("r{index}"), tuples));
+        .map(|(index, tuples)| Relation::new(name(index), tuples));
     let tuples = renamed(
         tuples.arity(),
         &Vec::from_iter(tuples.iter().flatten().copied()),
@@ -51,37 +51,70 @@ pub(crate) fn patch(
     ))
 }
 
-/// Turns a formula about a [`patch`] into one about the structure.
-pub(crate) fn restore(formula: &mut Formula, symbols: &[Symbol], parameters: &[String]) {
-    let inner = |formula: &mut Formula| restore(formula, symbols, parameters);
-    match formula {
-        Formula::Relation(name, args) => {
-            let index = name
-                .get(1..)
-                .and_then(|digits| digits.parse().ok())
-                .unwrap_or(usize::MAX);
-            *formula = match (
-                symbols.get(index),
-                parameters.get(index.wrapping_sub(symbols.len())),
-            ) {
-                (Some(symbol), _) => Formula::atom(symbol, args.clone()),
-                (_, Some(parameter)) => Formula::Equal(args[0].clone(), parameter.clone()),
-                _ => Formula::Constant(false),
-            };
-        }
-        Formula::Not(body) | Formula::Exists(_, body) => inner(body),
-        Formula::And(parts) | Formula::Or(parts) => parts.iter_mut().for_each(inner),
-        Formula::Compare(total, ..) => {
-            let terms = match total {
-                Term::Sum(terms) => terms,
-                term => std::slice::from_mut(term),
-            };
-            for term in terms {
-                if let Term::Count(_, body) = term {
-                    inner(body);
-                }
-            }
-        }
-        _ => {}
+/// The names of a [`patch`]'s relations, and what they stand for.
+pub(crate) struct Legend<'a> {
+    pub(crate) symbols: &'a [Symbol],
+    pub(crate) parameters: &'a [Parameter],
+}
+
+impl Legend<'_> {
+    /// The relations that take these arguments: each as an atom of the patch and of the structure.
+    fn atoms(&self, args: &[String]) -> impl Iterator<Item = [Formula; 2]> {
+        let own = self.symbols.iter().map(move |symbol| {
+            (symbol.arity() == args.len()).then(|| Formula::atom(symbol, args.to_vec()))
+        });
+        let marks = self.parameters.iter().map(move |parameter| match args {
+            [element] => Some(Formula::Equal(element.clone(), parameter.variable.clone())),
+            _ => None,
+        });
+        let both = move |(index, atom): (usize, Option<Formula>)| {
+            Some([Formula::Relation(name(index), args.to_vec()), atom?])
+        };
+        own.chain(marks).enumerate().filter_map(both)
     }
+
+    /// A formula about the patch as one about the structure.
+    #[cfg(feature = "simplify")]
+    pub(crate) fn restore(&self, mut formula: Formula) -> Option<Formula> {
+        self.translate(&mut formula, 0, 1).map(|()| formula)
+    }
+
+    /// The reverse, unless the formula is of a kind that the simplifier does not make.
+    pub(crate) fn localise(&self, mut formula: Formula) -> Option<Formula> {
+        self.translate(&mut formula, 1, 0).map(|()| formula)
+    }
+
+    fn translate(&self, formula: &mut Formula, from: usize, to: usize) -> Option<()> {
+        let inner = |formula: &mut Formula| self.translate(formula, from, to);
+        let args = match formula {
+            Formula::Constant(_) => return Some(()),
+            Formula::Not(body) | Formula::Exists(_, body) => return inner(body),
+            Formula::And(parts) | Formula::Or(parts) => {
+                return parts.iter_mut().try_for_each(inner);
+            }
+            Formula::Compare(total, _, Term::Integer(_)) => {
+                let terms = match total {
+                    Term::Sum(terms) => terms,
+                    term => std::slice::from_mut(term),
+                };
+                return terms.iter_mut().try_for_each(|term| match term {
+                    Term::Count(_, body) => inner(body),
+                    other => matches!(other, Term::Integer(_)).then_some(()),
+                });
+            }
+            Formula::Relation(_, args) => args.clone(),
+            Formula::Condition(element, _) | Formula::Equal(element, _) => vec![element.clone()],
+            _ => return None,
+        };
+        match self.atoms(&args).find(|atoms| atoms[from] == *formula) {
+            Some(atoms) => formula.clone_from(&atoms[to]),
+            None if matches!(formula, Formula::Equal(..)) => {}
+            None => return None,
+        }
+        Some(())
+    }
+}
+
+fn name(index: usize) -> String {
+    format!("r{index}")
 }

@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use relsep_core::{Atom, BitSet, Budget, Database, Examples, LocalAccess, Query, Var};
+use relsep_core::{
+    Atom, BitSet, Budget, Database, Element, Examples, LocalAccess, Query, Var, Verdict,
+};
 use relsep_logic::{Comparison, Definition, Formula};
 use relsep_scorecard::{Kinds, fit};
 
 use crate::explorer::Explorer;
 use crate::hypothesis::{Saved, Test};
 use crate::patch::patch;
-use crate::{Error, Hypothesis, Unknown};
+use crate::{Error, Hypothesis, Learned, Unknown};
 
 /// The most atoms in a formula that counts as short.
 const MAX_ATOMS: usize = 48;
@@ -26,19 +28,43 @@ struct Literal {
     reach: usize,
 }
 
-/// A short formula with counting that makes at most `errors` errors on `examples`, if one is found.
-/// It may use the parameters of `hypothesis`, and it too needs local access only. Also gives the
-/// probes made.
-pub fn simplify(
-    hypothesis: &Hypothesis,
-    access: &mut dyn LocalAccess,
+impl Learned {
+    /// Replaces the hypothesis by a short formula with counting that makes no more errors on the
+    /// `examples` that it was learned from. False if none is found, which proves nothing.
+    ///
+    /// The formula may use the parameters, and it too needs local access only.
+    pub fn simplify(
+        &mut self,
+        access: &mut dyn LocalAccess,
+        examples: &Examples,
+        budget: &Budget,
+    ) -> Result<bool, Error> {
+        let Verdict::Yes(hypothesis) = &mut self.verdict else {
+            return Ok(false);
+        };
+        let saved = &hypothesis.0;
+        let parameters = hypothesis.find_parameters(access)?;
+        let mut explorer = Explorer::new(access, &saved.symbols, saved.max_sphere, budget);
+        let errors = self.misclassified.len();
+        let found = search(saved, &mut explorer, &parameters, examples, errors);
+        self.probes += explorer.probes;
+        let Some((simple, misclassified)) = found? else {
+            return Ok(false);
+        };
+        (*hypothesis, self.misclassified) = (simple, misclassified);
+        Ok(true)
+    }
+}
+
+/// A short hypothesis with its errors, which are at most `errors`.
+fn search(
+    saved: &Saved,
+    explorer: &mut Explorer,
+    parameters: &[Element],
     examples: &Examples,
     errors: usize,
-    budget: &Budget,
-) -> Result<(Option<Hypothesis>, u64), Error> {
-    let saved = &hypothesis.0;
-    let parameters = hypothesis.find_parameters(access)?;
-    let mut explorer = Explorer::new(access, &saved.symbols, saved.max_sphere, budget);
+) -> Result<Option<(Hypothesis, Vec<usize>)>, Error> {
+    let budget = explorer.budget;
     // A parameter matters from distance 2r + 1, but what lies nearer usually does.
     let furthest = saved
         .radius
@@ -48,13 +74,13 @@ pub fn simplify(
     let mut radius = saved.radius;
     loop {
         let (db, tuples) = match patch(
-            &mut explorer,
+            explorer,
             &saved.symbols,
             examples.tuples(),
-            &parameters,
+            parameters,
             radius,
         ) {
-            Err(Error::Unknown(Unknown::Hub { .. })) => return Ok((None, explorer.probes)),
+            Err(Error::Unknown(Unknown::Hub { .. })) => return Ok(None),
             other => other?,
         };
         let examples = Examples::binary(tuples, |index| examples.labels()[index] == 1);
@@ -63,14 +89,20 @@ pub fn simplify(
             // The patch is cut off at its rim, so a formula that sees that far must be found again.
             Some((_, reach)) if reach > radius => radius = reach,
             None if radius < furthest.min(MAX_ATOMS) => radius += 1,
-            None => return Ok((None, explorer.probes)),
+            None => return Ok(None),
             Some((formula, radius)) => {
-                let simple = Saved {
+                let head = Definition::variables('x', examples.tuples().arity());
+                let definition = Definition::new(saved.classes.clone(), head, formula.clone());
+                let predictions = definition.predict(&db, examples.tuples(), budget)?;
+                let is_wrong =
+                    |&at: &usize| predictions[at].class != examples.labels()[at] as usize;
+                let misclassified = (0..examples.len()).filter(is_wrong).collect();
+                let simple = saved.legend().restore(formula).map(|formula| Saved {
                     radius,
                     accepts: Test::Formula(formula),
                     ..saved.clone()
-                };
-                return Ok((Some(Hypothesis(simple)), explorer.probes));
+                });
+                return Ok(simple.map(|simple| (Hypothesis(simple), misclassified)));
             }
         }
     }

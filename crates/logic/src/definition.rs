@@ -1,5 +1,7 @@
 //! A formula as a classifier.
 
+use std::fmt;
+
 use relsep_core::{Budget, Database, Element, Prediction, Tuples};
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +60,14 @@ impl Parameter {
             )
         };
         found.ok_or_else(|| Error::Formula(missing()))
+    }
+}
+
+/// `q(x) := φ`.
+impl fmt::Display for Definition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "q({}) := ", self.head.join(","))?;
+        self.formula.fmt(f)
     }
 }
 

@@ -5,20 +5,20 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use relsep::approx_sep::ErrorRate;
-use relsep::focn_learner::{self as learner, Error, Hypothesis, Learned, Options, Unknown};
+use relsep::focn_learner::{self as learner, Error, Hypothesis, Learned, Options};
 use relsep::io::LocalSqlite;
-use relsep::model::{Model, Predictor};
-use relsep::{Examples, InMemory, LocalAccess, Schema, Symbol, Verdict};
-use serde_json::{Value, json};
+use relsep::model::Predictor;
+use relsep::{Budget, Examples, InMemory, LocalAccess, Schema, Symbol, Verdict};
+use serde_json::json;
 
 use super::{conclude, id, qualified};
 use crate::args::{DATA, Task};
 use crate::context::Context;
-use crate::text::{counted, visible};
+use crate::text::counted;
 use crate::{Outcome, output};
 
 /// The most atoms of a formula that is printed for a person, and of one in JSON.
-const READABLE: usize = 200;
+const READABLE: usize = 60;
 const PRINTABLE: usize = 50_000;
 
 #[derive(Args)]
@@ -47,7 +47,7 @@ pub(crate) struct Learn {
     #[arg(long, value_name = "N", default_value_t = Options::default().max_sphere)]
     max_sphere: usize,
     /// Cut each number column into this many quantiles
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..))]
     bins: u16,
     /// Save the hypothesis as a model
     #[arg(short, long, value_name = "MODEL")]
@@ -96,6 +96,16 @@ impl Learn {
         )
     }
 
+    fn options(&self, examples: usize) -> Options {
+        let sufficient = |(rank, width)| learner::sufficient_radius(rank, width as usize);
+        let mut options = Options::default();
+        options.radius = self.rank.zip(self.width).map(sufficient);
+        options.radius = options.radius.or(self.radius.and_then(|radius| radius.0));
+        options.errors = self.error.as_ref().map_or(0, |share| share.of(examples));
+        (options.parameters, options.max_sphere) = (self.parameters, self.max_sphere);
+        options
+    }
+
     fn learn(
         &self,
         cx: &Context,
@@ -104,153 +114,126 @@ impl Learn {
         schema: &Schema,
     ) -> Result<Outcome> {
         super::check_two_classes(examples)?;
-        let mut options = Options::default();
-        let sufficient = self
-            .rank
-            .zip(self.width)
-            .map(|(rank, width)| learner::sufficient_radius(rank, width as usize));
-        options.radius = sufficient.or(self.radius.and_then(|radius| radius.0));
-        options.errors = self
-            .error
-            .as_ref()
-            .map_or(0, |share| share.of(examples.len()));
-        (options.parameters, options.max_sphere) = (self.parameters, self.max_sphere);
+        let (options, budget) = (self.options(examples.len()), super::budget(cx));
+        let mut learned = learner::learn(access, examples, &options, &budget)?;
+        if self.simplify {
+            simplify(cx, &mut learned, access, examples, &budget)?;
+        }
         let Learned {
             verdict,
             misclassified,
             radius,
             probes,
             ..
-        } = learner::learn(access, examples, &options, &cx.budget())?;
+        } = learned;
         let mut fields = json!({ "radius": radius, "parameters": [], "probes": probes, "examples": examples.len() });
-        let id_of = |access: &dyn LocalAccess, example| id(access, examples.tuples().get(example));
-
-        let mut hypothesis = match verdict {
-            Verdict::Yes(hypothesis) => hypothesis,
+        let id_of = |&example: &usize| id(access, examples.tuples().get(example));
+        let answer = match verdict {
+            Verdict::Yes(hypothesis) => {
+                let wrong = Vec::from_iter(misclassified.iter().map(id_of));
+                let parameters = hypothesis.parameters().iter();
+                fields["parameters"] = parameters.map(|it| qualified(&it.table, &it.id)).collect();
+                fields["errors"] = wrong.len().into();
+                fields["misclassified"] = json!(wrong);
+                fields["spheres"] = json!(hypothesis.spheres());
+                if cx.json {
+                    fields["formula"] =
+                        json!(hypothesis.definition(PRINTABLE).map(|it| it.formula));
+                }
+                let summary = summary(&hypothesis, examples.len(), wrong.len(), probes);
+                let lines = lines(&hypothesis, self.simplify);
+                super::save(
+                    cx,
+                    self.output.as_deref(),
+                    schema,
+                    Predictor::Local(hypothesis),
+                )?;
+                Verdict::Yes((summary, lines))
+            }
             Verdict::No(clash) => {
-                let [positive, negative] =
-                    [clash.positive, clash.negative].map(|example| id_of(access, example));
-                let reach = options
-                    .radius
-                    .map_or("every radius".into(), |radius| format!("radius {radius}"));
-                let rest = match (self.parameters, options.errors) {
-                    (0, 0) => String::new(),
-                    (0, errors) => format!(
-                        " Such clashes force more than {}.",
-                        counted(errors, "error")
-                    ),
-                    (most, 0) => format!(
-                        " No choice of {} settles all such clashes.",
-                        counted(most, "parameter")
-                    ),
-                    (most, errors) => format!(
-                        " Such clashes force more than {} under any choice of {}.",
-                        counted(errors, "error"),
-                        counted(most, "parameter")
-                    ),
-                };
-                let reason = format!(
-                    "the positive example {} and the negative example {} have isomorphic spheres of {reach}.{rest}",
-                    visible(&positive),
-                    visible(&negative)
-                );
+                let [positive, negative] = [&clash.positive, &clash.negative].map(id_of);
                 fields["clash"] = json!({ "positive": positive, "negative": negative });
-                return conclude(cx, "no", reason, fields);
+                Verdict::No(rejection(&options, &positive, &negative))
             }
-            Verdict::Unknown(unknown) => {
-                let mut reason = format!("{}.", visible(&unknown.to_string()));
-                if let Unknown::Hub {
-                    element, degree, ..
-                } = unknown
-                {
-                    fields["hub"] = json!({ "element": element, "degree": degree });
-                    reason += " Lower --radius or raise --max-sphere.";
-                }
-                return conclude(cx, "unknown", reason, fields);
-            }
+            Verdict::Unknown(unknown) => Verdict::Unknown(unknown),
         };
-
-        let mut wrong = misclassified;
-        if self.simplify {
-            match learner::simplify(&hypothesis, access, examples, wrong.len(), &cx.budget()) {
-                Ok((Some(simple), more)) => {
-                    let predictions =
-                        simple.predict(access, examples.tuples(), &relsep::Budget::default())?;
-                    wrong = (0..examples.len())
-                        .filter(|&at| predictions[at].class != examples.labels()[at] as usize)
-                        .collect();
-                    (hypothesis, fields["probes"]) = (simple, (probes + more).into());
-                }
-                Ok((None, more)) => {
-                    fields["probes"] = (probes + more).into();
-                    cx.note("No short formula was found, so the hypothesis lists spheres.");
-                }
-                Err(Error::Unknown(unknown)) => {
-                    cx.warn(format_args!("the hypothesis was not simplified: {unknown}"))
-                }
-                Err(error) => return Err(error.into()),
-            }
-        }
-        let parameters = hypothesis.parameters().iter();
-        fields["parameters"] = parameters.map(|it| qualified(&it.table, &it.id)).collect();
-        fields["errors"] = wrong.len().into();
-        fields["misclassified"] = wrong
-            .iter()
-            .map(|&example| id_of(access, example))
-            .collect::<Value>();
-        fields["spheres"] = json!(hypothesis.spheres());
-        let formula = hypothesis.definition(if cx.json { PRINTABLE } else { READABLE });
-        fields["formula"] = json!(formula.as_ref().map(|it| &it.formula));
-        let formula = formula.map(|it| format!("q({}) := {}", it.head.join(","), it.formula));
-        let summary = summary(
-            &hypothesis,
-            formula,
-            examples.len(),
-            wrong.len(),
-            &fields["probes"],
-        );
-        if let Some(path) = &self.output {
-            relsep::io::write_json(path, &Model::new(schema, Predictor::Local(hypothesis)))?;
-        }
-        conclude(cx, "yes", summary, fields)
+        conclude(cx, &answer, fields)
     }
 }
 
-fn summary(
-    hypothesis: &Hypothesis,
-    formula: Option<String>,
-    examples: usize,
-    errors: usize,
-    probes: &Value,
-) -> String {
-    let kind = match hypothesis.spheres() {
+/// Puts a short formula in place of the spheres, if one is found.
+fn simplify(
+    cx: &Context,
+    learned: &mut Learned,
+    access: &mut dyn LocalAccess,
+    examples: &Examples,
+    budget: &Budget,
+) -> Result<()> {
+    match learned.simplify(access, examples, budget) {
+        Ok(false) if matches!(learned.verdict, Verdict::Yes(_)) => {
+            cx.note("No short formula was found, so the hypothesis lists spheres.");
+        }
+        Err(Error::Unknown(unknown)) => {
+            cx.warn(format_args!("the hypothesis was not simplified: {unknown}"));
+        }
+        other => _ = other?,
+    }
+    Ok(())
+}
+
+fn rejection(options: &Options, positive: &str, negative: &str) -> String {
+    let reach = match options.radius {
+        Some(radius) => format!("radius {radius}"),
+        None => "every radius".into(),
+    };
+    let errors = counted(options.errors, "error");
+    let parameters = counted(options.parameters, "parameter");
+    let rest = match (options.parameters, options.errors) {
+        (0, 0) => String::new(),
+        (0, _) => format!(" Such clashes force more than {errors}."),
+        (_, 0) => format!(" No choice of {parameters} settles all such clashes."),
+        _ => format!(" Such clashes force more than {errors} under any choice of {parameters}."),
+    };
+    format!(
+        "the positive {positive} and the negative {negative} have isomorphic spheres of {reach}.{rest}"
+    )
+}
+
+fn summary(hypothesis: &Hypothesis, examples: usize, errors: usize, probes: u64) -> String {
+    let radius = hypothesis.radius();
+    let mut kind = match hypothesis.spheres() {
         Some(spheres) => format!(
-            "a hypothesis with {} of radius {}",
-            counted(spheres, "sphere"),
-            hypothesis.radius()
+            "a list of {} of radius {radius}",
+            counted(spheres, "sphere")
         ),
         None => "a short formula".into(),
     };
-    let parameters = counted(hypothesis.parameters().len(), "parameter");
-    let (errors, examples) = (counted(errors, "error"), counted(examples, "example"));
-    let mut lines = vec![format!(
-        "{kind} and {parameters} makes {errors} on the {examples} ({probes} probes)."
-    )];
-    lines.extend(
-        formula
-            .as_ref()
-            .map(|formula| format!("  {}", visible(formula))),
-    );
-    let value = |it: &relsep::logic::Parameter| {
-        format!(
-            "  {} = {}",
-            it.variable,
-            visible(&qualified(&it.table, &it.id))
-        )
+    if !hypothesis.parameters().is_empty() {
+        kind += &format!(
+            " with {}",
+            counted(hypothesis.parameters().len(), "parameter")
+        );
+    }
+    let fit = match errors {
+        0 => format!("fits the {}", counted(examples, "example")),
+        _ => format!(
+            "gets {errors} of the {} wrong, which --json lists",
+            counted(examples, "example")
+        ),
     };
-    lines.extend(hypothesis.parameters().iter().map(value));
-    lines.extend(formula.is_none().then(|| {
-        "Its formula is long: --json prints it, and --simplify looks for a short one.".into()
-    }));
-    lines.join("\n")
+    format!(
+        "{kind} {fit}. It took {}.",
+        counted(probes as usize, "probe")
+    )
+}
+
+fn lines(hypothesis: &Hypothesis, is_simplified: bool) -> Vec<String> {
+    let formula = match hypothesis.definition(READABLE) {
+        Some(definition) => definition.to_string(),
+        None if is_simplified => "The formula is too long to show.".into(),
+        None => "The formula is too long to show. --simplify looks for a short one.".into(),
+    };
+    let parameters = hypothesis.parameters().iter();
+    let values = parameters.map(|it| format!("{} = {}", it.variable, qualified(&it.table, &it.id)));
+    [formula].into_iter().chain(values).collect()
 }

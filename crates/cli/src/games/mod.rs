@@ -6,15 +6,19 @@ mod learn;
 mod parameters;
 mod predict;
 
-use std::fmt::Display;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
-use relsep::io::Dataset;
-use relsep::{Database, Element, Examples, LocalAccess};
-use serde_json::Value;
+use relsep::focn_learner::Unknown;
+use relsep::io::{self, Dataset};
+use relsep::model::{Model, Predictor};
+use relsep::{Budget, Database, Element, Examples, LocalAccess, Schema, Verdict};
+use serde_json::{Value, json};
 
 use crate::context::Context;
+use crate::exact::{headline, unfinished};
+use crate::text::visible;
 use crate::{Outcome, output};
 
 pub(crate) use predict::predict_locally;
@@ -83,25 +87,60 @@ fn id(access: &dyn LocalAccess, tuple: &[Element]) -> String {
     Vec::from_iter(tuple.iter().map(|&element| access.name(element).1)).join("|")
 }
 
-/// Prints a verdict with its reason, or as JSON with further `fields`.
-fn conclude(
-    cx: &Context,
-    verdict: &str,
-    reason: impl Display,
-    mut fields: Value,
-) -> Result<Outcome> {
+/// The budget of a search. Without `--time-limit` it has a few minutes' worth of steps.
+fn budget(cx: &Context) -> Budget {
+    const DEFAULT_WORK: u64 = 1 << 33;
+    match cx.has_time_limit {
+        true => cx.budget(),
+        false => cx.budget().with_work(DEFAULT_WORK),
+    }
+}
+
+fn save(cx: &Context, path: Option<&Path>, schema: &Schema, predictor: Predictor) -> Result<()> {
+    if let Some(path) = path {
+        io::write_json(path, &Model::new(schema, predictor))?;
+        cx.note(format_args!("Wrote the model to {}", path.display()));
+    }
+    Ok(())
+}
+
+/// A yes has a sentence and lines that follow it, and a no its reason.
+type Answer = Verdict<(String, Vec<String>), String, Unknown>;
+
+/// Prints the answer, or as JSON its verdict with further `fields`.
+fn conclude(cx: &Context, answer: &Answer, mut fields: Value) -> Result<Outcome> {
+    let (word, sentence, lines) = match answer {
+        Verdict::Yes((sentence, lines)) => ("yes", sentence.clone(), &lines[..]),
+        Verdict::No(reason) => ("no", reason.clone(), &[][..]),
+        Verdict::Unknown(unknown) => {
+            let reason = match unknown {
+                Unknown::Stopped(stop) => {
+                    fields["stopped"] = json!(stop);
+                    unfinished(*stop)
+                }
+                Unknown::Hub {
+                    element, degree, ..
+                } => {
+                    fields["hub"] = json!({ "element": element, "degree": degree });
+                    format!("{unknown}. Lower --radius or raise --max-sphere.")
+                }
+                _ => format!("{unknown}."),
+            };
+            ("unknown", reason, &[][..])
+        }
+    };
     if cx.json {
-        fields["verdict"] = verdict.into();
-        if verdict != "yes" {
-            fields["reason"] = reason.to_string().into();
+        fields["verdict"] = word.into();
+        if word != "yes" {
+            fields["reason"] = sentence.into();
         }
         output::print_json(&fields)?;
     } else {
-        output::print(format_args!("{verdict}: {reason}"))?;
+        let lines = lines.iter().map(|line| format!("  {}\n", visible(line)));
+        output::print(headline(answer, &visible(&sentence)) + &String::from_iter(lines))?;
     }
-    Ok(if verdict == "unknown" {
-        Outcome::Unknown
-    } else {
-        Outcome::Answered
+    Ok(match answer {
+        Verdict::Unknown(_) => Outcome::Unknown,
+        _ => Outcome::Answered,
     })
 }

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use relsep::Verdict;
 use relsep::focn_learner::{Error, find_parameters};
 use relsep::logic::{Comparison, Definition, Formula, Parameter, Predicates, Range, Term};
-use relsep::model::{Model, Predictor};
+use relsep::model::Predictor;
 use serde_json::{Map, json};
 
+use super::conclude;
 use super::formula::{self, spelled};
 use crate::args::{DATA, Task};
 use crate::context::Context;
@@ -42,35 +44,28 @@ impl Parameters {
         let mut free = formula.free_variables()?;
         let head = self.head(&free, examples.tuples().arity())?;
         free.retain(|(name, _)| !head.contains(name));
-        let values = match find_parameters(
-            db,
-            examples,
-            &formula,
-            &head,
-            &Predicates::default(),
-            &cx.budget(),
-        ) {
+        let (predicates, budget) = (Predicates::default(), super::budget(cx));
+        let values = match find_parameters(db, examples, &formula, &head, &predicates, &budget) {
             Ok(Some(values)) => values,
             Ok(None) => {
-                return super::conclude(
-                    cx,
-                    "no",
-                    "no values of the parameters make the formula fit the examples.",
-                    json!({}),
-                );
+                let reason = match free.is_empty() {
+                    true => "the formula has no parameters, and does not fit the examples.",
+                    false => "no values of the parameters make the formula fit the examples.",
+                };
+                return conclude(cx, &Verdict::No(reason.into()), json!({}));
             }
             Err(Error::Unknown(unknown)) => {
-                return super::conclude(cx, "unknown", format_args!("{unknown}."), json!({}));
+                return conclude(cx, &Verdict::Unknown(unknown), json!({}));
             }
             Err(error) => return Err(error.into()),
         };
 
         let classes = [0, 1].map(|class| examples.classes()[class].clone());
         let mut definition = Definition::new(classes, head, formula);
-        let (mut lines, mut elements, mut named) = (String::new(), Vec::new(), Map::new());
+        let (mut lines, mut elements, mut named) = (Vec::new(), Vec::new(), Map::new());
         for ((variable, range), value) in free.into_iter().zip(values) {
             let shown = spelled(db, range, value);
-            lines += &format!("\n  {variable} = {}", text::visible(&shown));
+            lines.push(format!("{variable} = {shown}"));
             if range == Range::Elements {
                 let (table, id) = super::name(db, value);
                 definition
@@ -91,20 +86,13 @@ impl Parameters {
                 named.insert(variable, value.into());
             }
         }
-        if let Some(path) = &self.output {
-            relsep::io::write_json(
-                path,
-                &Model::new(db.schema(), Predictor::Formula(definition)),
-            )?;
-        }
-        let fits = format!(
-            "the formula fits the {}.{lines}",
-            text::counted(examples.len(), "example")
-        );
-        super::conclude(
+        let path = self.output.as_deref();
+        super::save(cx, path, db.schema(), Predictor::Formula(definition))?;
+        let examples = text::counted(examples.len(), "example");
+        let answer = Verdict::Yes((format!("the formula fits the {examples}."), lines));
+        conclude(
             cx,
-            "yes",
-            fits,
+            &answer,
             json!({ "parameters": elements, "values": named }),
         )
     }

@@ -1,35 +1,42 @@
-//! `relsep predict` on a SQLite file that is queried and not loaded.
+//! `relsep predict` by local access. A SQLite file of relations is queried and not loaded.
 
 use std::path::Path;
 
-use anyhow::Result;
-use relsep::Prediction;
+use anyhow::{Result, anyhow};
 use relsep::focn_learner::{Error, Unknown};
 use relsep::io::LocalSqlite;
 use relsep::model::{Model, Predictor};
+use relsep::{InMemory, LocalAccess, Prediction, Stop, Tuples};
 
 use crate::args::Reading;
 use crate::context::Context;
 
-/// The ids and predictions, if the model needs local access only and `source` gives it.
+/// The ids and predictions, if the model is a hypothesis of the learner.
 pub(crate) fn predict_locally(
     cx: &Context,
     model: &Model,
     source: &Path,
     reading: &Reading,
 ) -> Result<Option<(Vec<String>, Vec<Prediction>)>> {
-    let (Predictor::Local(hypothesis), true) = (model.predictor(), model.schema().is_facts())
-    else {
+    let Predictor::Local(hypothesis) = model.predictor() else {
         return Ok(None);
     };
-    let Some(mut file) = LocalSqlite::open(source, &reading.options())? else {
-        return Ok(None);
+    let predict = |access: &mut dyn LocalAccess, tuples: &Tuples| {
+        let predictions = match hypothesis.predict(access, tuples, &cx.time_limit()) {
+            Err(Error::Unknown(Unknown::Stopped(stop))) => return Err(stop.into()),
+            Err(Error::Unknown(hub)) => return Err(anyhow!(Stop::Memory).context(hub)),
+            predictions => predictions?,
+        };
+        let ids = tuples.iter().map(|tuple| super::id(access, tuple));
+        Ok(Some((ids.collect(), predictions)))
     };
-    let entities = file.entities()?;
-    let predictions = match hypothesis.predict(&mut file, &entities, &cx.time_limit()) {
-        Err(Error::Unknown(Unknown::Stopped(stop))) => return Err(stop.into()),
-        predictions => predictions?,
-    };
-    let ids = entities.iter().map(|tuple| super::id(&file, tuple));
-    Ok(Some((ids.collect(), predictions)))
+    if model.schema().is_facts()
+        && let Some(mut file) = LocalSqlite::open(source, &reading.options())?
+    {
+        let entities = file.entities()?;
+        return predict(&mut file, &entities);
+    }
+    let data = cx.load_for(model, source, reading)?;
+    let mut loaded = InMemory::new(data.database(), hypothesis.symbols().into())?;
+    predict(&mut loaded, data.entities()?)
 }

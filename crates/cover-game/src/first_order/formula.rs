@@ -15,7 +15,11 @@ const SHORTCUT: u64 = 1 << 27;
 impl Separation<'_> {
     /// One formula of `language` that is true of the positive classes and false of the others. The
     /// board's game must be that of the language, which must have negation.
-    pub fn formula(&self, language: Language, budget: &Budget) -> Result<Definition, Unwritten> {
+    pub(crate) fn formula(
+        &self,
+        language: Language,
+        budget: &Budget,
+    ) -> Result<Definition, Unwritten> {
         assert!(language.collapses());
         let head = Definition::variables('x', self.board.tuples.arity());
         let formula = match language {

@@ -60,9 +60,7 @@ fn widths_and_answers_agree_with_the_definitions() {
         let tuples = Tuples::new(1, (0..5).collect());
         let selected = query.evaluate(&db, &tuples).unwrap();
         assert_eq!(
-            decomposition
-                .evaluate(&query, &db, &tuples, &budget)
-                .as_ref(),
+            decomposition.evaluate(&db, &tuples, &budget).as_ref(),
             Ok(&selected)
         );
 

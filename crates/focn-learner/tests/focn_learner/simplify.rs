@@ -1,22 +1,16 @@
 use fastrand::Rng;
-use relsep_core::{Budget, Database, Examples, Relation, Tuples};
-use relsep_focn_learner::simplify;
+use relsep_core::{Budget, Database, Examples, Relation, Tuples, Verdict};
 use relsep_logic::Definition;
 
 use crate::support::{Task, options, parse};
 
 /// The size of the short formula, which must be consistent.
 fn simplified(task: &Task, parameters: usize) -> (usize, String) {
-    let (hypothesis, _) = task.fit(&options(None, parameters)).unwrap();
-    let (simple, _) = simplify(
-        &hypothesis,
-        &mut task.access(),
-        &task.examples,
-        0,
-        &Budget::default(),
-    )
-    .unwrap();
-    let simple = simple.expect("a short formula");
+    let mut learned = task.learn(&options(None, parameters));
+    let is_short = learned.simplify(&mut task.access(), &task.examples, &Budget::default());
+    let (Ok(true), Verdict::Yes(simple)) = (is_short, learned.verdict) else {
+        panic!("no short formula")
+    };
     task.check(&simple, &[]);
     let formula = simple.definition(usize::MAX).unwrap().formula;
     (formula.size(), formula.to_string())
