@@ -12,7 +12,7 @@ const SHARE: u64 = 1 << 30;
 pub(crate) fn search(progress: &mut Progress, most: usize, budget: &Budget) -> Result<(), Stop> {
     progress.try_single(SHARE, budget)?;
     // The sets give a better reason for a no than "one feature is too few", if they come quickly.
-    if progress.errors() == 0 {
+    if progress.errors() == 0 && progress.is_settled() {
         return Ok(());
     }
     let (db, tuples, language) = (
@@ -20,8 +20,12 @@ pub(crate) fn search(progress: &mut Progress, most: usize, budget: &Budget) -> R
         progress.examples.tuples(),
         progress.question.language,
     );
-    let list =
-        |atoms: usize, budget: &Budget| Selectable::small(db, tuples, language, atoms, budget);
+    let list = |atoms: usize, budget: &Budget| {
+        tracing::info!(target: "relsep::progress", done = atoms, total = most + 1, "Listing the queries of size {atoms}");
+        let sets = Selectable::small(db, tuples, language, atoms, budget)?;
+        tracing::debug!("the queries up to size {atoms} select {} sets", sets.len());
+        Ok(sets)
+    };
 
     let (mut atoms, mut sets) = (0, list(0, budget)?);
     while atoms < most {

@@ -6,7 +6,7 @@ use relsep_qbe::Selectable;
 
 use crate::dimension::{Literals, cover, tolerate};
 use crate::linear::{Balance, Classes, Fit, Rule, Target, weight};
-use crate::progress::{Model, Progress};
+use crate::progress::Progress;
 use crate::{Goal, Reason};
 
 /// The work for a step that only improves the classifier.
@@ -24,6 +24,15 @@ impl Progress<'_> {
         let columns: Vec<&BitSet> = (0..sets.len()).map(|i| sets.set(i)).collect();
         let (positives, allowed) = (self.examples.positives(), self.question.errors);
         let classes = Classes::new(&columns, |i| sets.atoms(i), &positives, budget)?;
+        let (goal, bound) = (self.question.goal, self.bound());
+        let target = match (goal, bound) {
+            (Goal::FewestErrors, None) => Target {
+                most: self.errors(),
+                enough: 0,
+            },
+            (Goal::FewestErrors, Some(_)) => Target::at(0),
+            _ => Target::at(allowed),
+        };
         let mut family = Family {
             progress: self,
             sets,
@@ -31,39 +40,23 @@ impl Progress<'_> {
             positives: &positives,
             is_complete,
         };
-        let progress = &family.progress;
-        let target = match progress.question.goal {
-            Goal::FewestErrors if progress.bound().is_none() => Target {
-                most: progress.errors(),
-                enough: 0,
-            },
-            Goal::FewestErrors => Target { most: 0, enough: 0 },
-            _ => Target {
-                most: allowed,
-                enough: allowed,
-            },
+        let mut unbounded = |budget: &Budget| family.with_any_number(&classes, target, budget);
+        // Under a bound on features this only gives a lower bound, so it gets a share of the work.
+        let least = match bound {
+            Some(_) => budget
+                .attempt(4 * SHARE, unbounded)?
+                .unwrap_or(classes.certain),
+            None => unbounded(budget)?,
         };
-        let least = if progress.bound().is_some() {
-            budget.attempt(4 * SHARE, |budget| {
-                family.with_any_number(&classes, target, budget)
-            })?
-        } else {
-            Some(family.with_any_number(&classes, target, budget)?)
-        };
-        let least = least.unwrap_or(classes.certain);
         drop(classes);
 
         let progress = &family.progress;
-        let is_hopeless = least > allowed && progress.question.goal != Goal::FewestErrors;
-        if is_hopeless
-            || progress.is_settled() && progress.errors() == least
-            || progress.least_errors > allowed && progress.is_settled()
-        {
-            return Ok(());
-        }
-        match progress.bound() {
+        let is_hopeless = least > allowed && goal != Goal::FewestErrors;
+        let may_improve = progress.errors() != least && progress.least_errors <= allowed;
+        match bound {
+            _ if is_hopeless || progress.is_settled() && !may_improve => Ok(()),
             Some(dimension) => family.with_at_most(dimension, least, budget),
-            None if progress.minimises_dimension() => family.with_fewest(budget),
+            None if goal == Goal::FewestFeatures => family.with_fewest(budget),
             None => Ok(()),
         }
     }
@@ -95,11 +88,8 @@ impl Family<'_, '_> {
                 weight(&rule.threshold),
                 budget,
             );
-            self.progress.offer(Model {
-                misclassified,
-                dimension,
-                separator: Some(separator),
-            });
+            self.progress
+                .offer(misclassified, dimension, Some(separator));
         }
     }
 
@@ -113,8 +103,14 @@ impl Family<'_, '_> {
         let mut fit = Fit::new(classes, target);
         let outcome = fit.run(budget);
         self.offer(fit.best.take().map(|(_, rule)| rule), budget);
-        let is_verdict = self.progress.question.goal != Goal::FewestErrors;
-        let needed = self.progress.question.errors + 1;
+        if self.is_complete {
+            self.prove(classes, &fit);
+        }
+        outcome.map(|()| fit.lower)
+    }
+
+    /// Passes on the lower bound of `fit`, with its reason and evidence.
+    fn prove(&mut self, classes: &Classes, fit: &Fit) {
         let shares = |core: &Balance| {
             let share = |(class, points): &(usize, _)| Share {
                 example: classes.leader(*class),
@@ -123,39 +119,36 @@ impl Family<'_, '_> {
             core.iter().map(share).collect::<Vec<_>>()
         };
         let smallest = fit.cores.iter().min_by_key(|core| core.len());
-        let pair = classes
-            .clashes()
-            .next()
-            .map(|(positive, negative)| Reason::Indistinguishable { positive, negative });
-        if let Some(reason) = pair
-            .or(smallest.map(|core| Reason::Balanced(shares(core))))
-            .filter(|_| self.is_complete)
-        {
+        let reason = match (classes.clashes().next(), smallest) {
+            (Some((positive, negative)), _) => Reason::Indistinguishable { positive, negative },
+            (None, Some(core)) => Reason::Balanced(shares(core)),
+            (None, None) => return,
+        };
+        let question = self.progress.question;
+        let claim = || {
             // A verdict needs only a few pairs, which are quicker to check than whole classes.
-            let claim = || {
-                Some(if is_verdict && classes.certain >= needed {
-                    let groups = classes
-                        .clashes()
-                        .take(needed)
-                        .map(|pair| Vec::from(<[usize; 2]>::from(pair)))
-                        .collect();
-                    Claim::Balanced {
-                        groups,
-                        sets: Vec::new(),
-                        errors: needed,
-                    }
+            let (groups, sets, errors) =
+                if question.goal != Goal::FewestErrors && classes.certain > question.errors {
+                    let pairs = classes.clashes().take(question.errors + 1);
+                    (
+                        pairs.map(|(a, b)| vec![a, b]).collect(),
+                        Vec::new(),
+                        question.errors + 1,
+                    )
                 } else {
-                    let sets = fit.cores.iter().map(shares).collect();
-                    Claim::Balanced {
-                        groups: classes.groups(&fit.cores),
-                        sets,
-                        errors: fit.lower,
-                    }
-                })
-            };
-            self.progress.force(fit.lower, reason, claim);
-        }
-        outcome.map(|()| fit.lower)
+                    (
+                        classes.groups(&fit.cores),
+                        fit.cores.iter().map(shares).collect(),
+                        fit.lower,
+                    )
+                };
+            Some(Claim::Balanced {
+                groups,
+                sets,
+                errors,
+            })
+        };
+        self.progress.force(fit.lower, reason, claim);
     }
 
     /// Searches for at most `dimension` features that meet `target`, and says whether there are any.
@@ -209,19 +202,9 @@ impl Family<'_, '_> {
             return Ok(());
         } else if is_verdict {
             return self
-                .search(
-                    literals,
-                    dimension,
-                    Target {
-                        most: allowed,
-                        enough: allowed,
-                    },
-                    budget,
-                )
+                .search(literals, dimension, Target::at(allowed), budget)
                 .map(drop);
-        } else if least == 0
-            && self.search(literals, dimension, Target { most: 0, enough: 0 }, budget)?
-        {
+        } else if least == 0 && self.search(literals, dimension, Target::at(0), budget)? {
             return Ok(());
         }
         if let Some(target) = better(self, least.max(1)) {
@@ -236,10 +219,7 @@ impl Family<'_, '_> {
     fn with_fewest(&mut self, budget: &Budget) -> Result<(), Stop> {
         let literals = &Literals::new(self.columns, self.positives, budget)?;
         let allowed = self.progress.question.errors;
-        let target = Target {
-            most: allowed,
-            enough: allowed,
-        };
+        let target = Target::at(allowed);
         // Short searches at each dimension find most classifiers, and leave the proofs for last.
         for share in [Some(SHARE), None] {
             let mut dimension = self.progress.least_dimension;

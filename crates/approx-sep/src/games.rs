@@ -7,7 +7,9 @@ use relsep_qbe::Selectable;
 
 use crate::Reason;
 use crate::dimension::Order;
-use crate::progress::{Model, Progress};
+use crate::progress::Progress;
+
+const FIRST_SHARE: u64 = 1 << 22;
 
 pub(crate) fn search(progress: &mut Progress, budget: &Budget) -> Result<(), Stop> {
     let (question, examples) = (progress.question, progress.examples);
@@ -20,12 +22,7 @@ pub(crate) fn search(progress: &mut Progress, budget: &Budget) -> Result<(), Sto
 
     if language.collapses() || !progress.counts_features() {
         let dimension = if language.collapses() { 1 } else { usize::MAX };
-        let misclassified = separation.misclassified().to_vec();
-        progress.offer(Model {
-            misclassified,
-            dimension,
-            separator: None,
-        });
+        progress.offer(separation.misclassified().to_vec(), dimension, None);
         if progress.best.separator.is_some() || errors > question.errors && !question.best_model {
             return Ok(());
         }
@@ -66,8 +63,9 @@ fn with_few_queries(
     );
     let (mut atoms, mut has_general) = (1, false);
     let (mut closed, mut is_too_large) = (None, false);
-    let mut share: u64 = 1 << 22;
-    while !progress.is_settled() || share == 1 << 22 && progress.is_accurate() {
+    let mut share = FIRST_SHARE;
+    // Where the classifier with no features is good enough, one round still looks for a better one.
+    while !progress.is_settled() || share == FIRST_SHARE && progress.is_accurate() {
         if progress.least_errors == 0 && progress.least_dimension <= 1 {
             progress.try_single(share / 4, budget)?;
         }
@@ -101,11 +99,7 @@ fn with_few_queries(
         {
             has_general = true;
             let misclassified = separation.misclassified().to_vec();
-            progress.offer(Model {
-                misclassified,
-                dimension: separator.dimension(),
-                separator: Some(separator),
-            });
+            progress.offer(misclassified, separator.dimension(), Some(separator));
         }
         if progress.hangs_on_single() {
             budget.attempt(share, |budget| progress.decide_single(budget))?;

@@ -26,12 +26,16 @@
 mod answer;
 mod bounded;
 mod dimension;
+mod error_rate;
+mod evidence;
 mod family;
 mod games;
 mod linear;
 mod progress;
 mod question;
+mod sample;
 mod single;
 
 pub use answer::{Answer, Bounds, Reason};
-pub use question::{ErrorRate, Goal, Question, separate};
+pub use error_rate::ErrorRate;
+pub use question::{Goal, Question, separate};

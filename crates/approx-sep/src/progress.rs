@@ -2,11 +2,12 @@
 
 use relsep_certificate::Claim;
 use relsep_core::{
-    Classifier, Database, Error, Examples, Feature, LinearClassifier, Stop, Verdict,
+    Budget, Classifier, Database, Error, Examples, Feature, Language, LinearClassifier, Stop,
+    Verdict,
 };
 use relsep_cover_game::Separator;
 
-use crate::{Answer, Bounds, Goal, Question, Reason};
+use crate::{Answer, Bounds, Goal, Question, Reason, bounded, games};
 
 /// A classifier that is known to exist.
 pub(crate) struct Model {
@@ -26,7 +27,14 @@ pub(crate) struct Progress<'a> {
     /// No classifier with fewer features keeps to the allowed errors.
     pub(crate) least_dimension: usize,
     /// The part of `least_errors` that holds for any number of features, with its evidence.
-    forced: Option<(usize, Reason, Option<Claim>)>,
+    pub(crate) forced: Option<Forced>,
+}
+
+/// Errors that no number of features avoids.
+pub(crate) struct Forced {
+    pub(crate) errors: usize,
+    pub(crate) reason: Reason,
+    pub(crate) claim: Option<Claim>,
 }
 
 impl<'a> Progress<'a> {
@@ -60,9 +68,21 @@ impl<'a> Progress<'a> {
         progress
     }
 
-    /// Whether the classifier with no features leaves nothing to search for.
-    pub(crate) fn is_trivial(&self) -> bool {
-        self.errors() == self.least_errors || self.minimises_dimension() && self.is_settled()
+    /// Searches by the method for the language.
+    pub(crate) fn search(&mut self, budget: &Budget) -> Result<(), Stop> {
+        match self.question.language {
+            _ if self.is_trivial() => Ok(()),
+            Language::CqAtoms { atoms, .. } => bounded::search(self, atoms, budget),
+            _ => games::search(self, budget),
+        }
+    }
+
+    /// Whether the classifier so far leaves nothing to search for.
+    fn is_trivial(&self) -> bool {
+        match self.minimises_dimension() {
+            true => self.is_settled(),
+            false => self.errors() == self.least_errors,
+        }
     }
 
     pub(crate) fn minimises_dimension(&self) -> bool {
@@ -111,10 +131,31 @@ impl<'a> Progress<'a> {
             && (errors.max(free), dimension) < (self.errors().max(free), self.best.dimension)
     }
 
-    pub(crate) fn offer(&mut self, model: Model) {
-        if self.wants(model.misclassified.len(), model.dimension) {
-            self.best = model;
+    /// Notes that a classifier with these errors and at most `dimension` features exists.
+    pub(crate) fn offer(
+        &mut self,
+        misclassified: Vec<usize>,
+        dimension: usize,
+        separator: Option<Separator>,
+    ) {
+        if self.wants(misclassified.len(), dimension) {
+            self.best = Model {
+                misclassified,
+                dimension,
+                separator,
+            };
+            self.report();
         }
+    }
+
+    /// Shows the bounds on what is being minimised. The bar is full when they meet.
+    pub(crate) fn report(&self) {
+        let (what, done, total) = match self.minimises_dimension() && self.is_accurate() {
+            true => ("features", self.least_dimension, self.best.dimension),
+            false => ("errors", self.least_errors, self.errors()),
+        };
+        tracing::debug!("the fewest {what} are from {done} to {total}");
+        tracing::info!(target: "relsep::progress", done, total, "Fewest {what}: from {done} to {total}");
     }
 
     /// Notes that any number of features makes this many errors.
@@ -127,10 +168,16 @@ impl<'a> Progress<'a> {
         if self
             .forced
             .as_ref()
-            .is_none_or(|(known, ..)| errors > *known)
+            .is_none_or(|known| errors > known.errors)
         {
-            self.forced = Some((errors, reason, self.question.evidence.then(claim).flatten()));
+            let claim = self.question.evidence.then(claim).flatten();
+            self.forced = Some(Forced {
+                errors,
+                reason,
+                claim,
+            });
             self.least_errors = self.least_errors.max(errors);
+            self.report();
         }
     }
 
@@ -142,14 +189,15 @@ impl<'a> Progress<'a> {
         if errors > self.question.errors {
             self.least_dimension = self.least_dimension.max(dimension + 1);
         }
+        self.report();
     }
 
-    pub(crate) fn finish(self, stop: Option<Stop>) -> Result<Answer, Error> {
+    pub(crate) fn finish(self, stop: Option<Stop>, budget: &Budget) -> Result<Answer, Error> {
         let (question, allowed) = (self.question, self.question.errors);
         let most = question.dimension.unwrap_or(usize::MAX);
         let verdict = match &self.forced {
             _ if self.is_accurate() && self.best.dimension <= most => Verdict::Yes(()),
-            Some((errors, reason, _)) if *errors > allowed => Verdict::No(reason.clone()),
+            Some(forced) if forced.errors > allowed => Verdict::No(forced.reason.clone()),
             _ if self.least_errors > allowed || self.least_dimension > most => {
                 Verdict::No(Reason::TooFewFeatures)
             }
@@ -164,6 +212,11 @@ impl<'a> Progress<'a> {
             dimension.lower = self.least_dimension;
             dimension.upper = self.is_accurate().then_some(self.best.dimension);
         }
+        let mut claims = Vec::new();
+        if question.evidence {
+            claims.extend(is_wanted.then(|| self.upper_claim()).transpose()?);
+            claims.extend(self.lower_claims(budget));
+        }
         Ok(Answer {
             verdict,
             errors: Bounds {
@@ -171,57 +224,11 @@ impl<'a> Progress<'a> {
                 upper: Some(self.errors()),
             },
             dimension,
-            claims: if question.evidence {
-                self.claims(is_wanted)?
-            } else {
-                Vec::new()
-            },
+            claims,
             separator: self.best.separator.filter(|_| is_wanted),
             misclassified: self.best.misclassified,
             stopped,
         })
-    }
-
-    fn claims(&self, with_model: bool) -> Result<Vec<Claim>, Error> {
-        let language = self.question.language;
-        let unproved = |statement: String| Claim::Unproved { statement };
-        let misclassified = self.best.misclassified.clone();
-        let mut claims = Vec::new();
-        claims.extend(match &self.best.separator {
-            _ if !with_model => None,
-            Some(Separator::Queries(classifier)) => {
-                let truth = classifier.truth(self.db, self.examples.tuples())?;
-                let selected = truth.iter().map(|set| set.count()).collect();
-                Some(Claim::classifier(classifier.clone(), misclassified, selected))
-            }
-            Some(Separator::Formula(definition)) => Some(Claim::Formula { definition: definition.clone(), misclassified }),
-            _ => Some(unproved(format!(
-                "A classifier over {language} that was not written down gets {} of the examples wrong.",
-                misclassified.len()
-            ))),
-        });
-        let mut forced = 0;
-        if let Some((errors, _, Some(claim))) = &self.forced {
-            forced = *errors;
-            claims.push(claim.clone());
-        }
-        let wrong = |dimension: Option<usize>, errors: usize| {
-            let within = dimension.map_or(String::new(), |most| {
-                format!(" of dimension at most {most}")
-            });
-            unproved(format!(
-                "Every linear classifier over {language}{within} gets at least {errors} of the examples wrong."
-            ))
-        };
-        if self.least_errors > forced {
-            claims.push(wrong(self.bound(), self.least_errors));
-        } else if self.minimises_dimension() && self.least_dimension > 1 {
-            claims.push(wrong(
-                Some(self.least_dimension - 1),
-                self.question.errors + 1,
-            ));
-        }
-        Ok(claims)
     }
 }
 

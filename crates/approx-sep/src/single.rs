@@ -1,27 +1,26 @@
 //! One feature with no errors, which is query by example with the labels either way round.
 
 use relsep_core::{Budget, Examples, Feature, Language, Query, Stop, Verdict};
-use relsep_cover_game::Separator;
+
 use relsep_qbe::{Options, explain, smallest};
 
-use crate::progress::{Model, Progress, scorecard};
+use crate::progress::{Progress, scorecard};
 
 impl Progress<'_> {
-    fn side(&self, label: bool) -> Examples {
-        let labels = self.examples.labels();
+    /// The examples, with those that have `label` as the positives.
+    pub(crate) fn side(&self, label: bool) -> Examples {
+        if label {
+            return self.examples.clone();
+        }
         Examples::binary(self.examples.tuples().clone(), |i| {
-            labels[i] == u32::from(label)
+            self.examples.labels()[i] == 0
         })
     }
 
     fn offer_single(&mut self, query: Query, label: bool) {
         let feature = Feature::new(query, if label { 1 } else { -1 }.into());
         let separator = Some(scorecard(self.examples, vec![feature], i64::from(label)));
-        self.offer(Model {
-            misclassified: Vec::new(),
-            dimension: 1,
-            separator,
-        });
+        self.offer(Vec::new(), 1, separator);
     }
 
     /// Looks for a small query, spending at most `share` on each label.
@@ -61,28 +60,14 @@ impl Progress<'_> {
         options.polish = 1 << 26;
         let mut is_refuted = true;
         for label in [true, false] {
-            let side = if label {
-                self.examples.clone()
-            } else {
-                self.side(label)
-            };
+            let side = self.side(label);
             let verdict = explain(self.db, &side, self.question.language, &options, budget);
             match verdict.expect("the examples have been checked") {
                 Verdict::Yes(found) => {
                     match (found.query().cloned(), found.separator) {
                         (Some(query), _) => self.offer_single(query, label),
-                        (None, separator @ Separator::Implicit(_)) if label => {
-                            self.offer(Model {
-                                misclassified: Vec::new(),
-                                dimension: 1,
-                                separator: Some(separator),
-                            });
-                        }
-                        _ => self.offer(Model {
-                            misclassified: Vec::new(),
-                            dimension: 1,
-                            separator: None,
-                        }),
+                        // An implicit feature cannot be given a negative weight.
+                        (None, implicit) => self.offer(Vec::new(), 1, label.then_some(implicit)),
                     }
                     return Ok(());
                 }

@@ -45,6 +45,13 @@ pub enum Claim {
         /// Examples of both labels.
         examples: Vec<usize>,
     },
+    /// One feature is too few, as no query selects exactly the examples of either label.
+    NoSingleFeature {
+        /// That no query selects just the positives: `NoExplanation` for the whole language, or `Forced`.
+        positives: Box<Self>,
+        /// The same, with the labels swapped.
+        negatives: Box<Self>,
+    },
     /// Every query that selects certain positive examples selects this negative one.
     Forced {
         /// The product of the positives, a factor at a time. With none it is one element of which
@@ -62,7 +69,8 @@ pub enum Claim {
         /// The pairs, with Duplicator's strategies.
         clashes: Vec<Clash>,
     },
-    /// This formula is in the language and is right on all other examples than these.
+    /// This formula is in the language and is right on all other examples than these. For `efo+` it
+    /// may also be a classifier of the shape `A and not (B and not ...)`, or its negation.
     Formula {
         /// The formula.
         definition: Definition,

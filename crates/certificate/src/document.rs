@@ -1,30 +1,45 @@
 //! The certificate as it is stored, and the outcome of checking it.
 
-use relsep_core::{Budget, Condition, Database, Examples, Language, Schema, Stop};
-use serde::{Deserialize, Serialize};
+use relsep_core::{Budget, Condition, Database, Examples, Language, Relation, Schema, Stop};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Claim;
 use crate::fingerprint::fingerprint;
 
+const VERSION: u32 = 1;
+
 /// Claims about one database with labelled examples, and one language.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
+#[serde(expecting = "a relsep certificate")]
 pub struct Certificate {
+    // These two come first, so that a document of another kind or of a later release is refused
+    // as such, and not for some field further down.
+    format: Format,
+    #[serde(deserialize_with = "known_version")]
     version: u32,
-    /// The class of queries.
-    pub language: Language,
-    /// The conditions on attributes that queries may use.
-    pub conditions: Vec<Condition>,
-    /// The keys and types with which the data was read.
-    #[serde(default)]
-    pub schema: Schema,
-    /// The positive label, if an example has it.
-    #[serde(default)]
-    pub positive: Option<String>,
+    language: Language,
+    claims: Vec<Claim>,
     /// The SHA-256 of the data and labels.
     fingerprint: String,
-    /// The claims.
-    pub claims: Vec<Claim>,
+    positive: Option<String>,
+    conditions: Vec<Condition>,
+    schema: Schema,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Format {
+    #[serde(rename = "relsep-certificate")]
+    Certificate,
+}
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        VERSION => Ok(VERSION),
+        other => Err(D::Error::custom(format_args!(
+            "it has format version {other}, and this release reads up to {VERSION}; upgrade relsep"
+        ))),
+    }
 }
 
 /// Why a certificate was not accepted.
@@ -37,9 +52,6 @@ pub enum Fault {
     /// The check did not finish.
     #[error(transparent)]
     Stopped(#[from] Stop),
-    /// The certificate is from a later release.
-    #[error("the certificate has format version {0}, which this release cannot read")]
-    Version(u32),
 }
 
 /// What a certificate that was not rejected shows, in words.
@@ -63,18 +75,13 @@ pub(crate) struct Checker<'a> {
 }
 
 impl Certificate {
-    const VERSION: u32 = 1;
-
     /// The certificate with these claims. Its conditions are those that are relations of `db`.
     pub fn new(db: &Database, examples: &Examples, language: Language, claims: Vec<Claim>) -> Self {
-        let conditions = db
-            .relations()
-            .iter()
-            .filter_map(|relation| relation.condition());
         Self {
-            version: Self::VERSION,
+            format: Format::Certificate,
+            version: VERSION,
             language,
-            conditions: conditions.cloned().collect(),
+            conditions: conditions(db).cloned().collect(),
             schema: db.schema().clone(),
             positive: examples
                 .labels()
@@ -85,18 +92,32 @@ impl Certificate {
         }
     }
 
-    /// Checks every claim against the data, to which it adds the certificate's conditions.
+    /// The keys and types with which the data was read.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The positive label, if an example has it.
+    pub fn positive(&self) -> Option<&str> {
+        self.positive.as_deref()
+    }
+
+    /// The conditions on attributes that queries may use. The claims hold for these alone.
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// Checks every claim against the data, with or without the certificate's conditions.
     pub fn verify(
         &self,
         db: &Database,
         examples: &Examples,
         budget: &Budget,
     ) -> Result<Report, Fault> {
-        if self.version != Self::VERSION {
-            return Err(Fault::Version(self.version));
-        }
         let fault = |error: relsep_core::Error| Fault::Rejected(error.to_string());
-        let db = &db.with_conditions(&self.conditions).map_err(fault)?;
+        let has_them = conditions(db).eq(&self.conditions);
+        let missing = if has_them { &[] } else { &self.conditions[..] };
+        let db = &db.with_conditions(missing).map_err(fault)?;
         db.check(examples.tuples()).map_err(fault)?;
         ensure(
             examples.classes().len() == 2,
@@ -117,8 +138,8 @@ impl Certificate {
         let mut report = Report::default();
         for claim in &self.claims {
             match (checker.check(claim), claim) {
-                (Ok(statement), Claim::Unproved { .. }) => report.unproved.push(statement),
-                (Ok(statement), _) => report.established.push(statement),
+                (Ok(()), Claim::Unproved { statement }) => report.unproved.push(statement.clone()),
+                (Ok(()), _) => report.established.push(checker.state(claim)),
                 (Err(Fault::Stopped(stop)), _) => {
                     report.unchecked.push((checker.state(claim), stop))
                 }
@@ -130,78 +151,36 @@ impl Certificate {
 }
 
 impl Checker<'_> {
-    fn check(&self, claim: &Claim) -> Result<String, Fault> {
+    pub(crate) fn check(&self, claim: &Claim) -> Result<(), Fault> {
         match claim {
             Claim::Classifier {
                 classifier,
                 misclassified,
                 selected,
                 points,
-            } => {
-                self.classifier(classifier, misclassified, selected, points)?;
-            }
+            } => self.classifier(classifier, misclassified, selected, points),
             Claim::Balanced {
                 groups,
                 sets,
                 errors,
-            } => self.balanced(groups, sets, *errors)?,
-            Claim::Explanation { query } => self.explanation(query)?,
-            Claim::NoExplanation { atoms, examples } => self.no_explanation(*atoms, examples)?,
+            } => self.balanced(groups, sets, *errors),
+            Claim::Explanation { query } => self.explanation(query),
+            Claim::NoExplanation { atoms, examples } => self.no_explanation(*atoms, examples),
+            Claim::NoSingleFeature {
+                positives,
+                negatives,
+            } => self.no_single_feature(positives, negatives),
             Claim::Forced {
                 folds,
                 negative,
                 image,
-            } => self.forced(folds, *negative, image.as_deref())?,
-            Claim::Indistinguishable { clashes } => self.indistinguishable(clashes)?,
+            } => self.forced(folds, *negative, image.as_deref()),
+            Claim::Indistinguishable { clashes } => self.indistinguishable(clashes),
             Claim::Formula {
                 definition,
                 misclassified,
-            } => self.formula(definition, misclassified)?,
-            Claim::Unproved { .. } => {}
-        }
-        Ok(self.state(claim))
-    }
-
-    /// The claim in words. Its examples have been checked to exist.
-    fn state(&self, claim: &Claim) -> String {
-        let (language, all) = (self.language, counted(self.examples.len(), "example"));
-        match claim {
-            Claim::Classifier {
-                classifier,
-                misclassified,
-                ..
-            } => format!(
-                "A linear classifier with {} in {language} makes {} on the {all}.",
-                counted(classifier.features().count(), "feature"),
-                counted(misclassified.len(), "error"),
-            ),
-            Claim::Balanced { errors, .. } => format!(
-                "Every linear classifier over {language} makes at least {} on the {all}.",
-                counted(*errors, "error"),
-            ),
-            Claim::Explanation { query } => format!(
-                "A query in {language} with {} selects every positive example and no negative one.",
-                counted(query.size(), "atom"),
-            ),
-            Claim::NoExplanation { atoms, .. } => format!(
-                "No query in {language} with at most {} selects every positive example and no negative one.",
-                counted(*atoms, "atom"),
-            ),
-            Claim::Forced { negative, .. } => format!(
-                "Every query in {language} that selects all positive examples selects the negative example {}.",
-                self.id(*negative),
-            ),
-            Claim::Indistinguishable { clashes } => format!(
-                "No query in {language} tells {} from {}, and every classifier over {language} makes at least {} on the {all}.",
-                self.id(clashes[0].positive),
-                self.id(clashes[0].negative),
-                counted(clashes.len(), "error"),
-            ),
-            Claim::Formula { misclassified, .. } => format!(
-                "A formula in {language} makes {} on the {all}.",
-                counted(misclassified.len(), "error"),
-            ),
-            Claim::Unproved { statement } => statement.clone(),
+            } => self.definition(definition, misclassified),
+            Claim::Unproved { .. } => Ok(()),
         }
     }
 
@@ -222,12 +201,12 @@ impl Checker<'_> {
     }
 }
 
+fn conditions(db: &Database) -> impl Iterator<Item = &Condition> {
+    db.relations().iter().filter_map(Relation::condition)
+}
+
 pub(crate) fn ensure(holds: bool, otherwise: impl Into<String>) -> Result<(), Fault> {
     holds
         .then_some(())
         .ok_or_else(|| Fault::Rejected(otherwise.into()))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

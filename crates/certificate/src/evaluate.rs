@@ -82,7 +82,7 @@ pub(crate) struct Evaluator<'a> {
 }
 
 /// The answers for parts, so that a long tree is not searched once for each walk.
-pub(crate) type Memo = HashMap<(usize, Vec<Element>), bool>;
+type Memo = HashMap<(usize, Vec<Element>), bool>;
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn new(db: &'a Database, query: &'a Flat, budget: &'a Budget) -> Result<Self, Stop> {

@@ -12,12 +12,12 @@ type Visit<'a> = dyn FnMut(&Flat, &[usize]) -> Result<bool, Fault> + 'a;
 
 const MOST_REMEMBERED: usize = 1 << 21;
 
-struct Walk<'a> {
+struct Walk<'a, 'v> {
     checker: &'a Checker<'a>,
     atoms: usize,
     occurrences: usize,
     seen: HashSet<Vec<u32>>,
-    visit: &'a mut Visit<'a>,
+    visit: &'a mut Visit<'v>,
 }
 
 impl Checker<'_> {
@@ -50,7 +50,7 @@ impl Checker<'_> {
             atoms,
             occurrences: occurrences.unwrap_or(usize::MAX),
             seen,
-            visit: &mut |query, selected| visit(query, selected),
+            visit,
         };
         walk.descend(
             &Flat {
@@ -72,7 +72,7 @@ impl Checker<'_> {
     }
 }
 
-impl Walk<'_> {
+impl Walk<'_, '_> {
     fn descend(&mut self, query: &Flat, selected: &[usize]) -> Result<(), Fault> {
         if (self.visit)(query, selected)? && query.atoms.len() < self.atoms {
             for relation in 0..self.checker.db.relations().len() {

@@ -27,7 +27,9 @@ mod evaluate;
 mod exhaust;
 mod fingerprint;
 mod games;
+mod layers;
 mod product;
+mod statement;
 mod witness;
 
 pub use claim::{Claim, Fold, Share};

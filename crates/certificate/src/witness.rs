@@ -1,12 +1,12 @@
 //! Claims about queries that fit: a classifier, an explanation, and that there is no small one.
 
 use num_bigint::BigInt;
-use relsep_core::{Classifier, Language, Query, Weight};
+use relsep_core::{Classifier, Examples, Language, Query, Weight};
 
-use crate::Fault;
 use crate::document::{Checker, ensure};
 use crate::evaluate::{Evaluator, Flat};
 use crate::exhaust::filter;
+use crate::{Claim, Fault};
 
 impl Checker<'_> {
     pub(crate) fn classifier(
@@ -99,6 +99,31 @@ impl Checker<'_> {
             }
             Ok(positives(selected) == all)
         })
+    }
+
+    pub(crate) fn no_single_feature(
+        &self,
+        positives: &Claim,
+        negatives: &Claim,
+    ) -> Result<(), Fault> {
+        let covers_language = |claim: &Claim| match (claim, self.language) {
+            (Claim::NoExplanation { atoms, .. }, Language::CqAtoms { atoms: most, .. }) => {
+                *atoms >= most
+            }
+            _ => matches!(claim, Claim::Forced { .. }),
+        };
+        ensure(
+            covers_language(positives) && covers_language(negatives),
+            "the evidence does not rule out every single feature",
+        )?;
+        // With one label the constant query fits one side, so constant classifiers are covered too.
+        let swapped = Examples::binary(self.examples.tuples().clone(), |i| !self.is_positive(i));
+        self.check(positives)?;
+        Checker {
+            examples: &swapped,
+            ..*self
+        }
+        .check(negatives)
     }
 
     fn is_in_language(&self, query: &Query) -> Result<bool, Fault> {

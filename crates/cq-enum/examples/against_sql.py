@@ -1,13 +1,12 @@
-"""Compares the enumeration of CQ[4] with SQLite and DuckDB, and with itself on ten times the facts.
+"""Times the enumeration of CQ[4] against SQLite and DuckDB, and on ten times the facts.
 
 Usage: against_sql.py ENUMERATE DATA
 
 ENUMERATE is the built example of that name. DATA is a folder with `bk.pl` and `exs.pl`, which have
-one plain fact a line and examples of length 1.
+one plain fact a line and examples of length 1. It needs GNU time.
 """
 
 import json
-import os
 import re
 import sqlite3
 import subprocess
@@ -16,7 +15,7 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import duckdb
 
@@ -26,21 +25,25 @@ COPIES = 10
 FACT = re.compile(r"^(?:(?:pos|neg)\()?(\w+)\(([\w, ]+)\)", re.MULTILINE)
 
 Atom = tuple[str, list[int]]
+Engine: TypeAlias = sqlite3.Connection | duckdb.DuckDBPyConnection
+Relations = dict[str, list[list[int]]]
 
 
-def enumerate_sets(program: str, data: Path, sample: int) -> tuple[dict[str, Any], float]:
-    """What the example prints, and its peak memory in MiB."""
-    command = [program, str(data), str(ATOMS), str(sample)]
-    with tempfile.TemporaryFile() as output:
-        child = subprocess.Popen(command, stdout=output)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status != 0:
-            sys.exit(f"{command} failed")
-        output.seek(0)
-        return json.load(output), usage.ru_maxrss / 1024
+def enumerate_sets(program: str, relations: Relations, copies: int, sample: int) -> dict[str, Any]:
+    """What the example prints for that many disjoint copies, with its peak memory in MiB."""
+    with tempfile.TemporaryFile("w+") as facts:
+        for copy in range(copies):
+            for name, rows in relations.items():
+                for row in rows:
+                    print(name, *(f"{copy}_{number}" for number in row), file=facts)
+        facts.seek(0)
+        # A child's own peak would include this process's memory, which it starts as a copy of.
+        command = ["time", "--format=%M", program, str(ATOMS), str(sample)]
+        run = subprocess.run(command, stdin=facts, capture_output=True, check=True)
+    return {**json.loads(run.stdout), "memory": int(run.stderr) / 1024}
 
 
-def tables(data: Path) -> dict[str, list[list[int]]]:
+def tables(data: Path) -> Relations:
     """Each relation, and `entity`, with its constants numbered."""
     numbers: dict[str, int] = {}
     rows = defaultdict(list)
@@ -51,7 +54,7 @@ def tables(data: Path) -> dict[str, list[list[int]]]:
     return rows
 
 
-def fill(engine: Any, relations: dict[str, list[list[int]]], with_indexes: bool) -> None:
+def fill(engine: Engine, relations: Relations, with_indexes: bool) -> None:
     for name, rows in relations.items():
         columns = [f"a{at}" for at in range(len(rows[0]))]
         engine.execute(f'CREATE TABLE "{name}" ({", ".join(f"{c} INTEGER" for c in columns)})')
@@ -64,7 +67,7 @@ def fill(engine: Any, relations: dict[str, list[list[int]]], with_indexes: bool)
 
 
 def statement(atoms: list[Atom]) -> str:
-    """One EXISTS for each part that quantified variables hold together, so that none is a cross join."""
+    """One EXISTS for each part that quantified variables hold together, to spare cross joins."""
     parts: list[list[Atom]] = []
     for atom in atoms:
         joined = [p for p in parts if any(set(args) & set(atom[1]) - {0} for _, args in p)]
@@ -82,7 +85,7 @@ def statement(atoms: list[Atom]) -> str:
     return f"SELECT e.a0 FROM entity e WHERE {' AND '.join(tests)}"
 
 
-def mean_seconds(engine: Any, queries: list[dict[str, Any]]) -> float:
+def mean_seconds(engine: Engine, queries: list[dict[str, Any]]) -> float:
     """CPU time for a query. Each must select as many entities as it does in relsep."""
     statements = [statement(query["atoms"]) for query in queries]
     start = time.process_time()
@@ -94,25 +97,23 @@ def mean_seconds(engine: Any, queries: list[dict[str, Any]]) -> float:
 
 
 def main() -> None:
-    program, data = sys.argv[1], Path(sys.argv[2])
-    once, memory = enumerate_sets(program, data, 0)
-    with tempfile.TemporaryDirectory() as folder:
-        for file in ("bk.pl", "exs.pl"):
-            text = (data / file).read_text()
-            copies = (re.sub(r"(\w)(?=[,)])", rf"\1_{copy}", text) for copy in range(COPIES))
-            (Path(folder) / file).write_text("\n".join(copies))
-        scaled, scaled_memory = enumerate_sets(program, Path(folder), 0)
+    program, relations = sys.argv[1], tables(Path(sys.argv[2]))
+    once, scaled = (enumerate_sets(program, relations, copies, 0) for copies in (1, COPIES))
     seconds = once["seconds"]
-    print(f"{once['sets']} sets in {seconds * 1000:.1f} ms and {memory:.0f} MiB")
-    print(f"{COPIES} copies: {scaled['seconds'] / seconds:.1f} times the time, {scaled_memory / memory:.1f} the memory")
+    print(f"{once['sets']} sets in {seconds * 1000:.1f} ms and {once['memory']:.0f} MiB")
+    for cost in ("seconds", "memory"):
+        print(f"{COPIES} copies: {scaled[cost] / once[cost]:.1f} times the {cost}")
 
-    samples, _ = enumerate_sets(program, data, SAMPLE)
-    engines = {"SQLite": sqlite3.connect(":memory:"), "DuckDB": duckdb.connect(config={"threads": 1})}
+    samples = enumerate_sets(program, relations, 1, SAMPLE)
+    engines: dict[str, Engine] = {
+        "SQLite": sqlite3.connect(":memory:"),
+        "DuckDB": duckdb.connect(config={"threads": 1}),
+    }
     for name, engine in engines.items():
-        fill(engine, tables(data), with_indexes=name == "SQLite")
-        for sample, count in (("of_all", samples["queries"]), ("of_smallest", samples["sets"])):
-            total = count * mean_seconds(engine, samples[sample])
-            print(f"{name}, {count} queries: {total:.1f} s, {total / seconds:.0f} times as long")
+        fill(engine, relations, with_indexes=name == "SQLite")
+        for queries in (samples["all"], samples["smallest"]):
+            total = queries["count"] * mean_seconds(engine, queries["sample"])
+            print(f"{name}, {queries['count']} queries: {total:.1f} s, {total / seconds:.0f} times")
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ const FIRST_NEGATIVES: usize = 96;
 
 /// A search that can be taken up again after its budget has run out.
 pub(crate) struct BySize<'a> {
-    db: &'a Database,
-    examples: &'a Examples,
-    language: Language,
+    pub(crate) db: &'a Database,
+    pub(crate) examples: &'a Examples,
+    pub(crate) language: Language,
     positives: BitSet,
     /// The variable at each position. Positions that are equal in every positive share one, which
     /// loses no positive and costs no atom.
@@ -84,7 +84,10 @@ impl<'a> BySize<'a> {
     /// A smallest query that fits all examples, unless it has more than `most` atoms.
     pub(crate) fn advance(&mut self, most: usize, budget: &Budget) -> Result<Option<Query>, Stop> {
         while self.atoms <= most.min(Language::MAX_PARAMETER) {
+            let (done, total) = (self.atoms, most.min(self.atoms + 2) + 1);
+            tracing::info!(target: "relsep::progress", done, total, "Trying the queries of size {done}");
             let Some(query) = self.fit(&self.sample, self.atoms, budget)? else {
+                tracing::debug!("no query of size {done} fits");
                 self.atoms += 1;
                 continue;
             };

@@ -1,20 +1,22 @@
 //! Query by example for the conjunctive languages.
 
-use relsep_certificate::Claim;
-use relsep_core::{
-    BitSet, Budget, Database, Examples, Feature, Language, Query, Stop, Structure, Verdict,
-};
-use relsep_cover_game::{Board, Game, ImplicitClassifier, Separator, Unwritten};
+use relsep_certificate::{Certificate, Claim};
+use relsep_core::{Budget, Database, Examples, Feature, Language, Query, Stop, Verdict};
+use relsep_cover_game::{Game, ImplicitClassifier, Separator, Unwritten};
 
 use crate::answer::{classifier, unproved};
 use crate::by_size::BySize;
+use crate::multiplication::{Decision, Multiplication};
 use crate::product::{Product, forced};
 use crate::{Explanation, Options, Refutation};
 
 type Outcome = Result<Verdict<Explanation, Refutation>, Stop>;
 
-/// The work for making a reason shorter, which the verdict does not depend on.
-const SHRINKING: u64 = 1 << 28;
+/// The work for a step that the verdict does not depend on.
+const SHARE: u64 = 1 << 28;
+
+/// With more examples than this, a no is sought in the sample first.
+const MANY: usize = 2048;
 
 /// `cq:M` and `cq:M:P`, where the search by size is complete.
 pub(crate) fn bounded(
@@ -26,10 +28,20 @@ pub(crate) fn bounded(
     budget: &Budget,
 ) -> Outcome {
     let mut search = BySize::new(db, examples, language);
-    if let Some(query) = search.advance(atoms, budget)? {
-        return Ok(Verdict::Yes(written(examples, query, &search)));
+    let quick = budget.attempt(SHARE, |budget| search.advance(atoms, budget))?;
+    // What rules out every conjunctive query rules out the small ones, and has a short proof.
+    if quick.is_none() {
+        let game = Game::Homomorphism;
+        let multiply = |budget: &Budget| within(db, examples, &search.sample, game, budget);
+        if let Some((positives, negative)) = budget.attempt(4 * SHARE, multiply)?.flatten() {
+            let reason = refutation(db, examples, positives, negative, options, budget);
+            return Ok(Verdict::No(reason));
+        }
     }
-    let _ = budget.attempt(options.polish.min(SHRINKING), |budget| {
+    if let Some(query) = quick.map_or_else(|| search.advance(atoms, budget), Ok)? {
+        return Ok(Verdict::Yes(written(query, &search, options, budget)));
+    }
+    let _ = budget.attempt(options.polish.min(SHARE), |budget| {
         search.shrink(atoms, budget)
     });
     search.sample.sort_unstable();
@@ -64,18 +76,21 @@ pub(crate) fn unbounded(
         match turn(budget, share, &mut may_search, |budget| {
             search.advance(usize::MAX, budget)
         })? {
-            Some(Some(query)) => return Ok(Verdict::Yes(written(examples, query, &search))),
+            Some(Some(query)) => return Ok(Verdict::Yes(written(query, &search, options, budget))),
             Some(None) => may_search = false,
             None => {}
         }
+        if examples.len() > MANY
+            && let Some(Some((positives, negative))) = budget.attempt(share, |budget| {
+                within(db, examples, &search.sample, game, budget)
+            })?
+        {
+            return Ok(Verdict::No(refutation(
+                db, examples, positives, negative, options, budget,
+            )));
+        }
         let multiply = |budget: &Budget| {
-            let board = Board::new(db, examples.tuples(), game, budget)?;
-            let table = Multiplication {
-                db,
-                examples,
-                whole: Structure::of(db),
-                board,
-            };
+            let table = Multiplication::new(db, examples, game, budget)?;
             let decision = table.decide(share / 8, budget)?;
             Ok((table, decision))
         };
@@ -90,7 +105,7 @@ pub(crate) fn unbounded(
     let product = match decision {
         Decision::Fits(product) => product,
         Decision::Forces(mut positives, negative) => {
-            let _ = budget.attempt(options.polish.min(SHRINKING), |budget| {
+            let _ = budget.attempt(options.polish.min(SHARE), |budget| {
                 table.shrink(&mut positives, negative, budget)
             });
             return Ok(Verdict::No(refutation(
@@ -110,10 +125,30 @@ pub(crate) fn unbounded(
     let smaller = budget.attempt(polish, |budget| search.advance(most, budget));
     Ok(Verdict::Yes(
         match smaller.ok().flatten().flatten().map_or(known, Ok) {
-            Ok(query) => written(examples, query, &search),
+            Ok(query) => written(query, &search, options, budget),
             Err(reason) => implicit(db, examples, game, product, reason, search.atoms),
         },
     ))
+}
+
+/// Positives and a negative that they force in, if `sample` has such.
+fn within(
+    db: &Database,
+    examples: &Examples,
+    sample: &[usize],
+    game: Game,
+    budget: &Budget,
+) -> Result<Option<(Vec<usize>, usize)>, Stop> {
+    let few = examples.select(sample);
+    let table = Multiplication::new(db, &few, game, budget)?;
+    let Decision::Forces(mut positives, negative) = table.decide(0, budget)? else {
+        return Ok(None);
+    };
+    let _ = table.shrink(&mut positives, negative, budget);
+    Ok(Some((
+        positives.iter().map(|&at| sample[at]).collect(),
+        sample[negative],
+    )))
 }
 
 /// Runs a method on a share of the budget, unless it has run out of memory before.
@@ -129,102 +164,6 @@ fn turn<T>(
     budget.attempt(share, |budget| {
         method(budget).inspect_err(|stop| *is_viable = *stop != Stop::Memory)
     })
-}
-
-enum Decision {
-    /// Duplicator wins from this product on all positives and on no negative.
-    Fits(Product),
-    /// She wins from the product of these positives on that negative.
-    Forces(Vec<usize>, usize),
-}
-
-struct Multiplication<'a> {
-    db: &'a Database,
-    examples: &'a Examples,
-    whole: Structure,
-    board: Board,
-}
-
-impl Multiplication<'_> {
-    /// Multiplies in only those positives that the product so far does not reach. Before that it
-    /// spends `scan` on looking for one positive that forces a negative in by itself.
-    fn decide(&self, scan: u64, budget: &Budget) -> Result<Decision, Stop> {
-        let (tuples, mut open) = (self.examples.tuples(), self.examples.positives());
-        let negatives = open.clone().complement();
-        let alone = |budget: &Budget| single(&self.board, &self.whole, self.examples, budget);
-        if let Some(Some((positive, negative))) = budget.attempt(scan, alone)? {
-            return Ok(Decision::Forces(vec![positive], negative));
-        }
-        let (mut product, mut factors) = (Product::unit(self.db, tuples.arity()), Vec::new());
-        loop {
-            let reached = |among| {
-                self.board
-                    .reached(&product.structure, &product.tuple, among, budget)
-            };
-            if let Some(negative) = reached(&negatives)?.iter().next() {
-                return Ok(Decision::Forces(factors, negative));
-            }
-            let covered = reached(&open)?;
-            open.subtract(&covered);
-            let degree = |&i: &usize| {
-                tuples
-                    .get(i)
-                    .iter()
-                    .map(|&e| self.whole.occurrences(e).len())
-                    .sum::<usize>()
-            };
-            let Some(next) = open.iter().min_by_key(degree) else {
-                return Ok(Decision::Fits(product));
-            };
-            open.remove(next);
-            factors.push(next);
-            product = product
-                .times(&self.whole, tuples.get(next), budget)?
-                .0
-                .reduced(budget)?;
-        }
-    }
-
-    /// Drops the positives without which `negative` is still forced in.
-    fn shrink(
-        &self,
-        positives: &mut Vec<usize>,
-        negative: usize,
-        budget: &Budget,
-    ) -> Result<(), Stop> {
-        let target = BitSet::from_members(self.examples.len(), [negative]);
-        for at in (0..positives.len().saturating_sub(1)).rev() {
-            let rest = [&positives[..at], &positives[at + 1..]].concat();
-            let product = Product::of(self.db, &self.whole, self.examples, &rest, budget)?;
-            if !self
-                .board
-                .reached(&product.structure, &product.tuple, &target, budget)?
-                .is_empty()
-            {
-                *positives = rest;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A positive and a negative that Duplicator wins on from it.
-pub(crate) fn single(
-    board: &Board,
-    whole: &Structure,
-    examples: &Examples,
-    budget: &Budget,
-) -> Result<Option<(usize, usize)>, Stop> {
-    let positives = examples.positives();
-    let negatives = positives.clone().complement();
-    for positive in positives.iter() {
-        budget.spend(negatives.universe() as u64)?;
-        let reached = board.reached(whole, examples.tuples().get(positive), &negatives, budget)?;
-        if let Some(negative) = reached.iter().next() {
-            return Ok(Some((positive, negative)));
-        }
-    }
-    Ok(None)
 }
 
 /// That `positives` force `negative` in, with the product as evidence.
@@ -252,20 +191,45 @@ pub(crate) fn no_evidence(stop: Stop) -> Claim {
     ))
 }
 
-fn written(examples: &Examples, query: Query, search: &BySize) -> Explanation {
+fn written(query: Query, search: &BySize, options: &Options, budget: &Budget) -> Explanation {
+    let least_atoms = search.atoms.min(query.size());
     let mut claims = vec![Claim::Explanation {
         query: query.clone(),
     }];
-    if let Some(atoms) = search.atoms.min(query.size()).checked_sub(1) {
-        claims.push(Claim::NoExplanation {
-            atoms,
-            examples: search.sample.clone(),
-        });
+    if options.evidence && least_atoms > 0 {
+        claims.push(none_smaller(search, least_atoms - 1, budget));
     }
+    let feature = Feature::new(query, 1.into());
     Explanation {
-        least_atoms: search.atoms.min(query.size()),
-        separator: classifier(examples, vec![Feature::new(query, 1.into())], 1.into()),
+        separator: classifier(search.examples, vec![feature], 1.into()),
+        least_atoms,
         claims,
+    }
+}
+
+/// That no query with at most `atoms` atoms fits. The checker tries each of them, so where that
+/// takes it long the claim goes without evidence, and does not hold up the check of the query.
+fn none_smaller(search: &BySize, atoms: usize, budget: &Budget) -> Claim {
+    let BySize {
+        db,
+        examples,
+        language,
+        ..
+    } = *search;
+    let claim = Claim::NoExplanation {
+        atoms,
+        examples: search.sample.clone(),
+    };
+    let certificate = Certificate::new(db, examples, language, vec![claim.clone()]);
+    let is_slow = |budget: &Budget| {
+        let report = certificate.verify(db, examples, budget);
+        Ok(report.is_ok_and(|report| !report.unchecked.is_empty()))
+    };
+    match budget.attempt(8 * SHARE, is_slow) {
+        Ok(Some(false)) => claim,
+        _ => unproved(format!(
+            "No query in {language} with at most {atoms} atoms fits the examples."
+        )),
     }
 }
 

@@ -26,12 +26,10 @@ pub fn explain(
         _ => first_order::explain(db, examples, language, options, budget),
     };
     let mut verdict = outcome.unwrap_or_else(Verdict::Unknown);
-    if let (
-        Verdict::Yes(Explanation { claims, .. }) | Verdict::No(Refutation { claims, .. }),
-        false,
-    ) = (&mut verdict, options.evidence)
-    {
-        claims.clear();
+    match &mut verdict {
+        Verdict::Yes(found) if !options.evidence => found.claims.clear(),
+        Verdict::No(reason) if !options.evidence => reason.claims.clear(),
+        _ => {}
     }
     Ok(verdict)
 }

@@ -4,7 +4,8 @@ use relsep_certificate::Claim;
 use relsep_core::{Budget, Database, Examples, Language, Stop, Structure, Verdict};
 use relsep_cover_game::{Board, Game, Separator, select};
 
-use crate::conjunctive::{no_evidence, refutation, single, too_large};
+use crate::conjunctive::{no_evidence, refutation, too_large};
+use crate::multiplication::single;
 use crate::{Explanation, Options, Refutation};
 
 pub(crate) fn explain(
@@ -18,14 +19,8 @@ pub(crate) fn explain(
     let board = Board::new(db, examples.tuples(), game, budget)?;
     if language == Language::EfoPositive {
         if let Some((positive, negative)) = single(&board, &Structure::of(db), examples, budget)? {
-            return Ok(Verdict::No(refutation(
-                db,
-                examples,
-                vec![positive],
-                negative,
-                options,
-                budget,
-            )));
+            let reason = refutation(db, examples, vec![positive], negative, options, budget);
+            return Ok(Verdict::No(reason));
         }
     } else {
         let separation = board.separate(examples, budget)?;

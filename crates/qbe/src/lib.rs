@@ -28,6 +28,7 @@ mod closure_test;
 mod conjunctive;
 mod explain;
 mod first_order;
+mod multiplication;
 mod product;
 mod selectable;
 

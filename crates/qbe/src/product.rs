@@ -2,7 +2,8 @@
 
 use hashbrown::HashMap;
 use relsep_certificate::{Claim, Fold};
-use relsep_core::{Budget, Database, Element, Examples, Query, Stop, Structure};
+use relsep_core::{BitSet, Budget, Database, Element, Examples, Query, Stop, Structure};
+use relsep_cover_game::Board;
 
 /// The most arguments in all facts of a product, which then takes about 500 MiB to work with.
 const MAX_ARGUMENTS: usize = 1 << 22;
@@ -43,7 +44,7 @@ impl Product {
             })
         };
         let both = self.tuple.iter().zip(tuple);
-        let head = both.map(|(&a, &b)| number((a, b), &mut pairs)).collect();
+        let tuple = both.map(|(&a, &b)| number((a, b), &mut pairs)).collect();
         let (mut facts, mut arguments, mut next) = (Vec::new(), Vec::new(), 0);
         while let Some(&(left, right)) = pairs.get(next) {
             for (fact, position) in self.structure.occurrences(left) {
@@ -73,13 +74,27 @@ impl Product {
             .into_iter()
             .map(|(symbol, at)| (symbol, &arguments[at]));
         let structure = Structure::new::<&[Element]>(pairs.len(), facts);
-        Ok((
-            Self {
-                structure,
-                tuple: head,
-            },
-            pairs,
-        ))
+        Ok((Self { structure, tuple }, pairs))
+    }
+
+    /// The product with `tuple` in `other`, [reduced](Self::reduced).
+    pub(crate) fn with(
+        &self,
+        other: &Structure,
+        tuple: &[Element],
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        self.times(other, tuple, budget)?.0.reduced(budget)
+    }
+
+    /// Those of the board's tuples in `among` that Duplicator wins on from here.
+    pub(crate) fn reached(
+        &self,
+        board: &Board,
+        among: &BitSet,
+        budget: &Budget,
+    ) -> Result<BitSet, Stop> {
+        board.reached(&self.structure, &self.tuple, among, budget)
     }
 
     /// An equivalent structure: the core, unless that is hard to find.
@@ -108,10 +123,7 @@ impl Product {
         factors
             .iter()
             .try_fold(Self::unit(db, tuples.arity()), |product, &factor| {
-                product
-                    .times(whole, tuples.get(factor), budget)?
-                    .0
-                    .reduced(budget)
+                product.with(whole, tuples.get(factor), budget)
             })
     }
 

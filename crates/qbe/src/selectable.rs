@@ -117,40 +117,31 @@ impl Selectable {
         threshold: Weight,
         budget: &Budget,
     ) -> Separator {
-        let feature = |(index, weight): &(usize, Weight)| {
-            let query = match &self.0 {
-                Source::Small(sets) => sets.query(*index),
-                Source::Closed(closed) => closed.query(examples.tuples(), *index, budget)?,
-            };
-            Ok(Feature::new(query, weight.clone()))
-        };
-        match (
-            weights
-                .iter()
-                .map(feature)
-                .collect::<Result<_, Unwritten>>(),
-            &self.0,
-        ) {
-            (Err(reason), Source::Closed(closed)) => {
+        let closed = match &self.0 {
+            Source::Small(sets) => {
                 let feature = |(index, weight): &(usize, Weight)| {
-                    let Product { structure, tuple } = closed.sets[*index].1.clone();
-                    (weight.clone(), vec![(structure, tuple)])
+                    Feature::new(sets.query(*index), weight.clone())
                 };
-                let (classes, features) = (
-                    examples.classes().to_vec(),
-                    weights.iter().map(feature).collect(),
-                );
-                Separator::Implicit(
-                    ImplicitClassifier::new(&closed.db, closed.game, classes, features, threshold)
-                        .instead(reason),
-                )
+                return classifier(examples, weights.iter().map(feature).collect(), threshold);
             }
-            (features, _) => classifier(
-                examples,
-                features.expect("small queries are always written"),
-                threshold,
-            ),
-        }
+            Source::Closed(closed) => closed,
+        };
+        let written = weights.iter().map(|(index, weight)| {
+            let query = closed.query(examples.tuples(), *index, budget)?;
+            Ok(Feature::new(query, weight.clone()))
+        });
+        let reason: Unwritten = match written.collect() {
+            Ok(features) => return classifier(examples, features, threshold),
+            Err(reason) => reason,
+        };
+        let features = weights.iter().map(|(index, weight)| {
+            let Product { structure, tuple } = closed.sets[*index].1.clone();
+            (weight.clone(), vec![(structure, tuple)])
+        });
+        let (classes, features) = (examples.classes().to_vec(), features.collect());
+        let implicit =
+            ImplicitClassifier::new(&closed.db, closed.game, classes, features, threshold);
+        Separator::Implicit(implicit.instead(reason))
     }
 }
 
@@ -211,10 +202,7 @@ fn closed_sets(
             above.contains(preorder.classes()[i] as usize)
         });
         if set != all {
-            let product = unit
-                .times(&whole, tuples.get(leader), budget)?
-                .0
-                .reduced(budget)?;
+            let product = unit.with(&whole, tuples.get(leader), budget)?;
             claim(Some(&product))?;
             sets.push((set, product));
         }
@@ -238,8 +226,7 @@ fn closed_sets(
                 .for_each(|(set, _)| doubtful.intersect_with(set));
             let other = &sets[factor].1;
             let (product, _) = sets[next].1.times(&other.structure, &other.tuple, budget)?;
-            let mut closure =
-                board.reached(&product.structure, &product.tuple, &doubtful, budget)?;
+            let mut closure = product.reached(board, &doubtful, budget)?;
             closure.union_with(&least);
             claim(None)?;
             if closure == least || seen.insert(closure.clone()) {

@@ -63,7 +63,7 @@ impl Cover<'_> {
 
     fn rule(&self) -> Result<Option<Rule>, Stop> {
         let classes = self.literals.classes(&self.chosen, self.budget)?;
-        let mut fit = Fit::new(&classes, Target { most: 0, enough: 0 });
+        let mut fit = Fit::new(&classes, Target::at(0));
         fit.run(self.budget)?;
         Ok(fit
             .best

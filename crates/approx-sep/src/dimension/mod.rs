@@ -5,6 +5,7 @@
 
 mod closure;
 mod cover;
+mod layered;
 mod literals;
 mod tolerant;
 mod up_sets;

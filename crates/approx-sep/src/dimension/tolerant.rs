@@ -134,13 +134,8 @@ impl Tolerant<'_> {
     /// Finds the best weights for the chosen literals. True if they are good enough.
     fn weigh(&mut self) -> Result<bool, Stop> {
         let classes = self.literals.classes(&self.chosen, self.budget)?;
-        let mut fit = Fit::new(
-            &classes,
-            Target {
-                enough: 0,
-                ..self.target
-            },
-        );
+        let most = self.target.most;
+        let mut fit = Fit::new(&classes, Target { most, enough: 0 });
         let outcome = fit.run_exactly(self.budget);
         if let Some((errors, rule)) = fit.best.filter(|(errors, _)| *errors <= self.target.most) {
             *self.best = Some(rule.renumbered(|at| self.chosen[at] / 2));

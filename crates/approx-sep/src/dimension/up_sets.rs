@@ -4,40 +4,31 @@
 //! features. Nested up-sets with alternating weights reach that bound. A classifier is thus a level
 //! for each class, rising with the order, whose parity is the label.
 
-use relsep_core::{BitSet, Budget, Examples, Language, Stop, Structure, Weight};
-use relsep_cover_game::{Game, ImplicitClassifier, Preorder, Separator, select};
+use relsep_core::{BitSet, Budget, Stop};
+use relsep_cover_game::Preorder;
 
 use super::closure::heaviest;
-use crate::progress::{Model, Progress};
 
 const MAX_EDGES: usize = 1 << 24;
-/// The most facts in the prototypes of a classifier.
-const MAX_FACTS: usize = 1 << 23;
 
 pub(crate) struct Order {
-    preorder: Preorder,
+    pub(super) preorder: Preorder,
     /// The number of negatives and of positives in each class.
-    counts: Vec<[usize; 2]>,
+    pub(super) counts: Vec<[usize; 2]>,
 }
 
-struct Layers {
-    errors: usize,
-    dimension: usize,
+pub(super) struct Layers {
+    pub(super) errors: usize,
+    pub(super) dimension: usize,
     /// The label of level 0.
-    bottom: usize,
-    levels: Vec<usize>,
+    pub(super) bottom: usize,
+    pub(super) levels: Vec<usize>,
 }
 
 impl Order {
     pub(crate) fn new(preorder: Preorder, positives: &BitSet) -> Self {
-        let mut counts = vec![
-            [0; 2];
-            preorder
-                .classes()
-                .iter()
-                .max()
-                .map_or(0, |&last| last as usize + 1)
-        ];
+        let last = preorder.classes().iter().max();
+        let mut counts = vec![[0; 2]; last.map_or(0, |&last| last as usize + 1)];
         for (example, &class) in preorder.classes().iter().enumerate() {
             counts[class as usize][usize::from(positives.contains(example))] += 1;
         }
@@ -73,7 +64,7 @@ impl Order {
     }
 
     /// The fewest layers that give each class its majority label.
-    fn lowest(&self, budget: &Budget) -> Result<Layers, Stop> {
+    pub(super) fn lowest(&self, budget: &Budget) -> Result<Layers, Stop> {
         let mut order = Vec::from_iter(0..self.counts.len());
         order.sort_by_cached_key(|&class| std::cmp::Reverse(self.preorder.above(class).count()));
         self.better(|bottom| {
@@ -94,7 +85,7 @@ impl Order {
 
     /// The fewest errors with at most `dimension` layers. Node (class, t) says that the class is
     /// above level t, and the nodes that are true form a closed set.
-    fn within(&self, dimension: usize, budget: &Budget) -> Result<Layers, Stop> {
+    pub(super) fn within(&self, dimension: usize, budget: &Budget) -> Result<Layers, Stop> {
         let mut edges = Vec::new();
         let node = |class: usize, level: usize| class * dimension + level;
         for class in 0..self.counts.len() {
@@ -127,108 +118,5 @@ impl Order {
                 .for_each(|node| levels[node / dimension] += 1);
             Ok(levels)
         })
-    }
-}
-
-impl Progress<'_> {
-    /// Raises the lower bounds to what up-sets need. If they `are_features`, that is the answer.
-    pub(crate) fn choose_up_sets(
-        &mut self,
-        order: &Order,
-        are_features: bool,
-        budget: &Budget,
-    ) -> Result<(), Stop> {
-        let mut layers = order.lowest(budget)?;
-        if let Some(most) = self.bound().filter(|&most| most < layers.dimension) {
-            self.exhaust(most, layers.errors + 1);
-            layers = order.within(most, budget)?;
-            self.exhaust(most, layers.errors);
-        } else if self.minimises_dimension() {
-            // Fewer layers than the lowest make more errors, so there must be some to spare.
-            let has_slack = layers.errors < self.question.errors;
-            while self.least_dimension < layers.dimension {
-                let middle = (self.least_dimension + layers.dimension) / 2;
-                let fewer = has_slack.then(|| order.within(middle, budget));
-                match fewer
-                    .transpose()?
-                    .filter(|fewer| fewer.errors <= self.question.errors)
-                {
-                    Some(fewer) => layers = fewer,
-                    None => self.least_dimension = middle + 1,
-                }
-            }
-        }
-        if are_features && self.wants(layers.errors, layers.dimension) {
-            let classes = order.preorder.classes();
-            let is_wrong = |&i: &usize| {
-                (layers.bottom + layers.levels[classes[i] as usize]) % 2
-                    != self.examples.labels()[i] as usize
-            };
-            let misclassified = (0..classes.len()).filter(is_wrong).collect();
-            self.offer(Model {
-                misclassified,
-                dimension: layers.dimension,
-                separator: None,
-            });
-            if self.is_accurate() || self.question.best_model {
-                self.best.separator = Some(self.nested(order, &layers, budget)?);
-            }
-        }
-        Ok(())
-    }
-
-    /// Each layer is the union of the most specific queries of its lowest classes.
-    fn nested(&self, order: &Order, layers: &Layers, budget: &Budget) -> Result<Separator, Stop> {
-        let (db, tuples, classes) = (self.db, self.examples.tuples(), order.preorder.classes());
-        let names = self.examples.classes().to_vec();
-        if (layers.dimension, layers.bottom) == (1, 0) && !self.question.implicit {
-            let labels = classes
-                .iter()
-                .map(|&class| layers.levels[class as usize] as u32)
-                .collect();
-            let examples =
-                Examples::new(tuples.clone(), labels, names).expect("there are two levels");
-            return select(db, &examples, Language::EfoPositive, budget);
-        }
-        let (whole, mut facts, mut features) = (Structure::of(db), 0, Vec::new());
-        let mut examples = Vec::from_iter(0..tuples.len());
-        examples.sort_by_cached_key(|&i| {
-            std::cmp::Reverse(order.preorder.above(classes[i] as usize).count())
-        });
-        for level in 1..=layers.dimension {
-            let (mut covered, mut prototypes) = (BitSet::empty(order.counts.len()), Vec::new());
-            for &example in &examples {
-                let (class, tuple) = (classes[example] as usize, tuples.get(example));
-                if layers.levels[class] >= level && !covered.contains(class) {
-                    covered.union_with(order.preorder.above(class));
-                    let elements = whole.component(tuple);
-                    let (part, place) = (whole.induced(&elements), |e| {
-                        elements.iter().take_while(|&other| other != e).count() as u32
-                    });
-                    budget.spend(100 * part.facts().len() as u64)?;
-                    facts += part.facts().len();
-                    if facts > MAX_FACTS {
-                        return Err(Stop::Memory);
-                    }
-                    prototypes.push((part, tuple.iter().map(place).collect()));
-                }
-            }
-            features.push((
-                Weight::from(if (layers.bottom + level) % 2 == 1 {
-                    1
-                } else {
-                    -1
-                }),
-                prototypes,
-            ));
-        }
-        let threshold = Weight::from(1 - layers.bottom as i64);
-        Ok(Separator::Implicit(ImplicitClassifier::new(
-            db,
-            Game::Homomorphism,
-            names,
-            features,
-            threshold,
-        )))
     }
 }

@@ -8,6 +8,7 @@ use relsep_core::{BitSet, Budget, Stop};
 use super::hitting::{hit, most_useful, packing};
 use super::relaxation::Relaxation;
 use super::rule::round;
+use super::short::short_balances;
 use super::simplex::simplified;
 use super::{Balance, Classes, Outcome, Rule, decide};
 
@@ -18,6 +19,16 @@ pub(crate) struct Target {
     pub(crate) most: usize,
     /// A search may end once it has no more than this.
     pub(crate) enough: usize,
+}
+
+impl Target {
+    /// Only whether `errors` can be met.
+    pub(crate) fn at(errors: usize) -> Self {
+        Self {
+            most: errors,
+            enough: errors,
+        }
+    }
 }
 
 /// The state of the search, which is valid wherever the budget ends it.
@@ -55,19 +66,23 @@ impl<'a> Fit<'a> {
             return Ok(());
         }
         let (classes, rows) = (self.classes, &self.rows.clone());
-        let mut outcome = budget.attempt(1 << 26, |budget| decide(classes, rows, budget))?;
+        let outcome = budget.attempt(1 << 26, |budget| decide(classes, rows, budget))?;
         if !matches!(outcome, Some(Outcome::Balanced(_))) {
             self.offer(sparse(classes, rows, budget)?);
             if self.is_done() {
                 return Ok(());
             }
         }
-        match outcome
-            .take()
-            .map_or_else(|| decide(classes, rows, budget), Ok)?
-        {
+        match outcome.map_or_else(|| decide(classes, rows, budget), Ok)? {
             Outcome::Separable(rule) => self.offer(Some(simplified(rule, classes, rows, budget)?)),
-            Outcome::Balanced(core) => self.learn(core),
+            Outcome::Balanced(core) => {
+                let size = core.len();
+                self.learn([core]);
+                let short = budget.attempt(1 << 28, |budget| {
+                    short_balances(classes, rows, size, budget)
+                })?;
+                self.learn(short.into_iter().flatten());
+            }
         }
         if self.is_done() {
             return Ok(());
@@ -106,7 +121,7 @@ impl<'a> Fit<'a> {
                     Outcome::Balanced(core) => {
                         // The first round drops whole sets, as disjoint ones raise the bound fastest.
                         let own: Vec<usize> = core.iter().map(|(class, _)| *class).collect();
-                        self.learn(core);
+                        self.learn([core]);
                         let members = self.members();
                         budget.spend(20 * members.iter().map(Vec::len).sum::<usize>() as u64)?;
                         let one = most_useful(&own, &members, &classes.costs);
@@ -129,8 +144,8 @@ impl<'a> Fit<'a> {
         sets
     }
 
-    fn learn(&mut self, core: Balance) {
-        self.cores.push(core);
+    fn learn(&mut self, cores: impl IntoIterator<Item = Balance>) {
+        self.cores.extend(cores);
         self.lower = self
             .lower
             .max(self.classes.certain + packing(&self.members(), &self.classes.costs));
@@ -197,7 +212,7 @@ impl<'a> Fit<'a> {
                 }
                 Outcome::Balanced(core) => {
                     kept.remove(class);
-                    self.learn(core);
+                    self.learn([core]);
                 }
             }
         }

@@ -8,6 +8,7 @@ mod errors;
 mod hitting;
 mod relaxation;
 mod rule;
+mod short;
 mod simplex;
 
 pub(crate) use classes::Classes;

@@ -255,17 +255,13 @@ impl<'a, T: Whole> Simplex<'a, T> {
     /// Adds an equation, with an artificial variable that takes up what is missing.
     fn require(&mut self, set: usize, sign: i8) -> Result<(), Halt> {
         let mut new = vec![T::zero(); self.basis.len()];
-        for (class, row) in self.basis.iter().zip(&mut self.inverse) {
-            let coefficient = class.map_or(0, |class| {
-                i8::from(self.classes.columns[set].contains(class))
-                    * sign
-                    * self.classes.sign(class)
-            });
-            for (entry, term) in new.iter_mut().zip(&*row) {
+        for (class, row) in self.basis.iter().zip(&self.inverse) {
+            let coefficient = class.map_or(0, |class| self.coefficient(class, (set, sign)));
+            for (entry, term) in new.iter_mut().zip(row) {
                 *entry = add(entry, term, -coefficient)?;
             }
-            row.push(T::zero());
         }
+        self.inverse.iter_mut().for_each(|row| row.push(T::zero()));
         new.push(self.determinant.clone());
         self.prices.push(T::zero());
         for (price, term) in self.prices.iter_mut().zip(&new) {

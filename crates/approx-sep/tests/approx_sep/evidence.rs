@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use relsep_approx_sep::{Goal, Reason, separate};
-use relsep_certificate::{Certificate, Fault};
+use relsep_certificate::{Certificate, Claim, Fault};
 use relsep_core::{Budget, Verdict};
 use serde_json::{Value, json};
 
@@ -35,6 +35,18 @@ fn a_no_says_why() {
             negative: 1
         })
     );
+}
+
+#[test]
+fn a_balanced_set_is_short_where_one_is() {
+    let mut facts = crate::random::facts(&mut Rng::with_seed(9), 60, 20, 0);
+    facts += "p0(w). p1(x). p0(y). p1(y). pos(t(w)). pos(t(x)). neg(t(y)). neg(t(z)).";
+    facts += "entity(w). entity(x). entity(y). entity(z).";
+    let (answer, _) = Task::new(&facts).ask(&question("cq:1", None, 0, Goal::Verdict));
+    let Verdict::No(Reason::Balanced(shares)) = answer.verdict else {
+        panic!("{answer:?}")
+    };
+    assert_eq!(shares.len(), 4);
 }
 
 #[test]
@@ -82,6 +94,79 @@ fn altered_certificates_are_rejected() {
         *document.pointer_mut(&place).unwrap() = value;
         assert!(is_rejected(&document, &task), "{place}");
     }
+}
+
+#[test]
+fn that_one_feature_is_too_few_has_a_proof() {
+    let task = Task::new("r(a). s(a). s(c). pos(t(a)). pos(t(b)). neg(t(c)).");
+    let verify = |language: &str, claim: Claim| {
+        let certificate = Certificate::new(
+            &task.db,
+            &task.examples,
+            language.parse().unwrap(),
+            vec![claim],
+        );
+        certificate.verify(&task.db, &task.examples, &Budget::default())
+    };
+    for language in ["cq:2", "cq", "ghw:1", "efo+"] {
+        let (mut answer, report) = task.ask(&question(language, None, 0, Goal::FewestFeatures));
+        assert!(
+            report
+                .established
+                .last()
+                .unwrap()
+                .contains("at most 1 feature")
+        );
+        let claim = answer.claims.pop().unwrap();
+        assert!(verify("fo", claim.clone()).is_err());
+        let Claim::NoSingleFeature { positives, .. } = claim else {
+            panic!("{claim:?}")
+        };
+        let negatives = positives.clone();
+        assert!(
+            verify(
+                language,
+                Claim::NoSingleFeature {
+                    positives,
+                    negatives
+                }
+            )
+            .is_err()
+        );
+    }
+}
+
+#[test]
+fn layers_of_unions_are_written_down_and_checked() {
+    let task = Task::new(XOR);
+    let (answer, report) = task.ask(&question("efo+", None, 0, Goal::FewestFeatures));
+    assert!(report.unproved.is_empty());
+    assert!(report.established[0].contains("2 features in efo+ makes 0 errors"));
+    let mut claim = json!(answer.claims[0]);
+    claim["formula"]["definition"]["formula"] = json!("p(x) and not q(x) or q(x) and not p(x)");
+    let claims = vec![serde_json::from_value(claim).unwrap()];
+    let verify = |language: &str| {
+        let certificate = Certificate::new(
+            &task.db,
+            &task.examples,
+            language.parse().unwrap(),
+            claims.clone(),
+        );
+        certificate.verify(&task.db, &task.examples, &Budget::default())
+    };
+    assert!(verify("fo").is_ok() && verify("efo+").is_err());
+}
+
+#[test]
+fn other_documents_are_refused_as_such() {
+    let refusal = |text: &str| {
+        serde_json::from_str::<Certificate>(text)
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(refusal(r#"{"format": "relsep-model", "version": 1}"#).contains("relsep-certificate"));
+    let later = r#"{"format": "relsep-certificate", "version": 2, "claims": ["new"]}"#;
+    assert!(refusal(later).contains("upgrade"));
 }
 
 #[test]

@@ -150,3 +150,33 @@ fn the_fewest_features_match_trying_every_subset() {
         );
     }
 }
+
+/// Labels from a planted rule, with or without a spoilt one.
+#[test]
+fn samples_of_many_examples_give_the_answer_for_all() {
+    let mut rng = Rng::with_seed(5);
+    for spoilt in [None, Some(4321)] {
+        let mut facts = String::new();
+        for i in 0..6000 {
+            // Colour 3 is rare, so the first sample is likely to miss it.
+            let has = [rng.bool(), rng.bool(), rng.bool(), i % 1499 == 7];
+            let is_positive = (has[0] && has[1] || has[3]) != (spoilt == Some(i));
+            facts += &format!("{}(t(a{i})).", if is_positive { "pos" } else { "neg" });
+            (0..4)
+                .filter(|&c| has[c])
+                .for_each(|c| facts += &format!("p{c}(a{i})."));
+        }
+        let task = Task::new(&facts);
+        for (language, features) in [("cq:1", 3), ("cq:2", 2), ("cq", 2)] {
+            assert_eq!(
+                task.fewest_errors(language, None),
+                usize::from(spoilt.is_some())
+            );
+            assert_eq!(task.separates(language, None, 0), spoilt.is_none());
+            assert_eq!(
+                task.fewest_features(language, 0),
+                spoilt.is_none().then_some(features)
+            );
+        }
+    }
+}

@@ -10,10 +10,11 @@ use relsep::model::{self, Model};
 use relsep::{Prediction, Stop, Verdict};
 use serde_json::{Value, json};
 
-use super::separate::Told;
-use super::setting::{Features, Limits, Setting, budget};
+use super::setting::{Features, Limits, Setting, budget, inputs};
+use super::told::Told;
 use crate::args::{DATA, Task};
 use crate::context::Context;
+use crate::text::counted;
 use crate::{Outcome, output};
 
 #[derive(Args)]
@@ -38,7 +39,13 @@ pub(crate) struct Classify {
 
 impl Classify {
     pub(super) fn run(self, cx: &Context) -> Result<Outcome> {
-        output::check_writable(self.output.as_deref())?;
+        let mut read = inputs(&self.train, &self.task);
+        read.extend(
+            [&*self.eval]
+                .into_iter()
+                .chain(self.eval_examples.as_deref()),
+        );
+        output::check_apart(self.output.as_deref(), &read)?;
         let setting = Setting::load(cx, &self.train, &self.task, &self.features)?;
         let mut question = setting.question(&self.limits);
         question.implicit = true;
@@ -51,12 +58,18 @@ impl Classify {
         let model = match (&answer.verdict, &answer.separator) {
             (Verdict::Yes(()), Some(separator)) => setting.model(separator),
             (Verdict::No(reason), _) => bail!(
-                "no {}, so there is none to classify with. {} Allow errors with --error, or take a larger language.",
+                "no {}, so there is none to classify with. {} Allow more errors with --error, or take a \
+                 larger class of classifiers.",
                 told.statement(),
                 told.reason(reason)
             ),
             _ => return Err(answer.stopped.unwrap_or(Stop::Work).into()),
         };
+
+        if !answer.misclassified.is_empty() {
+            let wrong = counted(answer.misclassified.len(), "training example");
+            cx.note(format_args!("The classifier is wrong on {wrong}."));
+        }
 
         let data = self.load_eval(&model, setting.examples.tuples().arity())?;
         data.warnings().iter().for_each(|text| cx.warn(text));

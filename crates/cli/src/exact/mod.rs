@@ -1,10 +1,12 @@
 //! Exact questions, and their certificates.
 
 mod classify;
+mod closure;
 mod qbe;
 mod render;
 mod separate;
 mod setting;
+mod told;
 mod verify;
 
 use anyhow::Result;

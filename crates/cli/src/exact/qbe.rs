@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use console::style;
 use relsep::qbe::{Explanation, Options, Refutation, explain};
 use relsep::{Verdict, sql};
 use serde_json::{Value, json};
@@ -29,7 +30,7 @@ pub(crate) struct Qbe {
 
 impl Qbe {
     pub(super) fn run(self, cx: &Context) -> Result<Outcome> {
-        self.outputs.check()?;
+        self.outputs.check(&self.data, &self.task)?;
         let setting = Setting::load(cx, &self.data, &self.task, &self.features)?;
         let mut options = Options::default();
         options.evidence = self.outputs.certificate.is_some();
@@ -47,10 +48,10 @@ impl Qbe {
         let mut result = setting.json(&verdict);
         let positives = setting.examples.positives().count();
         let fits = format!(
-            "query in {} selects the {} and none of the {}",
+            "query in {} selects exactly the {} among the {}",
             setting.language,
-            counted(positives, "positive example"),
-            counted(setting.examples.len() - positives, "negative one")
+            counted(positives, "positive"),
+            counted(setting.examples.len(), "example")
         );
         let (text, separator, claims) = match &verdict {
             Verdict::Yes(found) => {
@@ -65,14 +66,9 @@ impl Qbe {
             }
             Verdict::Unknown(stop) => {
                 result["stopped"] = json!(stop);
-                (
-                    headline(
-                        &verdict,
-                        &format!("whether a {fits} is open: {}", unfinished(*stop)),
-                    ),
-                    None,
-                    Vec::new(),
-                )
+                let text = headline(&verdict, &format!("it is open whether a {fits}."))
+                    + &paragraph(&format!("The search ended early: {}", unfinished(*stop)));
+                (text, None, Vec::new())
             }
         };
         self.outputs.write(cx, &setting, separator, claims, None)?;
@@ -115,21 +111,27 @@ fn explanation(
     let mut out = paragraph(&match found.is_minimal() {
         true => format!("It has {atoms}, which is the fewest."),
         false => format!(
-            "It has {atoms}. That is not proved to be the fewest: the search for smaller queries ended having shown \
-             that it takes at least {}.",
+            "It has {atoms}, which is not proved to be the fewest: the search for smaller queries \
+             stopped once it had shown that it takes at least {}. --time-limit SECONDS sets how long \
+             it goes on.",
             found.least_atoms
         ),
     });
-    for form in [words, rule] {
-        out += &format!("\n{}", text::hanging("  ", &visible(&form), text::width()));
+    let words = match schema.is_facts() {
+        _ if query.atoms.is_empty() => "It selects every example.".into(),
+        true => format!(
+            "It selects an example if this holds for some values of the other variables: {words}"
+        ),
+        false => words,
+    };
+    let heading = |name: &str| format!("\n{}\n", style(name).dim());
+    for (name, form) in [("In words", words), ("Datalog", rule)] {
+        out += &(heading(name) + &text::hanging("  ", &visible(&form), text::width()));
     }
     if let Some(statement) = statement {
-        out.push('\n');
-        out.extend(
-            statement
-                .lines()
-                .map(|line| format!("  {}\n", visible(line))),
-        );
+        out += &heading("SQL");
+        let lines = statement.lines().filter(|line| !line.is_empty());
+        out.extend(lines.map(|line| format!("  {}\n", visible(line))));
     }
     Ok(out)
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use console::style;
 use relsep::cover_game::Separator;
-use relsep::{Stop, Verdict};
+use relsep::{Condition, Feature, Schema, Stop, Verdict};
 use serde_json::{Value, json};
 
 use super::setting::Setting;
@@ -50,6 +50,39 @@ pub(super) fn listed(names: &[String]) -> String {
     }
 }
 
+/// What an answer holds for, if the data is tables.
+pub(super) fn scope(schema: &Schema, conditions: &[Condition]) -> String {
+    if schema.is_facts() {
+        return String::new();
+    }
+    let columns: Vec<_> = conditions
+        .chunk_by(|a, b| (&a.table, &a.column) == (&b.table, &b.column))
+        .map(|all| {
+            format!(
+                "{}.{} ({})",
+                all[0].table,
+                all[0].column,
+                grouped(all.len())
+            )
+        })
+        .collect();
+    let sentence = match conditions.len() {
+        0 => "Queries range over the joins alone, as no column gives a condition.".into(),
+        count => format!(
+            "Queries range over the joins and {}, which --json lists: the categories, nulls and \
+             quantile cuts of {}.",
+            counted(count, "condition"),
+            listed(&columns)
+        ),
+    };
+    format!("\n{}", paragraph(&sentence))
+}
+
+/// The field `conditions`.
+pub(super) fn conditions(conditions: &[Condition]) -> Value {
+    conditions.iter().map(ToString::to_string).collect()
+}
+
 impl Setting {
     /// The fields that every answer has.
     pub(super) fn json<Y, N>(&self, verdict: &Verdict<Y, N>) -> Value {
@@ -58,30 +91,16 @@ impl Setting {
             Verdict::No(_) => "no",
             Verdict::Unknown(_) => "unknown",
         };
-        let conditions: Vec<_> = self.conditions.iter().map(ToString::to_string).collect();
-        json!({ "verdict": word, "language": self.language, "examples": self.examples.len(), "conditions": conditions })
+        json!({
+            "verdict": word,
+            "language": self.language,
+            "examples": self.examples.len(),
+            "conditions": conditions(&self.conditions),
+        })
     }
 
-    /// What the answer holds for, if the data is tables.
     pub(super) fn scope(&self) -> String {
-        if self.db.schema().is_facts() {
-            return String::new();
-        }
-        let same = self
-            .conditions
-            .chunk_by(|a, b| (&a.table, &a.column) == (&b.table, &b.column));
-        let columns: Vec<_> = same
-            .map(|all| format!("{}.{} ({})", all[0].table, all[0].column, all.len()))
-            .collect();
-        let sentence = match self.conditions.len() {
-            0 => "Queries range over the joins alone, as no column gives a condition.".into(),
-            count => format!(
-                "Queries range over the joins and {}, which --json lists: the categories, nulls and quantile cuts of {}.",
-                counted(count, "condition"),
-                listed(&columns)
-            ),
-        };
-        format!("\n{}", paragraph(&sentence))
+        scope(self.db.schema(), &self.conditions)
     }
 
     pub(super) fn classifier(&self, separator: &Separator) -> Result<String> {
@@ -99,23 +118,14 @@ impl Setting {
         }
         let truth = classifier.truth(&self.db, self.examples.tuples())?;
         let coverage: Vec<_> = truth.iter().map(|set| set.count()).collect();
-        let rule = |feature: &relsep::Feature| {
-            vec![
-                format!("{:+}", feature.weight),
-                visible(&feature.query.rule()).into(),
-            ]
-        };
-        let rules = text::table(&card.features.iter().map(rule).collect::<Vec<_>>(), ">");
-        Ok(format!(
-            "{}\n{rules}",
-            scorecard::render(classifier, self.db.schema(), &coverage, self.examples.len())
-        ))
+        let (schema, examples) = (self.db.schema(), self.examples.len());
+        Ok(scorecard::render(classifier, schema, &coverage, examples))
     }
 
     pub(super) fn add_classifier(&self, separator: &Separator, result: &mut Value) {
         match separator {
             Separator::Queries(classifier) => {
-                let feature = |it: &relsep::Feature| {
+                let feature = |it: &Feature| {
                     let text = it.query.describe(self.db.schema());
                     json!({ "rule": it.query.rule(), "weight": it.weight, "text": text, "atoms": it.query.size() })
                 };

@@ -1,6 +1,5 @@
 //! What the exact commands share: the language, the data with its conditions, and the outputs.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -42,9 +41,9 @@ pub(super) struct Features {
 pub(super) struct Limits {
     /// The most features
     #[arg(long, value_name = "L")]
-    dimension: Option<NonZeroUsize>,
+    dimension: Option<usize>,
     /// The share of the examples that may be wrong, such as 0.05, 5% or 1/20
-    #[arg(long, value_name = "EPS")]
+    #[arg(long, value_name = "EPS", allow_negative_numbers = true)]
     error: Option<ErrorRate>,
 }
 
@@ -57,6 +56,16 @@ pub(super) struct Outputs {
     /// Save the evidence, for `verify`
     #[arg(long, value_name = "FILE")]
     pub(super) certificate: Option<PathBuf>,
+}
+
+/// The files that no output may replace.
+pub(super) fn inputs<'a>(data: &'a Path, task: &'a Task) -> Vec<&'a Path> {
+    let named = [
+        Some(data),
+        task.schema.as_deref(),
+        task.reading.examples.as_deref(),
+    ];
+    named.into_iter().flatten().collect()
 }
 
 /// The data of one exact question.
@@ -92,7 +101,7 @@ impl Setting {
 
     pub(super) fn question(&self, limits: &Limits) -> Question {
         let mut question = Question::new(self.language);
-        question.dimension = limits.dimension.map(NonZeroUsize::get);
+        question.dimension = limits.dimension;
         question.errors = limits
             .error
             .as_ref()
@@ -119,9 +128,9 @@ impl Setting {
 }
 
 impl Outputs {
-    pub(super) fn check(&self) -> Result<()> {
-        output::check_writable(self.output.as_deref())?;
-        output::check_writable(self.certificate.as_deref())?;
+    pub(super) fn check(&self, data: &Path, task: &Task) -> Result<()> {
+        output::check_apart(self.output.as_deref(), &inputs(data, task))?;
+        output::check_apart(self.certificate.as_deref(), &inputs(data, task))?;
         let is_shared = self.output.is_some() && self.output == self.certificate;
         anyhow::ensure!(!is_shared, "the model and the certificate need a file each");
         Ok(())
@@ -154,9 +163,10 @@ impl Outputs {
                 ));
             }
             Some(path) => {
+                let (db, examples) = (&setting.db, &setting.examples);
                 io::write_json(
                     path,
-                    &Certificate::new(&setting.db, &setting.examples, setting.language, claims),
+                    &Certificate::new(db, examples, setting.language, claims),
                 )?;
                 cx.note(format_args!("Wrote the certificate to {}", path.display()));
             }

@@ -9,7 +9,7 @@ use relsep::certificate::{Certificate, Fault, Report};
 use relsep::io::{self, Dataset};
 use serde_json::json;
 
-use super::render::unfinished;
+use super::render::{conditions, paragraph, scope, unfinished};
 use super::setting::budget;
 use crate::args::{DATA, Task};
 use crate::context::Context;
@@ -36,11 +36,11 @@ impl Verify {
             Err(Fault::Rejected(cause)) => {
                 match cx.json {
                     true => output::print_json(&json!({ "verdict": "rejected", "cause": cause }))?,
-                    false => output::print(format_args!(
-                        "{} {}.",
-                        style("Rejected:").red().bold(),
-                        visible(cause.trim_end_matches('.'))
-                    ))?,
+                    false => {
+                        let (lead, cause) =
+                            (style("Rejected:").red().bold(), cause.trim_end_matches('.'));
+                        output::print(paragraph(&format!("{lead} {}.", visible(cause))))?;
+                    }
                 }
                 return Ok(Outcome::Rejected);
             }
@@ -59,9 +59,12 @@ impl Verify {
                 "established": report.established,
                 "unproved": report.unproved,
                 "unchecked": unchecked,
+                "conditions": conditions(certificate.conditions()),
             }))?;
         } else {
-            output::print(render(&report))?;
+            output::print(
+                render(&report) + &scope(certificate.schema(), certificate.conditions()),
+            )?;
         }
         Ok(if is_finished {
             Outcome::Answered
@@ -77,11 +80,12 @@ impl Verify {
             return Ok(io::load(&self.data, &options)?);
         }
         if options.positive.is_none()
-            && (options.examples.is_some() || !certificate.schema.is_facts())
+            && (options.examples.is_some() || !certificate.schema().is_facts())
         {
-            options.positive.clone_from(&certificate.positive);
+            options.positive = certificate.positive().map(String::from);
         }
-        Ok(io::load_as(&self.data, &certificate.schema, &options)?)
+        io::load_as(&self.data, certificate.schema(), &options)
+            .context("cannot read the data as it was read for the certificate")
     }
 }
 
@@ -98,7 +102,10 @@ fn render(report: &Report) -> String {
         ),
         (style("Not checked:").yellow(), unchecked.collect()),
     ];
-    let mut out = String::new();
+    let mut out = match report.established.is_empty() {
+        true => paragraph("The certificate is about this data, but nothing was established."),
+        false => String::new(),
+    };
     for (heading, statements) in parts
         .into_iter()
         .filter(|(_, statements)| !statements.is_empty())

@@ -195,6 +195,37 @@ fn theorem_6_7_takes_the_product_of_the_primes() {
 }
 
 #[test]
+fn a_no_among_many_examples_names_the_right_ones() {
+    let mut facts = String::new();
+    for i in 0..3000 {
+        let (label, colour) = [
+            ("pos", "p"),
+            ("pos", "q"),
+            ("neg", "s"),
+            ("neg", "s"),
+            ("neg", "s"),
+        ][i % 5];
+        facts += &format!("{label}(t(a{i})). {colour}(a{i}).");
+    }
+    let reason = Task::new(&facts).ask("cq").unwrap_err();
+    assert_eq!((reason.positives.len(), reason.negatives.len()), (2, 1));
+}
+
+#[test]
+fn a_large_bound_on_atoms_gets_its_no_from_the_product() {
+    let mut facts = String::from("pos(t(a0)). neg(t(b0)).");
+    for (i, name) in (0..12).flat_map(|i| [(i, 'a'), (i, 'b')]) {
+        facts += &format!(
+            "r({name}{i},{name}{}). s({name}{i},{name}{}).",
+            (i + 1) % 12,
+            i * i % 12
+        );
+    }
+    let reason = Task::new(&facts).ask("cq:40").unwrap_err();
+    assert!(matches!(reason.claims[..], [Claim::Forced { .. }]));
+}
+
+#[test]
 fn a_spent_budget_is_no_answer() {
     let task = cycles(&[1, 2, 3, 5]);
     for language in ["cq", "cq:9", "ghw:1", "fo", "efo+"] {
