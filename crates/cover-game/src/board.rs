@@ -2,11 +2,12 @@
 
 use std::sync::OnceLock;
 
+use hashbrown::HashMap;
 use rayon::prelude::*;
 use relsep_core::{BitSet, Budget, Database, Element, Stop, Structure, Tuples};
 
 use crate::challenger::Challenger;
-use crate::numbering::{groups, numbered};
+use crate::numbering::{Numbering, groups, numbered, set_of};
 use crate::parts::{Pointed, places, split};
 use crate::walks::{Signature, Walks};
 use crate::{Game, first_order};
@@ -71,19 +72,43 @@ impl Board {
         if let Some(classes) = self.classes.get() {
             return Ok(classes);
         }
+        let alike = self.up_to_twins();
+        let firsts = Vec::from_iter(groups(&alike).iter().map(|members| members[0]));
         let classes = if self.game.is_positive() {
-            self.mutual_wins(budget)?
+            self.mutual_wins(&firsts, budget)?
         } else {
-            let tuples: Vec<_> = self.tuples.iter().collect();
+            let tuples = firsts.iter().map(|&first| self.tuples.get(first)).collect();
             first_order::classes(&[(&self.whole, tuples)], self.game, budget)?
         };
-        Ok(self.classes.get_or_init(|| classes))
+        let classes = alike.iter().map(|&first| classes[first as usize]);
+        Ok(self.classes.get_or_init(|| classes.collect()))
     }
 
-    /// Only tuples with the same walks can be equivalent, and each is played against just one
-    /// member of each class found so far.
-    fn mutual_wins(&self, budget: &Budget) -> Result<Vec<u32>, Stop> {
-        let settle = |mut open: Vec<usize>| {
+    /// A number for each tuple, shared by those that swapping twins maps to one another. Twins are
+    /// elements with the same facts.
+    fn up_to_twins(&self) -> Vec<u32> {
+        let (mut kinds, mut kind_of) = (Numbering::default(), HashMap::new());
+        let mut kind = |element: Element| {
+            let fact = |(fact, _)| {
+                let (symbol, args) = self.whole.fact(fact);
+                let others = args.iter().map(|&e| (e != element).then_some(e));
+                (symbol, Vec::from_iter(others))
+            };
+            let facts = || set_of(self.whole.occurrences(element).map(fact));
+            *kind_of.entry(element).or_insert_with(|| kinds.of(facts()))
+        };
+        let key = |tuple: &[Element]| {
+            let first = |element| tuple.iter().position(|&other| other == element);
+            Vec::from_iter(tuple.iter().map(|&e| (kind(e), first(e))))
+        };
+        numbered(self.tuples.iter().map(key))
+    }
+
+    /// The classes of some tuples. Only those with the same walks can be equivalent, and each is
+    /// played against just one member of each class found so far.
+    fn mutual_wins(&self, tuples: &[usize], budget: &Budget) -> Result<Vec<u32>, Stop> {
+        let settle = |bucket: Vec<usize>| {
+            let mut open = Vec::from_iter(bucket.iter().map(|&at| tuples[at]));
             let mut leaders = Vec::new();
             while let Some(leader) = open.pop() {
                 leaders.push((leader, leader));
@@ -103,7 +128,8 @@ impl Board {
             }
             Ok(leaders)
         };
-        let buckets = groups(&numbered(&self.signatures)).into_par_iter();
+        let signatures = tuples.iter().map(|&index| &self.signatures[index]);
+        let buckets = groups(&numbered(signatures)).into_par_iter();
         let mut leaders = buckets
             .map(settle)
             .collect::<Result<Vec<_>, Stop>>()?
@@ -147,7 +173,7 @@ impl Board {
         if open.len() >= WORTH_FILTERING {
             let own = self
                 .walks
-                .signatures(std::slice::from_ref(&challenger.source), budget)?;
+                .signatures(std::slice::from_ref(challenger.source()), budget)?;
             open.retain(|&index| {
                 self.walks
                     .refutes(&own[0], &self.signatures[index])

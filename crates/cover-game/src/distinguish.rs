@@ -74,7 +74,7 @@ impl Board {
         exclude: &BitSet,
         budget: &Budget,
     ) -> Result<Pointed, Unwritten> {
-        let (tuple, pins) = (&challenger.source.tuple, challenger.source.pins());
+        let (tuple, pins) = (&challenger.source().tuple, challenger.source().pins());
         let (mut open, mut facts, mut size) = (exclude.clone(), Vec::new(), pins);
         // A tuple that satisfies much is hard to exclude, and its query excludes many others too.
         while let Some(hardest) = open.iter().max_by_key(|&i| self.signatures[i].count()) {
@@ -103,8 +103,13 @@ impl Board {
         target: &Pointed,
         budget: &Budget,
     ) -> Result<Pointed, Unwritten> {
-        let source = &challenger.source;
+        let source = challenger.source();
+        let balls = challenger.winning_balls(target, budget)?;
         let read = |k: usize| {
+            let (challenger, target) = match &balls {
+                Some((own, other)) if k == 1 => (*own, other),
+                _ => (challenger, target),
+            };
             let play = Play::new(challenger.arena(k, budget)?, target, None, budget)?;
             play.lost_in().ok_or(Unwritten::Indistinguishable)?;
             let unravelling = Unravelling::new(&play, budget)?;
@@ -167,10 +172,10 @@ impl Board {
                 budget.spend(8 * kept.len() as u64)?;
                 let smaller = Challenger::new(&Structure::new(structure.size(), rest), &tuple);
                 if excludes(&smaller, game, excluded, budget)?
-                    && width.map_or(Ok(true), |k| has_width(&smaller.source, k, budget))?
+                    && width.map_or(Ok(true), |k| has_width(smaller.source(), k, budget))?
                 {
                     kept.drain(start..end);
-                    body = smaller.source;
+                    body = smaller.source().clone();
                 }
                 end = start;
             }

@@ -79,6 +79,9 @@ impl TryFrom<Saved> for ImplicitClassifier {
     }
 }
 
+/// A tuple in a structure.
+type Prototype = (Structure, Vec<Element>);
+
 /// A classifier that is being put together. It stores a shared part once.
 pub(crate) struct Draft {
     saved: Saved,
@@ -163,7 +166,7 @@ impl ImplicitClassifier {
         db: &Database,
         game: Game,
         classes: Vec<String>,
-        features: Vec<(Weight, Vec<(Structure, Vec<Element>)>)>,
+        features: Vec<(Weight, Vec<Prototype>)>,
         threshold: Weight,
     ) -> Self {
         let classes = [0, 1].map(|class| classes[class].clone());

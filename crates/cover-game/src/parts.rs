@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use hashbrown::HashSet;
 use rayon::prelude::*;
 use relsep_core::{Budget, Element, Stop, Structure};
 
@@ -43,12 +44,35 @@ impl Pointed {
     /// What is connected to `tuple`, numbered nearest first, with the old name of each element.
     pub(crate) fn around(structure: &Structure, tuple: &[Element]) -> (Self, Vec<Element>) {
         let elements = structure.component(tuple);
+        (Self::within(structure, &elements, tuple), elements)
+    }
+
+    /// What lies within `radius` of the tuple, numbered nearest first, if that is a small share.
+    pub(crate) fn ball(&self, radius: u32) -> Option<Self> {
+        let (structure, mut seen) = (self.structure(), HashSet::new());
+        let mut elements = Vec::from_iter(self.tuple.iter().copied().filter(|&e| seen.insert(e)));
+        let mut rim = 0;
+        for _ in 0..radius {
+            let end = elements.len();
+            for at in rim..end {
+                for (fact, _) in structure.occurrences(elements[at]) {
+                    elements.extend(structure.fact(fact).1.iter().filter(|&&e| seen.insert(e)));
+                }
+                if elements.len() > structure.size() / 4 {
+                    return None;
+                }
+            }
+            rim = end;
+        }
+        Some(Self::within(structure, &elements, &self.tuple))
+    }
+
+    fn within(structure: &Structure, elements: &[Element], tuple: &[Element]) -> Self {
         let place = |element| elements.iter().take_while(|e| *e != element).count() as Element;
-        let pointed = Self {
-            part: Part::new(structure.induced(&elements)),
+        Self {
+            part: Part::new(structure.induced(elements)),
             tuple: tuple.iter().map(place).collect(),
-        };
-        (pointed, elements)
+        }
     }
 
     /// The number of distinct elements in a tuple that [`around`](Self::around) numbered.

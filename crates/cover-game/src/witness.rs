@@ -35,7 +35,7 @@ impl Board {
         }
         let challenger = Challenger::numbered(source);
         let map = match self.game {
-            Game::Cover(_) => challenger.quick_homomorphism(&target, budget)?.flatten(),
+            Game::Cover(_) => challenger.quick_homomorphism(&target, budget)?,
             _ => challenger.homomorphism(&target, budget)?,
         };
         let k = match (map, self.game) {

@@ -23,6 +23,7 @@ pub(crate) struct Sphere {
 
 impl Sphere {
     pub(crate) fn form(&self, budget: &Budget) -> Result<CanonicalForm, Error> {
+        budget.spend(100 + 20 * self.structure.facts().len() as u64)?;
         Ok(self.structure.canonical_form(&self.centres, budget)?)
     }
 }

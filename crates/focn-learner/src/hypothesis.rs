@@ -1,6 +1,6 @@
 //! What the learner returns, and its evaluation by local access.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use relsep_core::{Budget, Element, Examples, LocalAccess, Prediction, Symbol, Tuples};
 use relsep_logic::{Definition, Formula, Parameter};
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::explorer::{Explorer, Sphere, spelled};
 use crate::patch::{Legend, patch};
+use crate::search::Group;
 
 /// A classifier that looks no further from a tuple and its parameters than a fixed radius.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,19 +81,13 @@ impl Hypothesis {
     pub(crate) fn of_spheres(
         explorer: &mut Explorer,
         examples: &Examples,
+        groups: Vec<Group>,
         parameters: &[Element],
         radius: usize,
         max_sphere: usize,
     ) -> Result<(Self, Vec<usize>), Error> {
-        let mut members: HashMap<_, [Vec<usize>; 2]> = HashMap::new();
-        for (example, tuple) in examples.tuples().iter().enumerate() {
-            let form = explorer
-                .sphere(&[tuple, parameters].concat(), radius)?
-                .form(explorer.budget)?;
-            members.entry(form).or_default()[examples.labels()[example] as usize].push(example);
-        }
         let (mut accepted, mut misclassified) = (Vec::new(), Vec::new());
-        for [negatives, positives] in members.into_values() {
+        for [negatives, positives] in groups.into_iter().map(|group| group.members) {
             let is_accepted = positives.len() > negatives.len();
             accepted.extend(positives.first().filter(|_| is_accepted));
             misclassified.extend(if is_accepted { negatives } else { positives });

@@ -3,7 +3,7 @@
 use relsep_core::{Budget, Element, Examples, LocalAccess, Verdict};
 
 use crate::explorer::Explorer;
-use crate::search::{Search, clashing};
+use crate::search::{Group, Search, by_sphere};
 use crate::{Error, Hypothesis, Unknown};
 
 /// How to [`learn`].
@@ -101,10 +101,11 @@ pub fn learn(
     };
     let mut misclassified = Vec::new();
     let verdict = outcome.and_then(|outcome| match outcome {
-        Outcome::Fits(parameters) => {
+        Outcome::Fits(parameters, groups) => {
             let (hypothesis, wrong) = Hypothesis::of_spheres(
                 &mut learner.explorer,
                 examples,
+                groups,
                 &parameters,
                 radius,
                 options.max_sphere,
@@ -127,7 +128,8 @@ pub fn learn(
 }
 
 enum Outcome {
-    Fits(Vec<Element>),
+    /// The parameters, and all examples sorted by their spheres with those.
+    Fits(Vec<Element>, Vec<Group>),
     Clashes {
         rejection: Rejection,
         /// The spheres of the clashing examples are whole components, so no radius does better.
@@ -148,7 +150,8 @@ impl Learner<'_> {
             examples,
             options,
         } = self;
-        let groups = clashing(explorer, examples, 0..examples.len(), &[], radius)?;
+        let mut all = by_sphere(explorer, examples, 0..examples.len(), &[], radius)?;
+        let groups = Vec::from_iter(all.iter().filter(|group| group.errors() > 0).cloned());
         let bound = options.errors.saturating_add(1);
         if let Some(parameters) = Search::run(
             explorer,
@@ -158,7 +161,10 @@ impl Learner<'_> {
             options.parameters,
             bound,
         )? {
-            return Ok(Outcome::Fits(parameters));
+            if !parameters.is_empty() {
+                all = by_sphere(explorer, examples, 0..examples.len(), &parameters, radius)?;
+            }
+            return Ok(Outcome::Fits(parameters, all));
         }
         let mut is_final = true;
         for &example in groups
@@ -197,7 +203,7 @@ impl Learner<'_> {
         while low < high
             && matches!(
                 outcome,
-                Ok(Outcome::Fits(_)) | Err(Error::Unknown(Unknown::Hub { .. }))
+                Ok(Outcome::Fits(..)) | Err(Error::Unknown(Unknown::Hub { .. }))
             )
         {
             let middle = low.midpoint(high);

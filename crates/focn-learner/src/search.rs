@@ -14,8 +14,8 @@ use relsep_core::{Element, Examples};
 use crate::explorer::Explorer;
 use crate::{Error, Unknown};
 
-/// Examples of both labels with isomorphic spheres.
-#[derive(Clone)]
+/// Examples with isomorphic spheres.
+#[derive(Clone, Default)]
 pub(crate) struct Group {
     /// The negative examples, then the positive ones.
     pub(crate) members: [Vec<usize>; 2],
@@ -30,8 +30,8 @@ impl Group {
     }
 }
 
-/// Sorts examples by their spheres with some parameters, and keeps the groups that mix labels.
-pub(crate) fn clashing(
+/// Sorts examples by their spheres with some parameters.
+pub(crate) fn by_sphere(
     explorer: &mut Explorer,
     examples: &Examples,
     among: impl Iterator<Item = usize>,
@@ -43,15 +43,9 @@ pub(crate) fn clashing(
         let centres = [examples.tuples().get(example), parameters].concat();
         let form = explorer.sphere(&centres, radius)?.form(explorer.budget)?;
         let index = *index_of.entry(form).or_insert(groups.len());
-        if index == groups.len() {
-            groups.push(Group {
-                members: Default::default(),
-                attached: 0,
-            });
-        }
+        groups.resize_with(index_of.len(), Group::default);
         groups[index].members[examples.labels()[example] as usize].push(example);
     }
-    groups.retain(|group| group.errors() > 0);
     Ok(groups)
 }
 
@@ -291,7 +285,8 @@ impl<'a, 'e> Search<'a, 'e> {
                     touched.iter().flatten().copied(),
                     Vec::from_iter(selected(&parameters, attached)),
                 );
-                for group in clashing(self.explorer, self.examples, among, &centres, self.radius)? {
+                let sorted = by_sphere(self.explorer, self.examples, among, &centres, self.radius)?;
+                for group in sorted.into_iter().filter(|group| group.errors() > 0) {
                     errors += group.errors();
                     groups.push(Group { attached, ..group });
                 }

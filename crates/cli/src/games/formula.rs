@@ -24,11 +24,11 @@ pub(super) fn read(argument: &str) -> Result<Formula> {
 pub(super) fn warn_of_unknown_relations(cx: &Context, formula: &Formula, db: &Database) {
     for (name, arity) in formula.relations() {
         if db.relation(name, arity).is_none() && (arity > 1 || db.sort(name).is_none()) {
-            let known = db
-                .relations()
-                .iter()
-                .take(20)
-                .map(|it| format!("{}/{}", it.name(), it.arity()));
+            let tables = db.sorts().iter().filter(|sort| !sort.name().is_empty());
+            let tables = tables.map(|sort| format!("{}/1", sort.name()));
+            let relations = db.relations().iter();
+            let relations = relations.map(|it| format!("{}/{}", it.name(), it.arity()));
+            let known = tables.chain(relations).take(30);
             let known = Vec::from_iter(known).join(", ");
             cx.warn(format_args!(
                 "the data has no relation {name}/{arity}, so it is empty; the relations are {known}"

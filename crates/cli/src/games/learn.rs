@@ -14,7 +14,7 @@ use serde_json::json;
 use super::{conclude, id, qualified};
 use crate::args::{DATA, Task};
 use crate::context::Context;
-use crate::text::counted;
+use crate::text::{counted, grouped};
 use crate::{Outcome, output};
 
 /// The most atoms of a formula that is printed for a person, and of one in JSON.
@@ -230,8 +230,15 @@ fn summary(hypothesis: &Hypothesis, examples: usize, errors: usize, probes: u64)
 fn lines(hypothesis: &Hypothesis, is_simplified: bool) -> Vec<String> {
     let formula = match hypothesis.definition(READABLE) {
         Some(definition) => definition.to_string(),
-        None if is_simplified => "The formula is too long to show.".into(),
-        None => "The formula is too long to show. --simplify looks for a short one.".into(),
+        None => {
+            let most = grouped(PRINTABLE);
+            let hint = if is_simplified {
+                ""
+            } else {
+                " --simplify looks for a short one."
+            };
+            format!("The formula is long; --json prints up to {most} atoms.{hint}")
+        }
     };
     let parameters = hypothesis.parameters().iter();
     let values = parameters.map(|it| format!("{} = {}", it.variable, qualified(&it.table, &it.id)));

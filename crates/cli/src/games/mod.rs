@@ -89,7 +89,7 @@ fn id(access: &dyn LocalAccess, tuple: &[Element]) -> String {
 
 /// The budget of a search. Without `--time-limit` it has a few minutes' worth of steps.
 fn budget(cx: &Context) -> Budget {
-    const DEFAULT_WORK: u64 = 1 << 33;
+    const DEFAULT_WORK: u64 = 1 << 34;
     match cx.has_time_limit {
         true => cx.budget(),
         false => cx.budget().with_work(DEFAULT_WORK),

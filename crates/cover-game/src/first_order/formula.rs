@@ -112,17 +112,19 @@ impl Separation<'_> {
     ) -> Result<Formula, Unwritten> {
         let (whole, symbols) = (&self.board.whole, Symbol::all(&self.board.db));
         let (mut disjuncts, mut atoms) = (Vec::new(), 0);
-        let facts = self.with_label(true).map(|tuple| {
-            let own = whole
-                .component(tuple)
-                .into_iter()
-                .flat_map(|e| whole.occurrences(e));
-            own.filter(|&(_, position)| position == 0).count()
-        });
-        let least = facts.take(relsep_core::Query::MAX_ATOMS).sum::<usize>();
-        check_size(least)?;
+        let is_existential = matches!(language, Language::Efo | Language::Sigma(1));
         for tuple in self.with_label(true) {
-            let formula = if matches!(language, Language::Efo | Language::Sigma(1)) {
+            let (own, _) = Pointed::around(whole, tuple);
+            let (size, facts) = (own.structure().size(), own.structure().facts().len());
+            budget.spend(100 * facts as u64)?;
+            // A full description also says of each element which relations it lacks.
+            let denials = if is_existential {
+                0
+            } else {
+                size * symbols.len()
+            };
+            check_size(atoms + facts.max(denials))?;
+            let formula = if is_existential {
                 let elements = self.rivals(tuple, budget)?;
                 Formula::embedding(
                     &whole.induced(&elements),
@@ -131,7 +133,6 @@ impl Separation<'_> {
                     &symbols,
                 )
             } else {
-                let (own, _) = Pointed::around(whole, tuple);
                 Formula::sphere(own.structure(), &own.tuple, usize::MAX, head, &symbols)
             };
             atoms += formula.size();
