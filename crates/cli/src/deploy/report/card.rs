@@ -74,8 +74,8 @@ fn features(subject: Subject, class: usize, features: &[Feature], truth: &[BitSe
         html!(
             "<details class=\"feature\"{}><summary><span class=\"points {}\">{}{}</span>\
              <span class=\"text\">{}</span>\
-             <span class=\"cell\"><b>{}</b> <small>{} <span class=\"narrow\">examples</span></small></span>\
-             <span class=\"cell\"><b>{}</b> <small><span class=\"narrow\">are {}; </span>else {}</small></span>\
+             <span class=\"cell\"><b>{}</b> <small><span class=\"narrow\">of the examples: </span>{}</small></span>\
+             <span class=\"cell\"><b>{}</b> <small><span class=\"narrow\">of those are {}; </span>else {}</small></span>\
              </summary>{}</details>\n",
             if subject.positive().is_some() {
                 " open"

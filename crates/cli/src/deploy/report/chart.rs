@@ -95,6 +95,12 @@ impl Chart {
         ));
     }
 
+    /// A dashed line from the bottom to the top.
+    pub(super) fn upright(&mut self, x: f64) {
+        let (first, span) = (self.y.first, self.y.step * self.y.steps as f64);
+        self.line("reference", &[(x, first), (x, first + span)]);
+    }
+
     /// A dot that shows `tip` under the pointer.
     pub(super) fn dot(&mut self, class: &str, point: (f64, f64), tip: &str) {
         let (x, y) = self.at(point);

@@ -139,23 +139,18 @@ fn by_size(
         Some(_) => "Features",
         None => "Features for each class",
     };
-    let x = Axis::covering(title, points.iter().map(|point| point.0), 1.0);
+    let sizes = points.iter().map(|point| point.0).chain([chosen]);
+    let x = Axis::covering(title, sizes, 1.0);
     let y = Axis::covering(name, points.iter().map(|point| point.1), 0.01);
     let mut chart = Chart::new(x, y);
+    chart.upright(chosen);
     chart.line("curve", &points);
     for &(size, score) in &points {
-        let class = if size == chosen { "chosen" } else { "dot" };
-        chart.dot(class, (size, score), &format!("{score:.3} with {size}"));
+        chart.dot("dot", (size, score), &format!("{score:.3} with {size}"));
     }
-    let is_marked = points.iter().any(|point| point.0 == chosen);
-    let marked = if is_marked {
-        " The large dot is the size of this model."
-    } else {
-        ""
-    };
     chart.figure(
         &format!("{name} by number of features"),
-        &format!("{reading}{marked}"),
+        &format!("{reading} The dashed line is the size of this model."),
     )
 }
 

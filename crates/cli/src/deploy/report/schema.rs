@@ -30,7 +30,9 @@ pub(super) fn section(subject: Subject) -> Html {
             .flat_map(|table| &table.columns);
         let columns: Vec<_> = columns.map(|column| &*column.name).collect();
         html!(
-            "<tr><th scope=\"row\">{}</th><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
+            "<tr><th scope=\"row\">{}</th><td data-name=\"Key\">{}</td>\
+             <td data-name=\"References\">{}</td><td data-name=\"Dated by\">{}</td>\
+             <td data-name=\"Columns read\">{}</td></tr>\n",
             table.name,
             table.key.join(" + "),
             all(references),
@@ -44,7 +46,8 @@ pub(super) fn section(subject: Subject) -> Html {
     };
     html!(
         "<p>An arrow goes from a table to the one that it refers to. The entities are in the \
-         filled box, and the scorecard does not read the dashed ones.</p>\n\
+         filled box, and the scorecard does not read the dashed ones.\
+         <span class=\"narrow\"> The drawing scrolls sideways.</span></p>\n\
          <div class=\"scroll\">{}</div>\n<div class=\"scroll\"><table class=\"keys\"><tr><th>Table</th>\
          <th>Key</th><th>References</th><th>Dated by</th><th>Columns read</th></tr>\n{}</table></div>\n",
         diagram(db, &used),

@@ -1,6 +1,6 @@
 //! The joins of a feature, drawn as boxes. They are laid out by CSS, so that their text wraps.
 
-use relsep::{Aggregate, Atom, Bound, Edge, Join, Measure, Query, Schema, Step, Var};
+use relsep::{Aggregate, Atom, Bound, Edge, Join, Measure, Query, Schema, Step, Test, Var};
 
 use super::html::{Html, all, html};
 use crate::deploy::evidence::age;
@@ -17,7 +17,7 @@ struct Node {
     /// The join that leads here.
     join: String,
     tests: Vec<String>,
-    /// What is asked of all such rows together, such as "count ≥ 3".
+    /// What is asked of all such rows together, such as "count >= 3".
     bound: String,
     /// Whether this stands for a row that is drawn elsewhere, and so closes a cycle.
     is_repeat: bool,
@@ -131,19 +131,23 @@ impl<'a> Body<'a> {
 
 /// Hangs the path of `aggregate` on `start`.
 fn add_aggregate(start: &mut Node, aggregate: &Aggregate, schema: &Schema) {
-    let (side, threshold) = match aggregate.bound {
-        Bound::AtLeast(threshold) => ("≥", threshold),
-        Bound::Below(threshold) => ("<", threshold),
+    let (test, side, threshold): (fn(f64) -> Test, _, _) = match aggregate.bound {
+        Bound::AtLeast(threshold) => (Test::AtLeast, "at least", threshold),
+        Bound::Below(threshold) => (Test::Below, "less than", threshold),
     };
-    let statistic = |name: &str, column: &str| format!("{name} {column} {side} {threshold}");
+    let statistic = |name: &str, column: &str| format!("{name} {column} {}", test(threshold));
     let bound = match &aggregate.measure {
-        Measure::Share(_) => format!("share {side} {}%", (threshold * 1e8).round() / 1e6),
+        Measure::Share(_) => format!("share {}%", test((threshold * 1e8).round() / 1e6)),
         Measure::Sum(column) => statistic("total", column),
         Measure::Mean(column) => statistic("mean", column),
         Measure::Min(column) => statistic("lowest", column),
         Measure::Max(column) => statistic("highest", column),
-        Measure::Recency(column) => format!("latest {column} {side} {} ago", age(threshold)),
-        _ => format!("count {side} {threshold}"),
+        Measure::Recency(column) => {
+            let is_one = aggregate.path.iter().all(|s| is_to_one(&s.edges, schema));
+            let latest = if is_one { "" } else { "latest " };
+            format!("{latest}{column} {side} {} ago", age(threshold))
+        }
+        _ => format!("count {}", test(threshold)),
     };
     let mut chain: Vec<_> = aggregate.path.iter().map(|s| step(s, schema)).collect();
     let end = chain.last_mut().unwrap_or(start);
