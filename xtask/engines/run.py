@@ -1,6 +1,7 @@
 """Runs every case of a folder on some engines, and compares each row with relsep's own."""
 
 import argparse
+import signal
 import time
 from pathlib import Path
 
@@ -24,6 +25,8 @@ def main() -> int:
     parser.add_argument("cases", type=Path)
     parser.add_argument("engines", nargs="+", choices=ENGINES)
     args = parser.parse_args()
+    # As on Ctrl-C, so that the servers are stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     cases = [Case(path.parent) for path in sorted(args.cases.glob("*/expected.csv"))]
     passed = failed = 0
     for name in args.engines:

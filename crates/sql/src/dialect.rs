@@ -8,14 +8,14 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Dialect {
-    /// SQLite 3.38 or later.
+    /// SQLite.
     #[default]
     Sqlite,
     /// DuckDB.
     Duckdb,
-    /// PostgreSQL 14 or later.
+    /// PostgreSQL.
     Postgres,
-    /// Spark 3.4 or later, with ANSI mode on or off.
+    /// Spark, with ANSI mode on or off.
     Spark,
 }
 

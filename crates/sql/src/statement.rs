@@ -108,11 +108,18 @@ impl Statement {
 
     fn expression(&self, name: &str, body: &str) -> String {
         // SQLite indexes a stored result as it needs, but scans an inlined one for each outer row.
-        let hint = match self.dialect {
-            Dialect::Sqlite => " MATERIALIZED",
-            _ => "",
+        // It cannot tell the sizes of stored results, and left to order the joins it may take the
+        // product of two. `CROSS JOIN` keeps the written order, in which each join follows a key.
+        let (stored, in_order) = match self.dialect {
+            Dialect::Sqlite => (" MATERIALIZED", "CROSS "),
+            _ => ("", ""),
         };
-        format!("{name} AS{hint} (\n{}\n)", indent(body))
+        let line = |line: &str| match line.starts_with("JOIN ") {
+            true => format!("  {in_order}{line}"),
+            false => format!("  {line}"),
+        };
+        let body: String = lines(body).map(line).collect();
+        format!("{name} AS{stored} (\n{body}\n)")
     }
 
     /// The whole statement, which ends in `select`.
@@ -137,20 +144,17 @@ impl Statement {
     }
 }
 
-/// Indents SQL, leaving alone the line breaks inside its quoted names and values.
-fn indent(body: &str) -> String {
-    let mut text = String::from("  ");
+/// The lines of SQL. A line break inside a quoted name or value ends none.
+fn lines(sql: &str) -> impl Iterator<Item = &str> {
     let mut quote = None;
-    for c in body.chars() {
-        text.push(c);
+    sql.split_inclusive(move |c| {
         match quote {
-            None if c == '\n' => text.push_str("  "),
             None if matches!(c, '\'' | '"' | '`') => quote = Some(c),
             Some(open) if c == open => quote = None,
             _ => {}
         }
-    }
-    text
+        quote.is_none() && c == '\n'
+    })
 }
 
 /// A short name in lower-case ASCII that recalls `name` and starts with a letter.
@@ -175,4 +179,18 @@ fn numbered(hint: &str, taken: impl Fn(&str) -> bool) -> String {
         name = format!("{hint}_{number}");
     }
     name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sqlite_keeps_the_order_of_joins_and_values_stay_whole() {
+        let statement = Statement::new(Dialect::Sqlite, [].into_iter());
+        assert_eq!(
+            statement.expression("x", "SELECT 'a\nJOIN b'\nFROM a\nJOIN b ON 1 = 1"),
+            "x AS MATERIALIZED (\n  SELECT 'a\nJOIN b'\n  FROM a\n  CROSS JOIN b ON 1 = 1\n)"
+        );
+    }
 }

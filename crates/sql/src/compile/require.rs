@@ -34,6 +34,13 @@ impl<'a> Compiler<'a> {
         let mut rest = Vec::new();
         for atom in &query.atoms {
             match (atom, atom.vars().first().and_then(|&var| place(var))) {
+                (Atom::Relation(name, args), Some(index))
+                    if args.len() == 1 && self.schema.is_facts() =>
+                {
+                    let (link, key) = (self.link(name, 1)?, self.key(&head[index])?);
+                    let (table, column) = (&link.name, &link.positions[0].1[0]);
+                    select.filter(format!("{} IN (SELECT {column} FROM {table})", key[0]));
+                }
                 (Atom::Relation(..), _) | (_, None) => rest.push(atom),
                 (_, Some(index)) => self.require_atom(select, &head[index], atom)?,
             }
