@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 /// Input that cannot be used, or output that cannot be written.
 ///
 /// The message names the file, row and column where there is one, the cause, and how to settle it.
@@ -42,6 +44,13 @@ impl From<relsep_core::Error> for Error {
     fn from(error: relsep_core::Error) -> Self {
         Self::new(error)
     }
+}
+
+/// All the values, or else the first error, which is then the same on any number of threads.
+pub(crate) fn in_order<T: Send>(
+    results: impl ParallelIterator<Item = Result<T>>,
+) -> Result<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// A user's value in a message: quoted, on one line, and cut short.

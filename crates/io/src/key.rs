@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table::Entry};
-use rayon::prelude::*;
 use relsep_core::NULL;
 
 use crate::error::{Error, quoted};
+use crate::order;
 use crate::raw::{Cells, Interner, NO_WHOLE, RawTable, Text};
 use crate::value::{is_missing, number};
 
@@ -96,18 +96,17 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// The rows in the order of their keys, unless that is their own order.
-    pub(crate) fn order(&self) -> Option<Vec<u32>> {
-        fn order<T: Ord + Send>(keys: impl Iterator<Item = T> + Clone) -> Option<Vec<u32>> {
-            (!keys.clone().is_sorted()).then(|| {
-                let mut keyed: Vec<(T, u32)> = keys.zip(0..).collect();
-                keyed.par_sort_unstable();
-                keyed.iter().map(|(_, row)| *row).collect()
-            })
-        }
+    /// The number of rows that are [set](Self::is_set).
+    pub(crate) fn count_set(&self) -> usize {
         match self {
-            Self::Whole(wholes) => order(wholes.iter().copied()),
-            Self::Text(text) => order((0..self.len()).map(|row| text.get(row))),
+            Self::Whole(wholes) => wholes.iter().filter(|&&whole| whole != NO_WHOLE).count(),
+            Self::Text(text) => {
+                let by_word: Vec<bool> = text.words.iter().map(|w| !is_missing(w)).collect();
+                text.spread(&by_word, false)
+                    .into_iter()
+                    .filter(|&set| set)
+                    .count()
+            }
         }
     }
 }
@@ -178,6 +177,27 @@ impl<'a> Index<'a> {
         }
     }
 
+    /// The rows in the order of their keys, unless that is their own order.
+    pub(crate) fn order(&self) -> Option<Vec<u32>> {
+        let order: Vec<u32> = match (&self.rows, &self.key) {
+            (Rows::Counted(_), _) => return None,
+            (Rows::Dense(_, rows), _) => rows.iter().copied().filter(|&row| row != NULL).collect(),
+            (_, Key::Whole(wholes)) => order::by_key(wholes.iter().copied()),
+            (_, Key::Text(text)) => order::by_key((0..self.key.len()).map(|row| text.get(row))),
+        };
+        (!order.is_sorted()).then_some(order)
+    }
+
+    /// The share of the keys that are round numbers, or that the next number follows.
+    pub(crate) fn density(&self) -> f64 {
+        let Key::Whole(keys) = &self.key else {
+            return 0.0;
+        };
+        let is_easy =
+            |&&key: &&i64| key % 5 == 0 || self.row_of_whole(key.saturating_add(1)) != NULL;
+        keys.iter().filter(is_easy).count() as f64 / keys.len() as f64
+    }
+
     /// Whether the keys are numbers with wide gaps between them.
     pub(crate) fn is_sparse(&self) -> bool {
         match &self.rows {
@@ -194,7 +214,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn row_of_whole(&self, whole: i64) -> u32 {
         let slot = |first: &i64| usize::try_from(whole.checked_sub(*first)?).ok();
         let row = match &self.rows {
@@ -223,6 +243,15 @@ impl<'a> Index<'a> {
 }
 
 fn index_wholes(wholes: &[i64]) -> Result<Rows, Flaw> {
+    // Most columns that are no key show it at once.
+    if let Some(row) = wholes
+        .windows(2)
+        .take(100)
+        .position(|pair| pair[0] == pair[1])
+        && wholes[row] != NO_WHOLE
+    {
+        return Err(Flaw::Repeat(row, row + 1));
+    }
     let first = wholes.iter().copied().min().unwrap_or(0);
     if first == NO_WHOLE {
         return Err(Flaw::Null(
@@ -238,7 +267,7 @@ fn index_wholes(wholes: &[i64]) -> Result<Rows, Flaw> {
     let span = wholes.iter().map(|w| w.abs_diff(first)).max().unwrap_or(0);
     let mut rows = match span / 8 < wholes.len() as u64 {
         true => Rows::Dense(first, vec![NULL; span as usize + 1]),
-        false => Rows::Sparse(HashMap::new()),
+        false => Rows::Sparse(HashMap::with_capacity(wholes.len())),
     };
     for (row, &whole) in wholes.iter().enumerate() {
         let slot = match &mut rows {
@@ -294,6 +323,15 @@ mod tests {
             };
             for key in forms(&keys) {
                 let index = Index::new(key).unwrap();
+                if matches!(index.key, Key::Whole(_)) {
+                    let order = index.order().unwrap_or((0..40).collect());
+                    assert!(
+                        order
+                            .iter()
+                            .map(|&row| keys[row as usize])
+                            .eq((-20..20).map(|i| i * step))
+                    );
+                }
                 for foreign in forms(&foreign) {
                     assert_eq!(index.resolve(&foreign), expected);
                 }

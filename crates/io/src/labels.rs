@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use relsep_core::{Element, Examples, NULL, Tuples};
 
 use crate::error::{Error, Result, listed, quoted};
+use crate::order;
 use crate::raw::Cells;
 use crate::value::{is_missing, number, truth};
 
@@ -126,19 +127,26 @@ impl Labels {
     /// The labelled ones of `tuples`, a row each, in the order of the database and without repeats.
     /// A tuple with two labels gives its two rows.
     pub(crate) fn examples(self, tuples: &Tuples) -> Result<Examples, [usize; 2]> {
-        let mut rows: Vec<usize> = (0..tuples.len())
-            .filter(|&row| self.of_row[row] != NULL)
-            .collect();
-        let tuple = |&row: &usize| -> &[Element] { tuples.get(row) };
-        rows.sort_by_key(tuple);
-        let clash = |pair: &&[usize]| {
-            self.of_row[pair[0]] != self.of_row[pair[1]] && tuple(&pair[0]) == tuple(&pair[1])
+        let tuple = |&row: &u32| -> &[Element] { tuples.get(row as usize) };
+        let label = |&row: &u32| self.of_row[row as usize];
+        // One or two elements sort several times faster as a number than as a slice.
+        let packed = |all: &[Element]| all.iter().fold(0, |key, &e| key << 32 | u64::from(e));
+        let mut rows = match tuples.arity() {
+            1 | 2 => order::by_key(tuples.iter().map(packed)),
+            _ => order::by_key(tuples.iter()),
         };
-        if let Some(pair) = rows.windows(2).find(clash) {
-            return Err([pair[0], pair[1]]);
-        }
-        rows.dedup_by_key(|row| tuple(row));
-        let labels = rows.iter().map(|&row| self.of_row[row]).collect();
+        rows.retain(|row| label(row) != NULL);
+        let mut clash = None;
+        rows.dedup_by(|second, first| {
+            let is_repeat = tuple(first).iter().eq(tuple(second));
+            if is_repeat && label(first) != label(second) {
+                clash.get_or_insert([*first as usize, *second as usize]);
+            }
+            is_repeat
+        });
+        clash.map_or(Ok(()), Err)?;
+        let labels = rows.iter().map(label).collect();
+        let rows = rows.iter().map(|&row| row as usize);
         let examples = Examples::new(tuples.select(rows), labels, self.classes);
         Ok(examples.expect("each label is one of at least two classes"))
     }

@@ -1,12 +1,12 @@
 //! Columns that know too much.
 
 use rayon::prelude::*;
-use relsep_core::{Database, Examples, NEVER, Sort, Values};
+use relsep_core::{Database, Examples, NEVER, NULL, Sort, Time, Values};
 
 /// Fewer examples than this match a column by chance.
 const FEWEST: usize = 20;
 /// More examples than this tell no more.
-const MOST: usize = 5000;
+const MOST: usize = 2000;
 
 /// A row of some table for each example, with the example's label.
 struct Reached<'a> {
@@ -20,7 +20,8 @@ pub(crate) fn find(db: &Database, examples: &Examples) -> Vec<String> {
     }
     let taken = (0..examples.len()).step_by(examples.len().div_ceil(MOST));
     let examples = examples.select(&taken.collect::<Vec<_>>());
-    let reached = neighbours(db, &examples);
+    let cutoffs = db.cutoffs(examples.tuples());
+    let reached = neighbours(db, &examples, &cutoffs);
     let columns: Vec<_> = (reached.iter())
         .flat_map(|reached| {
             reached
@@ -36,20 +37,19 @@ pub(crate) fn find(db: &Database, examples: &Examples) -> Vec<String> {
         if let Some(share) = reveals(values, &reached.rows, examples.classes().len()) {
             let share = (share * 100.0).floor();
             return Some(format!(
-                "{name} all but gives the label away: alone it gets {share}% right, and may be a leak; {advice}"
+                "{name} all but gives the label away: alone it gets {share}% right, and may be a \
+                 leak; {advice}"
             ));
         }
-        let cutoffs = examples.tuples().iter().map(|tuple| db.cutoff(tuple));
         let Values::Time(times) = values else {
             return None;
         };
         let later = reached
             .rows
             .iter()
-            .zip(cutoffs)
+            .zip(&cutoffs)
             .filter(|((row, _), cutoff)| {
-                row.zip(*cutoff)
-                    .is_some_and(|(row, cutoff)| times[row] != NEVER && times[row] > cutoff)
+                row.is_some_and(|row| times[row] != NEVER && times[row] > **cutoff)
             });
         (later.count() * 10 > examples.len())
             .then(|| format!("{name} is often later than the cutoff; {advice}"))
@@ -61,13 +61,26 @@ pub(crate) fn find(db: &Database, examples: &Examples) -> Vec<String> {
 }
 
 /// The entity's own row, and for each foreign key to or from it the first visible row.
-fn neighbours<'a>(db: &'a Database, examples: &Examples) -> Vec<Reached<'a>> {
-    let labelled = || examples.tuples().iter().zip(examples.labels());
+fn neighbours<'a>(db: &'a Database, examples: &Examples, cutoffs: &[Time]) -> Vec<Reached<'a>> {
     let own = &db.sorts()[db.sort_of(examples.tuples().get(0)[0])];
-    let rows = labelled()
-        .map(|(tuple, &label)| (own.row(tuple[0]), label))
+    let labelled = |rows: Vec<Option<usize>>| {
+        rows.into_iter()
+            .zip(examples.labels().iter().copied())
+            .collect()
+    };
+    let rows: Vec<_> = examples
+        .tuples()
+        .iter()
+        .map(|tuple| own.row(tuple[0]))
         .collect();
-    let mut all = vec![Reached { sort: own, rows }];
+    let mut example_of = vec![NULL; own.elements().len()];
+    for (example, row) in (0..).zip(rows.iter().flatten()) {
+        example_of[*row] = example;
+    }
+    let mut all = vec![Reached {
+        sort: own,
+        rows: labelled(rows),
+    }];
     for join in db.schema().joins() {
         let (tables, Some(relation)) = (join.tables(), db.relation(&join.relation(), 2)) else {
             continue;
@@ -82,16 +95,19 @@ fn neighbours<'a>(db: &'a Database, examples: &Examples) -> Vec<Reached<'a>> {
             else {
                 continue;
             };
-            let first = |(tuple, &label): (&[u32], _)| {
-                let ends = relation.matches(from, tuple[0]).iter();
-                let mut ends = ends.map(|&i| relation.tuples().get(i as usize)[to]);
-                let cutoff = db.cutoff(tuple).unwrap_or(NEVER);
-                let visible = ends.find(|&end| db.time(end) < cutoff);
-                (visible.and_then(|end| sort.row(end)), label)
-            };
+            // One scan costs less than the index that a look-up would build.
+            let (mut rows, times) = (vec![None; examples.len()], db.times(sort));
+            for pair in relation.tuples().iter() {
+                let example = own.row(pair[from]).map_or(NULL, |row| example_of[row]) as usize;
+                if let Some(first @ None) = rows.get_mut(example) {
+                    let is_visible =
+                        |&row: &usize| times.is_none_or(|all| all[row] < cutoffs[example]);
+                    *first = sort.row(pair[to]).filter(is_visible);
+                }
+            }
             all.push(Reached {
                 sort,
-                rows: labelled().map(first).collect(),
+                rows: labelled(rows),
             });
         }
     }

@@ -36,6 +36,7 @@ mod load;
 mod local;
 mod names;
 mod options;
+mod order;
 mod output;
 mod raw;
 mod sample;

@@ -23,3 +23,11 @@ pub(crate) const CLASSES: usize = 200;
 pub(crate) fn passed(limit: usize, what: &str) -> String {
     format!("more than {limit} {what}, which is the limit")
 }
+
+/// The cause to give when `what` has too many bytes.
+pub(crate) fn larger(what: &str, limit: u64) -> String {
+    format!(
+        "{what} is larger than {} MiB, which is the limit",
+        limit >> 20
+    )
+}

@@ -1,7 +1,6 @@
 //! The schema file: what a user declares, in TOML.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::path::Path;
 
 use relsep_core::{Kind, Table};
@@ -45,6 +44,9 @@ pub(crate) struct TableEntry {
 pub(crate) struct ReferenceEntry {
     pub(crate) columns: Names,
     pub(crate) table: String,
+    /// Whether the data has only some of the rows that refer to each parent.
+    #[serde(default)]
+    pub(crate) hub: bool,
 }
 
 /// A list of names, or one without its brackets.
@@ -98,8 +100,7 @@ impl SchemaFile {
         let text = text::read(path, limits::SCHEMA_BYTES)?;
         let file: Self = toml::from_str(&text).map_err(|error| {
             let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
-            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-            Error::line(path, line, error.message())
+            Error::line(path, 1 + text::line_breaks(before), error.message())
         })?;
         match file.version {
             None | Some(VERSION) => Ok(file),
@@ -116,107 +117,77 @@ impl Dataset {
     pub fn schema_file(&self) -> String {
         let schema = self.database.schema();
         let mut text = format!("version = {VERSION}\n");
-        let mut set = |name: &str, value: Option<Value>| {
-            text.extend(value.map(|value| format!("{name} = {value}\n")));
-        };
         let binary = self
             .examples
-            .as_ref()
-            .ok()
-            .filter(|e| e.classes().len() == 2);
-        set(
-            "target",
-            schema.target.as_ref().map(|name| name.to_string().into()),
-        );
-        set(
-            "positive",
-            binary.map(|examples| examples.classes()[1].as_str().into()),
-        );
-        set(
-            "cutoff",
-            schema.cutoff.as_ref().map(|name| name.to_string().into()),
-        );
-        set(
-            "dates",
-            self.declared
-                .dates
-                .and_then(|order| Value::try_from(order).ok()),
-        );
-        set(
-            "decimal",
-            self.declared
-                .decimal
-                .and_then(|mark| Value::try_from(mark).ok()),
-        );
-        let ignored = &self.declared.ignore.0;
-        set(
-            "ignore",
-            (!ignored.is_empty()).then(|| ignored.clone().into()),
-        );
-        for table in &schema.tables {
-            // Writing to a string does not fail.
-            let _ = self.write_table(&mut text, table);
-        }
+            .iter()
+            .find(|examples| examples.classes().len() == 2);
+        let (declared, ignored) = (&self.declared, &self.declared.ignore.0);
+        let entries = [
+            (
+                "target",
+                schema.target.as_ref().map(|name| name.to_string().into()),
+            ),
+            (
+                "positive",
+                binary.map(|examples| examples.classes()[1].as_str().into()),
+            ),
+            (
+                "cutoff",
+                schema.cutoff.as_ref().map(|name| name.to_string().into()),
+            ),
+            ("dates", Value::try_from(declared.dates).ok()),
+            ("decimal", Value::try_from(declared.decimal).ok()),
+            ("ignore", list(ignored.clone())),
+        ];
+        text.extend(entries.into_iter().filter_map(line));
+        text.extend(schema.tables.iter().map(|table| self.table_entry(table)));
         text
     }
 
-    fn write_table(&self, out: &mut String, table: &Table) -> std::fmt::Result {
+    fn table_entry(&self, table: &Table) -> String {
         let is_bare = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        match table.name.chars().all(is_bare) {
-            true => writeln!(out, "\n[tables.{}]", table.name)?,
-            false => writeln!(out, "\n[tables.{}]", Value::from(&*table.name))?,
-        }
-        writeln!(out, "key = {}", Value::from(table.key.clone()))?;
-        let of_kind = |kind| {
-            let columns = table
-                .columns
-                .iter()
-                .filter(move |column| column.kind == kind);
-            columns
-                .map(|column| column.name.clone())
-                .collect::<Vec<_>>()
+        let mut text = match table.name.chars().all(is_bare) {
+            true => format!("\n[tables.{}]\n", table.name),
+            false => format!("\n[tables.{}]\n", Value::from(&*table.name)),
         };
-        if !of_kind(Kind::Time).is_empty() {
-            writeln!(
-                out,
-                "time = {}",
-                Value::from(table.time.as_deref().unwrap_or(""))
-            )?;
+        let of_kind = |kind| {
+            let columns = table.columns.iter().filter(|column| column.kind == kind);
+            list(columns.map(|column| column.name.clone()).collect())
+        };
+        let time = of_kind(Kind::Time).map(|_| table.time.as_deref().unwrap_or("").into());
+        let entries = [("key", Some(table.key.clone().into())), ("time", time)];
+        text.extend(entries.into_iter().filter_map(line));
+
+        text += "references = [";
+        for key in &table.references {
+            let (columns, parent) = (Value::from(key.columns.clone()), Value::from(&*key.table));
+            let hub = if key.one_way { ", hub = true" } else { "" };
+            text += &format!("\n    {{ columns = {columns}, table = {parent}{hub} }},");
         }
-        write!(out, "references = [")?;
-        for reference in &table.references {
-            let (columns, parent) = (
-                Value::from(reference.columns.clone()),
-                Value::from(&*reference.table),
-            );
-            write!(out, "\n    {{ columns = {columns}, table = {parent} }},")?;
-        }
-        writeln!(
-            out,
-            "{}]",
-            if table.references.is_empty() {
-                ""
-            } else {
-                "\n"
-            }
-        )?;
-        let left_out = self
-            .findings
-            .iter()
-            .filter(|f| f.table == table.name && f.role == Role::LeftOut);
-        let lists = [
+        text += if table.references.is_empty() {
+            "]\n"
+        } else {
+            "\n]\n"
+        };
+
+        let own = self.findings.iter().filter(|f| f.table == table.name);
+        let left_out = own
+            .filter(|f| f.role == Role::LeftOut)
+            .flat_map(|f| f.columns.clone());
+        let entries = [
             ("categorical", of_kind(Kind::Category)),
             ("numeric", of_kind(Kind::Number)),
-            (
-                "ignore",
-                left_out
-                    .flat_map(|finding| finding.columns.clone())
-                    .collect(),
-            ),
+            ("ignore", list(left_out.collect())),
         ];
-        for (name, columns) in lists.into_iter().filter(|(_, columns)| !columns.is_empty()) {
-            writeln!(out, "{name} = {}", Value::from(columns))?;
-        }
-        Ok(())
+        text.extend(entries.into_iter().filter_map(line));
+        text
     }
+}
+
+fn list(names: Vec<String>) -> Option<Value> {
+    (!names.is_empty()).then(|| names.into())
+}
+
+fn line((name, value): (&str, Option<Value>)) -> Option<String> {
+    Some(format!("{name} = {}\n", value?))
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::error::{Error, Result};
+use crate::limits;
 
 pub(crate) const NOT_UTF8: &str = "the text is not valid UTF-8; save the file as UTF-8";
 
@@ -19,29 +20,24 @@ pub(crate) fn open(path: &Path) -> Result<impl Read + Send + use<>> {
 
 /// The whole of a file of at most `limit` bytes.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
-    let too_large = || {
-        let cause = format_args!(
-            "the file is larger than {} MiB, which is the limit",
-            limit >> 20
-        );
-        Error::file(path, cause)
-    };
+    let too_large = || Error::file(path, limits::larger("the file", limit));
     let size = path.metadata().map_or(0, |metadata| metadata.len());
     if size > limit {
         return Err(too_large());
     }
     let mut bytes = Vec::new();
-    let read = (bytes
-        .try_reserve_exact(size as usize)
-        .map_err(std::io::Error::from))
-    .and(Ok(open(path)?.take(limit + 1)))
-    .and_then(|mut file| file.read_to_end(&mut bytes));
+    let reserved = bytes.try_reserve_exact(size as usize);
+    reserved.map_err(|_| Error::file(path, "the file does not fit in memory"))?;
+    let read = open(path)?.take(limit + 1).read_to_end(&mut bytes);
     if read.map_err(|error| Error::file(path, error))? as u64 > limit {
         return Err(too_large());
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-        Error::line(path, line, NOT_UTF8)
+        Error::line(path, 1 + line_breaks(valid), NOT_UTF8)
     })
+}
+
+pub(crate) fn line_breaks(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count()
 }

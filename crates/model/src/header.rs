@@ -41,7 +41,8 @@ impl<'de> Deserialize<'de> for Version {
         match u64::deserialize(deserializer)? {
             VERSION => Ok(Self),
             other => Err(D::Error::custom(format_args!(
-                "it has format version {other}, and this release reads up to {VERSION}; upgrade relsep"
+                "it has format version {other}, and this release reads up to {VERSION}; \
+                 upgrade relsep"
             ))),
         }
     }

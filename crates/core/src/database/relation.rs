@@ -35,11 +35,9 @@ impl Relation {
     }
 
     fn build(name: String, mut tuples: Tuples, condition: Option<Condition>) -> Self {
-        if !tuples.iter().is_sorted_by(|a, b| a < b) {
-            let mut order: Vec<u32> = (0..tuples.len() as u32).collect();
-            order.par_sort_unstable_by_key(|&i| tuples.get(i as usize));
-            order.dedup_by_key(|i| tuples.get(*i as usize));
-            tuples = tuples.select(order.iter().map(|&i| i as usize));
+        // The first elements mostly decide, and are quicker to compare than slices.
+        if !tuples.iter().is_sorted_by(|a, b| a[0] < b[0] || a < b) {
+            tuples = sorted(&tuples);
         }
         let indexes = vec![OnceLock::new(); tuples.arity()];
         Self(Arc::new(Shared {
@@ -85,6 +83,23 @@ impl Relation {
             .binary_search_by_key(&tuple, |&i| self.tuples().get(i as usize))
             .is_ok()
     }
+}
+
+/// The tuples in order, without repeats.
+fn sorted(tuples: &Tuples) -> Tuples {
+    if tuples.arity() == 2 {
+        // A pair sorts several times faster as one number.
+        let packed = |pair: &[Element]| u64::from(pair[0]) << 32 | u64::from(pair[1]);
+        let mut pairs: Vec<u64> = tuples.iter().map(packed).collect();
+        pairs.sort_unstable();
+        pairs.dedup();
+        let unpacked = |&pair: &u64| [(pair >> 32) as Element, pair as Element];
+        return Tuples::new(2, pairs.iter().flat_map(unpacked).collect());
+    }
+    let mut order: Vec<u32> = (0..tuples.len() as u32).collect();
+    order.par_sort_unstable_by_key(|&i| tuples.get(i as usize));
+    order.dedup_by_key(|i| tuples.get(*i as usize));
+    tuples.select(order.iter().map(|&i| i as usize))
 }
 
 /// Compressed sparse rows: the tuples of key `k` are `tuples[offsets[k]..offsets[k + 1]]`.
@@ -164,14 +179,15 @@ mod tests {
     #[test]
     fn indexes_agree_with_a_scan() {
         let mut rng = fastrand::Rng::with_seed(2);
-        for (tuples, spread) in [(0, 1), (40, 1), (40, 1000)] {
-            let elements = (0..tuples * 3).map(|_| 5 + rng.u32(..6) * spread).collect();
-            let given = Tuples::new(3, elements);
+        for (arity, tuples, spread) in [(3, 0, 1), (3, 40, 1), (3, 40, 1000), (2, 40, 1)] {
+            let elements = (0..tuples * arity).map(|_| 5 + rng.u32(..6) * spread);
+            let given = Tuples::new(arity, elements.collect());
             let relation = Relation::new("r", given.clone());
             assert!(given.iter().all(|tuple| relation.contains(tuple)));
-            assert!(!relation.contains(&[5, 5, 4]));
-            assert!(relation.tuples().iter().is_sorted_by(|a, b| a < b));
-            for (position, element) in (0..3).flat_map(|p| (0..6000).map(move |e| (p, e))) {
+            assert!(!relation.contains(&[5, 4, 4][..arity]));
+            let distinct = std::collections::BTreeSet::from_iter(given.iter());
+            assert!(relation.tuples().iter().eq(distinct));
+            for (position, element) in (0..arity).flat_map(|p| (0..6000).map(move |e| (p, e))) {
                 let scan = (0u32..).zip(relation.tuples().iter());
                 let scan = scan
                     .filter(|(_, tuple)| tuple[position] == element)

@@ -1,24 +1,23 @@
 //! Building a database from typed tables whose foreign keys are resolved.
 
+use rayon::prelude::*;
+
 use crate::{
-    Database, Element, Error, Join, Kind, NULL, Names, Relation, Schema, Sort, Table, Tuples,
-    Values,
+    Database, Element, Error, Join, Kind, NULL, Names, Reference, Relation, Schema, Sort, Table,
+    Tuples, Values,
 };
 
 /// The content of one table, in the order of its [`Table`].
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Rows {
-    /// The id of each row.
-    pub ids: Names,
-    /// The values of each of the table's [`columns`](Table::columns).
-    pub values: Vec<Values>,
-    /// For each of its [`references`](Table::references), each row's parent row, or [`NULL`].
-    pub parents: Vec<Vec<u32>>,
+    ids: Names,
+    values: Vec<Values>,
+    parents: Vec<Vec<u32>>,
 }
 
 impl Rows {
-    /// Rows with these ids, attribute values and parents.
+    /// Rows with these ids, the values of each of the table's [`columns`](Table::columns), and for
+    /// each of its [`references`](Table::references) each row's parent row, or [`NULL`].
     pub fn new(ids: Names, values: Vec<Values>, parents: Vec<Vec<u32>>) -> Self {
         Self {
             ids,
@@ -60,10 +59,11 @@ impl Database {
             let first = sorts.last().map_or(0, |sort| sort.elements().end);
             sorts.push(sort(table, rows, first)?);
         }
+        let tables = schema.tables.par_iter().zip(parents).zip(lengths);
+        let tables = tables.map(|((table, parents), len)| joins(table, parents, len, &sorts));
         let mut relations = Vec::new();
-        for ((table, parents), len) in schema.tables.iter().zip(parents).zip(lengths) {
-            let parents = resolve(table, parents, len, &sorts)?;
-            relations.extend(joins(table, &parents, len, &sorts));
+        for joins in tables.collect::<Vec<_>>() {
+            relations.extend(joins?);
         }
 
         let db = Self::assemble(schema, sorts, relations);
@@ -115,75 +115,63 @@ fn sort(table: &Table, rows: Rows, first: Element) -> Result<Sort, Error> {
     })
 }
 
+/// The loops here never end early, so that they are vectorised.
 fn is_sound(values: &Values) -> bool {
     match values {
-        Values::Number(numbers) => !numbers.iter().any(|number| number.is_infinite()),
+        Values::Number(numbers) => numbers.iter().fold(true, |all, n| all & !n.is_infinite()),
         Values::Category { codes, names } => {
-            names.is_sorted_by(|a, b| a < b)
-                && codes
-                    .iter()
-                    .all(|&code| code == NULL || (code as usize) < names.len())
+            names.is_sorted_by(|a, b| a < b) && are_below(codes, names.len())
         }
         Values::Time(_) => true,
     }
 }
 
-/// Turns parent rows into elements.
-fn resolve(
+/// Whether each code is [`NULL`] or less than `end`.
+fn are_below(codes: &[u32], end: usize) -> bool {
+    let end = u32::try_from(end).unwrap_or(NULL);
+    let fits = |code: u32| code.wrapping_add(1) <= end;
+    codes.iter().fold(true, |all, &code| all & fits(code))
+}
+
+/// The relation of a link table, or else one for each foreign key.
+fn joins(
     table: &Table,
-    mut parents: Vec<Vec<u32>>,
+    parents: Vec<Vec<u32>>,
     len: usize,
     sorts: &[Sort],
-) -> Result<Vec<Vec<Element>>, Error> {
+) -> Result<Vec<Relation>, Error> {
     if parents.len() != table.references.len() || parents.iter().any(|rows| rows.len() != len) {
         return Err(fault(table, "each foreign key needs a parent for each row"));
     }
-    if table.link && parents.is_empty() {
+    let sort = |name: &str| sorts.iter().find(|sort| sort.name == name);
+    let first_parent = |(key, rows): (&Reference, &Vec<u32>)| {
+        let parent = sort(&key.table).filter(|parent| are_below(rows, parent.ids.len()));
+        let missing = || fault(table, format!("it refers to rows that {} lacks", key.table));
+        Ok(parent.ok_or_else(missing)?.first)
+    };
+    let firsts = table.references.iter().zip(&parents).map(first_parent);
+    let firsts = firsts.collect::<Result<Vec<Element>, Error>>()?;
+
+    if let Some(own) = sort(&table.name) {
+        let keys = table.references.par_iter().zip(parents).zip(firsts);
+        let relation = |((key, rows), first): ((&Reference, Vec<u32>), Element)| {
+            let pair = |(child, row): (Element, &u32)| [child, first.saturating_add(*row)];
+            let mut pairs: Vec<_> = own.elements().zip(&rows).map(pair).collect();
+            pairs.retain(|&[_, parent]| parent != NULL);
+            let name = Join::ForeignKey(table, key).relation();
+            Relation::new(name, Tuples::new(2, pairs.into_flattened()))
+        };
+        return Ok(keys.map(relation).collect());
+    }
+    if parents.is_empty() {
         return Err(fault(table, "a link table needs foreign keys"));
     }
-    for (reference, rows) in table.references.iter().zip(&mut parents) {
-        let missing = || {
-            fault(
-                table,
-                format!("it refers to rows that {} lacks", reference.table),
-            )
-        };
-        let parent = sorts
-            .iter()
-            .find(|sort| sort.name == reference.table)
-            .ok_or_else(missing)?;
-        for row in rows.iter_mut().filter(|row| **row != NULL) {
-            *row = parent.elements().nth(*row as usize).ok_or_else(missing)?;
+    let mut elements = Vec::with_capacity(len * parents.len());
+    for row in (0..len).filter(|&row| parents.iter().all(|rows| rows[row] != NULL)) {
+        for (rows, first) in parents.iter().zip(&firsts) {
+            elements.push(first + rows[row]);
         }
     }
-    Ok(parents)
-}
-
-fn joins(table: &Table, parents: &[Vec<Element>], len: usize, sorts: &[Sort]) -> Vec<Relation> {
-    let Some(own) = sorts.iter().find(|sort| sort.name == table.name) else {
-        let whole = (0..len).filter(|&row| parents.iter().all(|rows| rows[row] != NULL));
-        let elements = whole.flat_map(|row| parents.iter().map(move |rows| rows[row]));
-        let tuples = Tuples::new(parents.len(), elements.collect());
-        return vec![Relation::new(Join::Link(table).relation(), tuples)];
-    };
-    let foreign_key = |(reference, parents): (_, &Vec<Element>)| {
-        let mut pairs = Vec::with_capacity(2 * len);
-        for (child, &parent) in own
-            .elements()
-            .zip(parents)
-            .filter(|(_, parent)| **parent != NULL)
-        {
-            pairs.extend([child, parent]);
-        }
-        Relation::new(
-            Join::ForeignKey(table, reference).relation(),
-            Tuples::new(2, pairs),
-        )
-    };
-    table
-        .references
-        .iter()
-        .zip(parents)
-        .map(foreign_key)
-        .collect()
+    let tuples = Tuples::new(parents.len(), elements);
+    Ok(vec![Relation::new(Join::Link(table).relation(), tuples)])
 }

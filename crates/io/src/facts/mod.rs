@@ -34,7 +34,7 @@ pub(crate) fn read(paths: &[PathBuf]) -> Result<Dataset> {
     for path in paths {
         collected.parse(path, &text::read(path, limits::FACT_BYTES)?)?;
     }
-    if collected.is_empty && collected.labels.is_empty() {
+    if !collected.has_facts && collected.labels.is_empty() {
         return Err(Error::file(&paths[0], "there are no facts in the file"));
     }
     collected.finish()
@@ -113,9 +113,10 @@ struct Label {
     line: usize,
 }
 
+#[derive(Default)]
 struct Collected {
     facts: Facts,
-    is_empty: bool,
+    has_facts: bool,
     /// The start of a message about each file or table so far.
     places: Vec<String>,
     labels: Vec<Label>,
@@ -124,20 +125,6 @@ struct Collected {
     /// The arguments of the labels, end to end.
     arguments: (Text, Interner),
     entities: Vec<String>,
-}
-
-impl Default for Collected {
-    fn default() -> Self {
-        Self {
-            facts: Facts::default(),
-            is_empty: true,
-            places: Vec::new(),
-            labels: Vec::new(),
-            labelled: None,
-            arguments: Default::default(),
-            entities: Vec::new(),
-        }
-    }
 }
 
 impl Collected {
@@ -158,7 +145,7 @@ impl Collected {
             if let ("entity", [entity]) = (&*fact.name, &fact.args[..]) {
                 self.entities.push(entity.to_string());
             }
-            self.is_empty = false;
+            self.has_facts = true;
             self.facts.add(&fact.name, &fact.args);
             return Ok(());
         };
@@ -231,6 +218,10 @@ impl Collected {
                         );
                         return Err(Error::at(self.place(&self.labels[row]), cause));
                     }
+                }
+                None if data.examples()?.len() == tuples.len() => {
+                    data.entities = Ok(tuples);
+                    return Ok(data);
                 }
                 None => entities = tuples.iter().flatten().copied().collect(),
             }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::error::quoted;
 use crate::limits;
 
 /// A line and what is wrong on it.
@@ -59,10 +60,7 @@ impl<'a> Parser<'a> {
                 true => Ok(true),
                 false => Err((
                     fact.line,
-                    format!(
-                        "the fact is longer than {} MiB, which is the limit",
-                        limits::RECORD_BYTES >> 20
-                    ),
+                    limits::larger("the fact", limits::RECORD_BYTES as u64),
                 )),
             };
         }
@@ -71,7 +69,9 @@ impl<'a> Parser<'a> {
             .split_once('.')
             .map_or(&self.text[start..], |(clause, _)| clause);
         if clause.contains(":-") || clause.contains("-->") {
-            return Err((fact.line, "this is a rule, and only ground facts are read; write out the facts that it derives".into()));
+            let cause = "this is a rule, and only ground facts are read; write out the facts \
+                         that it derives";
+            return Err((fact.line, cause.into()));
         }
         parsed?;
         Err((fact.line, "the fact does not end with a full stop".into()))
@@ -107,13 +107,30 @@ impl<'a> Parser<'a> {
             if args.len() == limits::ARITY {
                 return self.fail(limits::passed(limits::ARITY, "arguments"));
             }
-            args.push(self.term(depth)?);
+            let is_whole =
+                |first: u8, next| !first.is_ascii_uppercase() && matches!(next, b',' | b')');
+            args.push(match self.plain(is_whole) {
+                Some(word) => word.into(),
+                None => self.term(depth)?,
+            });
             if self.eat(")") {
                 return Ok(());
             } else if !self.eat(",") {
                 return self.expected("a comma or a closing bracket");
             }
         }
+    }
+
+    /// A short cut for the usual ASCII word, if its first byte and the one after it are as wanted.
+    #[inline]
+    fn plain(&mut self, is_wanted: impl Fn(u8, u8) -> bool) -> Option<&'a str> {
+        let (rest, bytes) = (self.rest(), self.rest().as_bytes());
+        let len = bytes
+            .iter()
+            .position(|&b| !b.is_ascii_alphanumeric() && b != b'_')?;
+        let is_plain = bytes[0].is_ascii_alphanumeric() && is_wanted(bytes[0], bytes[len]);
+        self.at += if is_plain { len } else { 0 };
+        is_plain.then(|| &rest[..len])
     }
 
     /// A ground term, spelled without spaces, comments or needless quotes.
@@ -195,11 +212,17 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self) -> Result<Cow<'a, str>, Fault> {
         self.skip_space()?;
+        if let Some(name) = self.plain(|first, next| first.is_ascii_lowercase() && next == b'(') {
+            return Ok(name.into());
+        }
         match self.rest().chars().next() {
             Some(quote @ ('\'' | '"')) => self.quoted(quote).map(Cow::Owned),
             Some(c) if c.is_uppercase() || c == '_' => {
-                let variable = crate::error::quoted(self.run(is_word));
-                self.fail(format!("{variable} is a variable, and facts must be ground; a name that starts with a capital needs single quotes"))
+                let variable = quoted(self.run(is_word));
+                self.fail(format!(
+                    "{variable} is a variable, and facts must be ground; a name that \
+                     starts with a capital needs single quotes"
+                ))
             }
             Some(c) if c.is_alphabetic() => Ok(self.run(is_word).into()),
             _ => self.expected("a fact such as edge(a,b)"),
@@ -254,7 +277,16 @@ impl<'a> Parser<'a> {
             .is_none_or(|c| c.is_whitespace() || c == '%')
     }
 
+    #[inline]
     fn skip_space(&mut self) -> Result<(), Fault> {
+        match self.text.as_bytes().get(self.at) {
+            Some(next) if next.is_ascii_graphic() && !matches!(next, b'%' | b'/') => Ok(()),
+            _ => self.skip_layout(),
+        }
+    }
+
+    /// White space and comments.
+    fn skip_layout(&mut self) -> Result<(), Fault> {
         loop {
             self.run(char::is_whitespace);
             if self.rest().starts_with('%') {
@@ -281,6 +313,7 @@ impl<'a> Parser<'a> {
         run
     }
 
+    #[inline(always)]
     fn eat(&mut self, mark: &str) -> bool {
         let found = self.skip_space().is_ok() && self.rest().starts_with(mark);
         self.at += if found { mark.len() } else { 0 };
@@ -298,7 +331,7 @@ impl<'a> Parser<'a> {
 
     fn expected<T>(&mut self, what: &str) -> Result<T, Fault> {
         self.fail(match self.rest().lines().next() {
-            Some(found) => format!("expected {what}, but found {}", crate::error::quoted(found)),
+            Some(found) => format!("expected {what}, but found {}", quoted(found)),
             None => format!("expected {what}, but the file ends"),
         })
     }

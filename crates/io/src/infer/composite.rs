@@ -60,9 +60,7 @@ fn adopt(tables: &[RawTable], layouts: &mut [Layout], p: usize, key: Vec<usize>)
     };
     for (t, columns) in children {
         let foreign = Key::of(&tables[t], &columns);
-        let set = (0..foreign.len())
-            .filter(|&row| foreign.is_set(row))
-            .count();
+        let set = foreign.count_set();
         let found = index
             .resolve(&foreign)
             .into_iter()

@@ -36,14 +36,12 @@ pub(crate) fn standings(tables: &[RawTable], layouts: &[Layout]) -> Vec<Standing
         if !layouts[t].is_entity && !is_parent(layouts, t) {
             return Standing::Leaf;
         }
-        if is_owned[t]
-            || table.len
-                > if table.headers.len() <= 2 {
-                    LIST
-                } else {
-                    SMALL
-                }
-        {
+        let most = if table.headers.len() <= 2 {
+            LIST
+        } else {
+            SMALL
+        };
+        if is_owned[t] || table.len > most {
             return Standing::Other;
         }
         let joins = layouts

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod composite;
+mod doubts;
 mod lookup;
 mod primary;
 mod references;
@@ -9,6 +10,7 @@ mod row_time;
 mod use_of;
 
 pub(crate) use attributes::attributes;
+pub(crate) use doubts::doubts;
 pub(crate) use lookup::{Standing, standings};
 
 use crate::raw::RawTable;

@@ -122,7 +122,10 @@ fn is_words(cells: &Cells, is_entity: bool) -> bool {
                 .iter()
                 .any(|&way| time::parse(word, way).is_some())
     };
-    matches!(cells, Cells::Text(text) if (is_entity || text.codes.len() >= 8) && !text.words.iter().all(is_value))
+    let Cells::Text(text) = cells else {
+        return false;
+    };
+    (is_entity || text.codes.len() >= 8) && !text.words.iter().all(is_value)
 }
 
 /// Makes each candidate the key, if it has earned that.

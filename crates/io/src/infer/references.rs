@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use hashbrown::HashSet;
 use rayon::prelude::*;
 use relsep_core::NULL;
 
@@ -209,6 +208,9 @@ impl Search<'_, '_> {
         let has_table_name = |tail: &String| names::stems(table).contains(tail);
         let named = if is_key(&folded(name)) {
             Some(Naming::Key)
+        } else if names::is_key_of(name, &self.tables[t].name) {
+            // The `order_item_id` of `order_item` is no `item_id`.
+            None
         } else {
             tails
                 .iter()
@@ -262,9 +264,7 @@ impl Search<'_, '_> {
         if naming < Naming::Plain && !may_include(index, foreign, naming) {
             return None;
         }
-        let set = (0..foreign.len())
-            .filter(|&row| foreign.is_set(row))
-            .count();
+        let set = foreign.count_set();
         if set == 0 || index.key.len() == 0 {
             return (is_named && !is_weak).then_some(sure);
         }
@@ -294,7 +294,9 @@ impl Search<'_, '_> {
                     && distinct >= 10
                     && covered >= 0.5
                     && self.is_role(t, c);
-                !is_weak && (spans || (found >= 0.95 && is_beyond_chance(&index.key, distinct)))
+                // Keys that come in runs or are round are easy to hit, however wide their range.
+                let is_beyond_chance = || found >= 0.95 && distinct >= 20 && index.density() <= 0.6;
+                !is_weak && (spans || is_beyond_chance())
             }
             _ => {
                 found >= 0.8
@@ -334,7 +336,7 @@ fn is_quantity(cells: &Cells) -> bool {
     match cells {
         Cells::Whole(_) => false,
         Cells::Real(_) | Cells::Time(_) => true,
-        Cells::Text(text) => text.words.iter().take(20).any(is_value),
+        Cells::Text(text) => text.words.iter().any(is_value),
     }
 }
 
@@ -353,16 +355,4 @@ fn may_include(index: &Index<'_>, foreign: &Key<'_>, naming: Naming) -> bool {
         (all + 1, found + usize::from(index.has(foreign, row)))
     });
     looked < 30 || 2 * found >= looked
-}
-
-/// Whether that many different numbers would hardly all hit these keys by chance.
-fn is_beyond_chance(keys: &Key<'_>, distinct: usize) -> bool {
-    let Key::Whole(keys) = keys else { return false };
-    // Keys that come in runs or are round numbers are easy to hit, however wide their range.
-    let all: HashSet<i64> = keys.iter().copied().collect();
-    let followed = keys
-        .iter()
-        .filter(|key| all.contains(&key.saturating_add(1)) || *key % 5 == 0);
-    let density = followed.count() as f64 / keys.len() as f64;
-    density <= 0.6 && distinct >= 20
 }

@@ -4,7 +4,7 @@ use relsep_core::{Coding, Values};
 
 use crate::error::Result;
 use crate::names;
-use crate::raw::{Cells, NO_WHOLE, Text};
+use crate::raw::{Cells, Text};
 use crate::value::{ColumnReader, categories, is_missing, number, time, truth_names};
 
 /// Columns that name or reach a person.
@@ -116,13 +116,17 @@ fn use_of_numbers(numbers: Vec<f64>, name: &str) -> Use {
             "dates written as numbers".into(),
         );
     }
-    if all().all(|number| number.fract() == 0.0) {
+    let is_named =
+        names::suits_key(name) || names::is_generic(name) || name.starts_with("Unnamed: ");
+    let is_code = names::ends_with(name, CODES) && !names::mentions(name, &["of"]);
+    // A number that repeats is no unnamed id, and most columns show one at once.
+    let repeats = || numbers.windows(2).any(|pair| pair[0] == pair[1]);
+    let is_suspect = is_named || is_code || is_personal(name) || !repeats();
+    if is_suspect && all().all(|number| number.fract() == 0.0) {
         let (count, least, most) = all().fold((0, f64::MAX, f64::MIN), |(n, a, b), x| {
             (n + 1, a.min(x), b.max(x))
         });
         let span = most - least + 1.0;
-        let is_named =
-            names::suits_key(name) || names::is_generic(name) || name.starts_with("Unnamed: ");
         let is_counter = count >= 20 && span <= 1.25 * count as f64;
         let is_long = count >= 20 && least >= 1e8 && most < 10.0 * least;
         if is_personal(name) && least >= 1e4 {
@@ -138,18 +142,8 @@ fn use_of_numbers(numbers: Vec<f64>, name: &str) -> Use {
                 );
             }
         }
-        if names::ends_with(name, CODES) && !names::mentions(name, &["of"]) {
-            let whole = |&number: &f64| {
-                if number.is_nan() {
-                    NO_WHOLE
-                } else {
-                    number as i64
-                }
-            };
-            let values = categories(
-                &Cells::Whole(numbers.iter().map(whole).collect()),
-                &Coding::Numbers,
-            );
+        if is_code {
+            let values = categories(&Cells::Real(numbers), &Coding::Numbers);
             return Use::Attribute(
                 values,
                 Coding::Numbers,

@@ -1,18 +1,14 @@
 //! One column as a source holds it, before its type is settled.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
 use relsep_core::{NEVER, NULL, Time};
 
+use super::{Interner, Text};
 use crate::value::{number, time};
 
 /// The null of [`Cells::Whole`].
 pub(crate) const NO_WHOLE: i64 = i64::MIN;
-
-/// Past this many words a column is unlikely to repeat itself, and hashing stops paying.
-const MOST_INTERNED: usize = 1 << 16;
 
 /// The cells of a column, in the narrowest form that loses nothing.
 #[derive(Clone, Debug)]
@@ -24,84 +20,6 @@ pub(crate) enum Cells {
     /// Instants from a typed source.
     Time(Vec<Time>),
     Text(Text),
-}
-
-/// A code for each row, and the word of each code. A long list of words may have repeats.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Text {
-    pub(crate) codes: Vec<u32>,
-    pub(crate) words: Words,
-}
-
-/// Strings, end to end.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Words {
-    pub(crate) text: String,
-    pub(crate) ends: Vec<usize>,
-}
-
-impl Words {
-    pub(crate) fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, code: usize) -> &str {
-        let start = code.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start..self.ends[code]]
-    }
-
-    #[inline]
-    pub(crate) fn push(&mut self, word: &str) -> u32 {
-        self.text.push_str(word);
-        self.ends.push(self.text.len());
-        (self.ends.len() - 1) as u32
-    }
-
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        (0..self.len()).map(|code| self.get(code))
-    }
-}
-
-impl<S: AsRef<str>> FromIterator<S> for Words {
-    fn from_iter<I: IntoIterator<Item = S>>(all: I) -> Self {
-        let mut words = Self::default();
-        all.into_iter()
-            .for_each(|word| _ = words.push(word.as_ref()));
-        words
-    }
-}
-
-impl Text {
-    #[inline]
-    pub(crate) fn get(&self, row: usize) -> Option<&str> {
-        let code = self.codes[row];
-        (code != NULL).then(|| self.words.get(code as usize))
-    }
-
-    /// For each row, the entry of `by_word` for its word.
-    pub(crate) fn spread<T: Copy>(&self, by_word: &[T], null: T) -> Vec<T> {
-        let entry = |&code: &u32| by_word.get(code as usize).copied().unwrap_or(null);
-        self.codes.iter().map(entry).collect()
-    }
-
-    /// The first row with the word of that code.
-    pub(crate) fn first_row(&self, code: usize) -> usize {
-        let found = self.codes.iter().position(|&c| c as usize == code);
-        found.unwrap_or(0)
-    }
-
-    /// The number of different words.
-    pub(crate) fn distinct(&self) -> usize {
-        if self.words.len() < MOST_INTERNED {
-            return self.words.len();
-        }
-        let hasher = DefaultHashBuilder::default();
-        let mut hashes: Vec<u64> = self.words.iter().map(|w| hasher.hash_one(w)).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        hashes.len()
-    }
 }
 
 impl Default for Cells {
@@ -131,7 +49,11 @@ impl Cells {
 
     /// The number of cells that are not null.
     pub(crate) fn filled(&self) -> usize {
-        (0..self.len()).filter(|&row| !self.is_null(row)).count()
+        match self {
+            Self::Whole(cells) => cells.iter().filter(|&&cell| cell != NO_WHOLE).count(),
+            Self::Text(text) => text.codes.iter().filter(|&&code| code != NULL).count(),
+            _ => (0..self.len()).filter(|&row| !self.is_null(row)).count(),
+        }
     }
 
     /// The cell as a clean text file would have it.
@@ -148,53 +70,27 @@ impl Cells {
     pub(crate) fn to_text(&self) -> Cow<'_, Text> {
         match self {
             Self::Text(text) => Cow::Borrowed(text),
-            _ => Cow::Owned(Interner::default().respell(self)),
+            _ => Cow::Owned(self.respell(&mut Interner::default())),
         }
     }
-}
 
-/// Finds the code of a word that a [`Text`] already has.
-#[derive(Debug, Default)]
-pub(crate) struct Interner {
-    codes: HashTable<u32>,
-    hasher: DefaultHashBuilder,
-}
-
-impl Interner {
-    /// Adds a row with that word.
-    #[inline]
-    pub(crate) fn push(&mut self, text: &mut Text, word: Option<&str>) {
-        let code = word.map_or(NULL, |word| self.code(&mut text.words, word));
-        text.codes.push(code);
-    }
-
-    #[inline]
-    fn code(&mut self, words: &mut Words, word: &str) -> u32 {
-        if words.len() >= MOST_INTERNED {
-            let last = words.len() - 1;
-            if words.get(last) == word {
-                return last as u32;
-            }
-            return words.push(word);
-        }
-        let hash = self.hasher.hash_one(word);
-        if let Some(&code) = self.codes.find(hash, |&c| words.get(c as usize) == word) {
-            return code;
-        }
-        let code = words.push(word);
-        let rehash = |&code: &u32| self.hasher.hash_one(words.get(code as usize));
-        self.codes.insert_unique(hash, code, rehash);
-        code
-    }
-
-    fn respell(&mut self, cells: &Cells) -> Text {
+    fn respell(&self, interner: &mut Interner) -> Text {
         let mut text = Text::default();
-        for row in 0..cells.len() {
-            match cells {
-                Cells::Whole(all) if row > 0 && all[row] == all[row - 1] => {
-                    text.codes.push(text.codes[row - 1]);
+        // Small whole numbers, such as codes, are spelled once each.
+        let mut small = [NULL; 1024];
+        for row in 0..self.len() {
+            let known = match self {
+                Self::Whole(all) => usize::try_from(all[row])
+                    .ok()
+                    .and_then(|n| small.get_mut(n)),
+                _ => None,
+            };
+            match known {
+                Some(&mut code) if code != NULL => text.codes.push(code),
+                _ => {
+                    interner.push(&mut text, self.spelled(row).as_deref());
+                    known.into_iter().for_each(|code| *code = text.codes[row]);
                 }
-                _ => self.push(&mut text, cells.spelled(row).as_deref()),
             }
         }
         text
@@ -203,6 +99,8 @@ impl Interner {
 
 /// Collects [`Cells`], widening their form when a value needs it.
 #[derive(Debug, Default)]
+// Threads fill neighbouring builders, which must not share a cache line.
+#[repr(align(128))]
 pub(crate) struct CellsBuilder {
     cells: Cells,
     interner: Interner,
@@ -219,23 +117,27 @@ impl CellsBuilder {
     }
 
     /// Adds text, trimmed. Empty text is null.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_text(&mut self, cell: &str) {
-        let cell = trimmed(cell);
-        if cell.is_empty() {
-            return self.push_null();
+        if let Cells::Whole(cells) = &mut self.cells
+            && let Some(whole) = number::integer(cell)
+        {
+            return cells.push(whole);
         }
-        match &mut self.cells {
-            Cells::Text(text) => return self.interner.push(text, Some(cell)),
-            Cells::Whole(cells) => {
-                if let Some(whole) = number::integer(cell) {
-                    return cells.push(whole);
-                }
-            }
-            _ => {}
+        match (&mut self.cells, trimmed(cell)) {
+            (_, "") => self.push_null(),
+            (Cells::Text(text), word) => self.interner.push(text, Some(word)),
+            (_, word) => self.push_unusual(word),
         }
-        let mut text = self.interner.respell(&self.cells);
-        self.interner.push(&mut text, Some(cell));
+    }
+
+    /// A whole number that had spaces round it, or else the first cell that needs to be text.
+    fn push_unusual(&mut self, word: &str) {
+        if let (Cells::Whole(cells), Some(whole)) = (&mut self.cells, number::integer(word)) {
+            return cells.push(whole);
+        }
+        let mut text = self.cells.respell(&mut self.interner);
+        self.interner.push(&mut text, Some(word));
         self.cells = Cells::Text(text);
     }
 
@@ -317,12 +219,5 @@ mod tests {
         let cells = builder.finish();
         let spelled = |row| cells.spelled(row).unwrap_or_default().into_owned();
         assert_eq!((0..7).map(spelled).collect::<Vec<_>>(), given);
-    }
-
-    #[test]
-    fn words_are_counted_once_when_interning_has_stopped() {
-        let mut builder = CellsBuilder::default();
-        (0..150_000).for_each(|i| builder.push_text(&format!("w{}", i % 70_000)));
-        assert_eq!(builder.finish().to_text().distinct(), 70_000);
     }
 }

@@ -1,10 +1,12 @@
 //! Tables as a source holds them. Every reader gives these, so all sources share what follows.
 
 mod cells;
+mod text;
 
 use std::fmt::Display;
 
-pub(crate) use cells::{Cells, CellsBuilder, Interner, NO_WHOLE, Text, Words};
+pub(crate) use cells::{Cells, CellsBuilder, NO_WHOLE};
+pub(crate) use text::{Interner, Text, Words};
 
 use crate::error::{Error, Result, listed, quoted};
 use crate::names;

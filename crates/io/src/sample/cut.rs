@@ -83,7 +83,7 @@ pub(crate) fn cut(
     let mut reach = Reach::new(graph, entity, sample);
     let own: Vec<Link> = graph
         .links()
-        .filter(|&link| graph.join(link).parent == entity)
+        .filter(|&link| graph.join(link).parent == entity && !graph.join(link).is_hub)
         .collect();
     own.iter().for_each(|&link| reach.open(graph, link));
     if !reach.close(engine, graph, all / 2)? {
@@ -99,8 +99,8 @@ pub(crate) fn cut(
     for &link in &hubs {
         let (child, parent) = (&tables[link.0].name, &tables[graph.join(link).parent].name);
         notes.push(format!(
-            "{} is a hub: all {child} rows of each {parent} would take the sample past {limit} rows, \
-             so no feature goes from {parent} to {child} by that key",
+            "{} is a hub: all {child} rows of each {parent} would take the sample past {limit} \
+             rows, so no feature goes from {parent} to {child} by that key",
             label(graph, link)
         ));
     }
@@ -133,11 +133,12 @@ fn join_by_name(tables: &[RawTable], layouts: &mut [Layout]) {
     for (t, table) in tables.iter().enumerate() {
         for (c, name) in table.headers.iter().enumerate() {
             let is_named = |p: usize, tail: &String| {
-                p != t && keys[p].is_some() && names::is_key_of(tail, &tables[p].name)
+                keys[p].is_some() && names::is_key_of(tail, &tables[p].name)
             };
             let parent = names::tails(name)
                 .iter()
-                .find_map(|tail| (0..tables.len()).find(|&p| is_named(p, tail)));
+                .find_map(|tail| (0..tables.len()).find(|&p| is_named(p, tail)))
+                .filter(|&p| p != t);
             let layout = &mut layouts[t];
             if let Some(p) =
                 parent.filter(|_| layout.is_open && !layout.is_barred(c) && !layout.refers_with(c))
@@ -212,6 +213,7 @@ fn widen(
         let is_untried = |link: &Link| {
             !reach.is_open(*link)
                 && !hubs.contains(link)
+                && !graph.join(*link).is_hub
                 && !reach.kept[graph.join(*link).parent].is_empty()
         };
         // A link that leads away from the entities brings new tables, and one that leads back, peers.
@@ -230,7 +232,11 @@ fn widen(
             true => *reach = wider,
             false => hubs.push(link),
         }
-        tracing::debug!(link = %label(graph, link), rows = reach.rows, "tried a join for the sample");
+        tracing::debug!(
+            rows = reach.rows,
+            "tried {} for the sample",
+            label(graph, link)
+        );
     }
 }
 

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 
 use bincode::config::{self, Config};
-use bincode::{Decode, Encode};
+use bincode::{BorrowDecode, Encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -35,6 +35,28 @@ pub(super) fn require(holds: bool) -> io::Result<()> {
     holds.then_some(()).ok_or_else(damaged)
 }
 
+/// What a list may hold. Its items are stored end to end, so that reading them is a plain copy.
+pub(super) trait Item: Copy {
+    fn encode(items: &[Self]) -> Vec<u8>;
+    fn decode(bytes: &[u8]) -> impl Iterator<Item = Self>;
+}
+
+macro_rules! items {
+    ($($item:ty as $stored:ty),*) => {$(
+        impl Item for $item {
+            fn encode(items: &[Self]) -> Vec<u8> {
+                items.iter().flat_map(|&item| (item as $stored).to_le_bytes()).collect()
+            }
+
+            fn decode(bytes: &[u8]) -> impl Iterator<Item = Self> {
+                bytes.as_chunks().0.iter().map(|&item| <$stored>::from_le_bytes(item) as Self)
+            }
+        }
+    )*};
+}
+
+items!(u8 as u8, u32 as u32, i64 as i64, f64 as f64, usize as u64);
+
 pub(super) struct Writer<'a>(&'a mut dyn Write);
 
 impl<'a> Writer<'a> {
@@ -55,11 +77,11 @@ impl<'a> Writer<'a> {
         self.0.write_all(&frame)
     }
 
-    pub(super) fn list<T: Encode>(&mut self, items: &[T]) -> io::Result<()> {
+    pub(super) fn list<T: Item>(&mut self, items: &[T]) -> io::Result<()> {
         self.value(items.len())?;
         items
             .chunks(ITEM_BYTES / size_of::<T>())
-            .try_for_each(|chunk| self.value(chunk))
+            .try_for_each(|chunk| self.value(T::encode(chunk)))
     }
 
     /// As JSON, whose named fields let later releases add to it.
@@ -95,7 +117,8 @@ impl Reader {
         match reader.word()? {
             VERSION => Ok(reader),
             other => Err(io::Error::other(format!(
-                "the snapshot has format version {other}, and this release reads up to {VERSION}; upgrade relsep"
+                "the snapshot has format version {other}, and this release reads up to \
+                 {VERSION}; upgrade relsep"
             ))),
         }
     }
@@ -106,7 +129,7 @@ impl Reader {
         Ok(u32::from_le_bytes(bytes))
     }
 
-    pub(super) fn value<T: Decode<()>>(&mut self) -> io::Result<T> {
+    pub(super) fn value<'a, T: BorrowDecode<'a, ()>>(&'a mut self) -> io::Result<T> {
         let (len, checksum) = (self.word()? as usize, self.word()?);
         require(len <= FRAME_BYTES)?;
         self.frame.resize(len, 0);
@@ -114,16 +137,16 @@ impl Reader {
             .read_exact(&mut self.frame)
             .map_err(|_| damaged())?;
         require(crc32fast::hash(&self.frame) == checksum)?;
-        let decoded = bincode::decode_from_slice(&self.frame, config());
+        let decoded = bincode::borrow_decode_from_slice(&self.frame, config());
         decoded.map(|(value, _)| value).map_err(|_| damaged())
     }
 
-    pub(super) fn list<T: Decode<()>>(&mut self) -> io::Result<Vec<T>> {
+    pub(super) fn list<T: Item>(&mut self) -> io::Result<Vec<T>> {
         let (len, mut items) = (self.value::<usize>()?, Vec::new());
         require(len as u64 <= self.size / size_of::<T>() as u64)?;
         items.try_reserve_exact(len)?;
         while items.len() < len {
-            items.append(&mut self.value::<Vec<T>>()?);
+            items.extend(T::decode(self.value()?));
         }
         require(items.len() == len).map(|()| items)
     }

@@ -148,7 +148,8 @@ impl Snapshot {
 
     pub(crate) fn tables(mut self, wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
         if !self.has_tables() {
-            let cause = "the snapshot is a sample that was cut out for another task or model; use the whole data";
+            let cause = "the snapshot is a sample that was cut out for another task or model; \
+                         use the whole data";
             return Err(Error::file(&self.path, cause));
         }
         self.dataset()?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::{Wanted, csv};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, in_order};
 use crate::raw::RawTable;
 
 /// The most levels of partitions below a table's folder.
@@ -75,9 +75,7 @@ pub(super) fn read(files: &[PathBuf], wanted: Wanted<'_>) -> Result<Vec<RawTable
             .table(&name)
             .then(|| table(path, name.trim(), wanted))
     };
-    // Collected in order, so that the same fault is always the first.
-    let read: Vec<_> = files.par_iter().with_max_len(1).filter_map(read).collect();
-    let mut tables = read.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut tables = in_order(files.par_iter().with_max_len(1).filter_map(read))?;
     tables.sort_by(|a, b| a.name.cmp(&b.name));
     match tables.windows(2).find(|pair| pair[0].name == pair[1].name) {
         Some([a, b]) => Err(a.fault(format_args!(

@@ -7,6 +7,7 @@ use super::joins::Keyed;
 use crate::Dataset;
 use crate::error::Result;
 use crate::labels::Labels;
+use crate::order::{self, inverse};
 
 /// The content of one table, in the order of the source.
 pub(super) struct Content {
@@ -88,14 +89,6 @@ pub(super) fn assemble(
     Ok(data)
 }
 
-fn inverse(order: &[u32]) -> Vec<u32> {
-    let mut ranks = vec![0; order.len()];
-    (0..)
-        .zip(order)
-        .for_each(|(rank, &row)| ranks[row as usize] = rank);
-    ranks
-}
-
 fn permute<T: Copy>(cells: &mut Vec<T>, order: &[u32]) {
     *cells = order.iter().map(|&row| cells[row as usize]).collect();
 }
@@ -122,9 +115,17 @@ fn by_content(content: &Content, labels: Option<&Labels>) -> Vec<u32> {
         });
         let label = labels.map(|labels| u64::from(labels.of_row[row]));
         let hash = parents.chain(values).chain(label).fold(0, crate::hash::mix);
-        (first.map_or(0, |rows| rows[row]), hash, row as u32)
+        let parent = first.map_or(0, |rows| rows[row]);
+        u128::from(parent) << 96 | u128::from(hash) << 32 | row as u128
     };
     let mut keys: Vec<_> = (0..content.len).into_par_iter().map(key).collect();
-    keys.par_sort_unstable();
-    keys.iter().map(|&(.., row)| row).collect()
+    // Siblings often come together and in order, and then only they need sorting.
+    let parent = |key: &u128| key >> 96;
+    match first.is_some() && keys.is_sorted_by_key(parent) {
+        true => keys
+            .chunk_by_mut(|a, b| parent(a) == parent(b))
+            .for_each(order::sort),
+        false => order::sort(&mut keys),
+    }
+    keys.iter().map(|&key| key as u32).collect()
 }

@@ -6,7 +6,7 @@ use relsep_core::{Schema, Table};
 use super::assemble::{Content, assemble};
 use super::{ForeignKey, Layout, is_parent, joins};
 use crate::Dataset;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, in_order};
 use crate::finding::Reason;
 use crate::labels::Labels;
 use crate::names;
@@ -15,7 +15,7 @@ use crate::schema_file::SchemaFile;
 use crate::value::{ColumnReader, Conventions};
 
 pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) -> Result<Dataset> {
-    let tables = in_order(found, schema)?;
+    let tables = of_schema(found, schema)?;
     let mut layouts = (schema.tables.iter().zip(&tables))
         .map(|(table, raw)| layout(table, raw, schema))
         .collect::<Result<Vec<_>>>()?;
@@ -58,10 +58,7 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
             Ok(Content {
                 len: raw.len,
                 keyed,
-                values: values
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .collect::<Result<_>>()?,
+                values: in_order(values)?,
                 parents: layout
                     .joins
                     .into_iter()
@@ -69,10 +66,7 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
                     .collect(),
             })
         });
-    let contents = contents
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect::<Result<_>>()?;
+    let contents = in_order(contents)?;
     let (labels, unlabelled) = labels
         .transpose()
         .map_or_else(|error| (None, Some(error)), |labels| (labels, None));
@@ -85,7 +79,7 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
 }
 
 /// The table of the data for each of the schema.
-fn in_order(mut found: Vec<RawTable>, schema: &Schema) -> Result<Vec<RawTable>> {
+fn of_schema(mut found: Vec<RawTable>, schema: &Schema) -> Result<Vec<RawTable>> {
     let take = |table: &Table| {
         let position = names::find(found.iter().map(|raw| &*raw.name), &table.name);
         let missing = || {

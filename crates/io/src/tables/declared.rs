@@ -39,9 +39,9 @@ pub(crate) fn declared(
         {
             let columns = tables[t].positions(&reference.columns.0)?;
             let parent = raw::table(tables, &reference.table)?;
-            layouts[t]
-                .joins
-                .push(ForeignKey::new(columns, parent, Reason::SchemaFile));
+            let mut join = ForeignKey::new(columns, parent, Reason::SchemaFile);
+            join.is_hub = reference.hub;
+            layouts[t].joins.push(join);
         }
     }
     if let Some(target) = &file.target {
@@ -134,13 +134,16 @@ fn from_catalogue(tables: &[RawTable], layouts: &mut [Layout], warnings: &mut Ve
         } else {
             key.iter().map(part).collect()
         };
-        match ordered.filter(|_| fits(key)) {
-            Some(columns) => layouts[t].joins.push(ForeignKey::new(columns, parent, Reason::Catalogue)),
-            None => warnings.push(format!(
-                "the foreign key {} is left out, as it refers to {} and not to the key of that table",
-                tables[t].label(&columns),
-                tables[parent].label(&to)
-            )),
+        if let Some(columns) = ordered.filter(|_| fits(key)) {
+            layouts[t]
+                .joins
+                .push(ForeignKey::new(columns, parent, Reason::Catalogue));
+        } else {
+            let (from, to) = (tables[t].label(&columns), tables[parent].label(&to));
+            warnings.push(format!(
+                "the foreign key {from} is left out, as it refers to {to} and not to the key of \
+                 that table"
+            ));
         }
     }
     // A composite key that nothing refers to only says that rows differ, and its parts are data.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use relsep_core::{NULL, Names};
 
 use super::{ForeignKey, Layout, is_parent};
-use crate::error::{Result, quoted};
+use crate::error::{Result, in_order, quoted};
 use crate::finding::Reason;
 use crate::key::{Index, Key};
 use crate::raw::{RawTable, Words};
@@ -18,11 +18,8 @@ pub(super) fn resolve(
     layouts: &mut [Layout],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Option<Keyed>>> {
-    let indexes: Vec<_> = (0..tables.len())
-        .into_par_iter()
-        .map(|t| index(tables, layouts, t))
-        .collect();
-    let indexes = indexes.into_iter().collect::<Result<Vec<_>>>()?;
+    let indexes = (0..tables.len()).into_par_iter();
+    let indexes = in_order(indexes.map(|t| index(tables, layouts, t)))?;
     let keys: Vec<Vec<usize>> = layouts.iter().map(|layout| layout.key().to_vec()).collect();
     let mut joins = Vec::new();
     for (table, layout) in tables.iter().zip(layouts) {
@@ -31,21 +28,26 @@ pub(super) fn resolve(
     let follow = |(table, join): (&RawTable, &mut ForeignKey)| {
         let (parent, key) = (&tables[join.parent], &keys[join.parent]);
         match &indexes[join.parent] {
-            Some(index) if key.len() == join.columns.len() => follow(table, join, index, &parent.label(key)),
+            Some(index) if key.len() == join.columns.len() => {
+                follow(table, join, index, &parent.label(key))
+            }
             _ => Err(table.fault(format_args!(
-                "{} refers to {}, which has no key of {} column(s); declare its `key` in a schema file",
+                "{} refers to {}, which has no key of {} column(s); declare its `key` in a \
+                 schema file",
                 table.label(&join.columns),
                 parent.name,
                 join.columns.len()
             ))),
         }
     };
-    for warning in joins.into_par_iter().map(follow).collect::<Vec<_>>() {
-        warnings.extend(warning?);
-    }
+    warnings.extend(
+        in_order(joins.into_par_iter().map(follow))?
+            .into_iter()
+            .flatten(),
+    );
     Ok(indexes
         .into_par_iter()
-        .map(|index| index.map(|index| keyed(&index.key)))
+        .map(|index| index.map(|index| keyed(&index)))
         .collect())
 }
 
@@ -89,7 +91,8 @@ fn follow(
         && join.rows.iter().all(|&row| row == NULL)
     {
         return Err(table.fault(format_args!(
-            "the join matches nothing: no value of {child}, {example}, is among those of {parent}, such as {}",
+            "the join matches nothing: no value of {child}, {example}, is among those of \
+             {parent}, such as {}",
             quoted(&index.key.id(0))
         )));
     }
@@ -99,8 +102,8 @@ fn follow(
     )))
 }
 
-fn keyed(key: &Key<'_>) -> Keyed {
-    let order = key.order();
+fn keyed(index: &Index<'_>) -> Keyed {
+    let (key, order) = (&index.key, index.order());
     let rows = (0..key.len()).map(|row| order.as_ref().map_or(row, |order| order[row] as usize));
     let ids = match key {
         Key::Whole(wholes) if rows.clone().zip(1..).all(|(row, n)| wholes[row] == n) => {

@@ -5,7 +5,7 @@ use relsep_core::{ColumnName, Reference, Schema, Table};
 
 use super::assemble::{Content, assemble};
 use super::{Layout, declared, is_parent, joins};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, in_order};
 use crate::examples_file::ExamplesFile;
 use crate::finding::Reason;
 use crate::labels::Labels;
@@ -88,16 +88,15 @@ pub(crate) fn settle(
     let typed = tables.par_iter_mut().enumerate();
     let typed =
         typed.map(|(t, table)| infer::attributes(table, &layouts[t], standing[t], conventions[t]));
-    let typed = typed
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect::<Result<Vec<_>>>()?;
+    let typed = in_order(typed)?;
 
     tracing::debug!("typed the columns");
     let (mut contents, mut findings) = (Vec::new(), Vec::new());
     let is_parent: Vec<bool> = (0..tables.len()).map(|t| is_parent(&layouts, t)).collect();
     for (t, ((layout, keyed), typed)) in layouts.into_iter().zip(keyed).zip(typed).enumerate() {
         let mut table = keys_of(&tables, t, &layout, &mut findings);
+        let needs_time = schema.cutoff.is_some() && layout.time.is_none();
+        warnings.extend(infer::doubts(&typed, needs_time));
         findings.extend(typed.findings);
         let (columns, values): (Vec<_>, _) = typed.attributes.into_iter().unzip();
         let only_keys = (0..tables[t].headers.len())
@@ -170,7 +169,8 @@ fn unreachable(tables: &[RawTable], layouts: &[Layout]) -> Vec<String> {
     let apart = tables.iter().zip(reached).filter(|(_, reached)| !reached);
     let warning = |(table, _): (&RawTable, _)| {
         format!(
-            "the table {} is not linked to the entities, so no feature uses it; declare its `references` in a schema file",
+            "the table {} is not linked to the entities, so no feature uses it; declare its \
+             `references` in a schema file",
             table.name
         )
     };

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use relsep_core::{Coding, NULL, Values};
 
 use super::{is_missing, number};
-use crate::raw::{Cells, NO_WHOLE, Text};
+use crate::raw::{Cells, NO_WHOLE};
 
 /// The truth value that the word spells.
 pub(crate) fn truth(word: &str) -> Option<bool> {
@@ -45,10 +45,7 @@ pub(crate) fn truth_names(cells: &Cells) -> Option<[String; 2]> {
 
 /// The cells as categories, named as `coding` says.
 pub(crate) fn categories(cells: &Cells, coding: &Coding) -> Values {
-    let text = match cells {
-        Cells::Whole(wholes) => few_wholes(wholes).map_or_else(|| cells.to_text(), Cow::Owned),
-        _ => cells.to_text(),
-    };
+    let text = cells.to_text();
     let named = text.words.iter().map(|word| name(word, coding)).enumerate();
     let mut named: Vec<_> = named
         .filter_map(|(code, name)| Some((name?, code)))
@@ -76,23 +73,4 @@ fn name<'a>(word: &'a str, coding: &'a Coding) -> Option<Cow<'a, str>> {
         }
         _ => Some(word.into()),
     }
-}
-
-/// Small codes as text, without spelling out every cell.
-fn few_wholes(wholes: &[i64]) -> Option<Text> {
-    let mut text = Text::default();
-    let mut codes = vec![NULL; 4096];
-    text.codes.reserve_exact(wholes.len());
-    for &whole in wholes {
-        if whole == NO_WHOLE {
-            text.codes.push(NULL);
-            continue;
-        }
-        let code = codes.get_mut(usize::try_from(whole).ok()?)?;
-        if *code == NULL {
-            *code = text.words.push(&whole.to_string());
-        }
-        text.codes.push(*code);
-    }
-    Some(text)
 }

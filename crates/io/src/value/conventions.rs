@@ -1,7 +1,7 @@
 //! The two things that a lone value may not tell: its decimal mark, and whether its day comes first.
 
 use super::{is_missing, number, time};
-use crate::raw::{Cells, RawTable};
+use crate::raw::{Cells, RawTable, Text};
 use crate::{DateOrder, DecimalMark};
 
 /// What to assume for a column that reads well both ways.
@@ -19,11 +19,19 @@ impl Conventions {
         dates: Option<DateOrder>,
         decimal: Option<DecimalMark>,
     ) -> Vec<Self> {
-        let shown = |reads: fn(&str, bool) -> bool| -> Vec<[bool; 2]> {
-            tables.iter().map(|table| evidence(table, reads)).collect()
-        };
-        let orders = shown(|word, day_first| time::parse(word, day_first).is_some());
-        let marks = shown(|word, comma| number::parse(word, comma).is_some());
+        // Most data has no column that could read two ways, and is spared the search.
+        let orders = tables.iter().map(|table| {
+            let unsure = texts(table).filter(|text| time::may_be_ambiguous(text));
+            evidence(unsure, |word, day_first| {
+                time::parse(word, day_first).is_some()
+            })
+        });
+        let marks = tables.iter().map(|table| {
+            let has_commas = texts(table).any(|text| text.words.text.contains(','));
+            let unsure = texts(table).filter(|_| has_commas);
+            evidence(unsure, |word, comma| number::parse(word, comma).is_some())
+        });
+        let (orders, marks): (Vec<_>, Vec<_>) = orders.zip(marks).unzip();
         let agreed = |shown: &[[bool; 2]]| {
             let [no, yes] = [0, 1].map(|way| shown.iter().any(|table| table[way]));
             (no != yes).then_some(yes)
@@ -40,15 +48,23 @@ impl Conventions {
     }
 }
 
+fn texts(table: &RawTable) -> impl Iterator<Item = &Text> {
+    table.columns.iter().filter_map(|cells| match cells {
+        Cells::Text(text) => Some(text),
+        _ => None,
+    })
+}
+
 /// For each of two ways, whether some column reads that way only.
-fn evidence(table: &RawTable, reads: fn(&str, bool) -> bool) -> [bool; 2] {
+fn evidence<'a>(
+    columns: impl Iterator<Item = &'a Text>,
+    reads: fn(&str, bool) -> bool,
+) -> [bool; 2] {
     let mut shown = [false; 2];
-    for cells in &table.columns {
-        if let Cells::Text(text) = cells {
-            let words = text.words.iter().filter(|word| !is_missing(word)).take(500);
-            let [no, yes] = [false, true].map(|way| words.clone().all(|word| reads(word, way)));
-            shown[usize::from(yes)] |= no != yes;
-        }
+    for text in columns {
+        let words = text.words.iter().filter(|word| !is_missing(word));
+        let [no, yes] = [false, true].map(|way| words.clone().all(|word| reads(word, way)));
+        shown[usize::from(yes)] |= no != yes;
     }
     shown
 }

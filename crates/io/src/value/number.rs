@@ -3,10 +3,14 @@
 use crate::raw::NO_WHOLE;
 
 /// An integer in its one usual spelling, so that writing it out gives `word` again.
-#[inline]
+#[inline(always)]
 pub(crate) fn integer(word: &str) -> Option<i64> {
-    let digits = word.strip_prefix('-').unwrap_or(word).as_bytes();
-    if matches!(digits, [] | [b'0', _, ..]) || word == "-0" || digits.len() > 19 {
+    let (digits, sign) = match word.as_bytes() {
+        [b'0'] => return Some(0),
+        [b'-', digits @ ..] => (digits, -1),
+        digits => (digits, 1),
+    };
+    if matches!(digits, [] | [b'0', ..]) || digits.len() > 19 {
         return None;
     }
     let mut size = 0u64;
@@ -16,12 +20,7 @@ pub(crate) fn integer(word: &str) -> Option<i64> {
         }
         size = size * 10 + u64::from(digit - b'0');
     }
-    let size = i64::try_from(size).ok()?;
-    Some(if digits.len() < word.len() {
-        -size
-    } else {
-        size
-    })
+    Some(sign * i64::try_from(size).ok()?)
 }
 
 /// `7` or `7.0`, but not `07`.

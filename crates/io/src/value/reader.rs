@@ -98,13 +98,7 @@ impl ColumnReader<'_> {
 
     /// The text as times, if it all is.
     pub(crate) fn times(&self, text: &Text) -> Result<Option<Vec<Time>>> {
-        let starts_short = |word: &str| word.bytes().take(3).any(|b| b == b'/' || b == b'-');
-        let by_word = match read(
-            text,
-            NEVER,
-            time::parse,
-            text.words.iter().any(starts_short),
-        ) {
+        let by_word = match read(text, NEVER, time::parse, time::may_be_ambiguous(text)) {
             Reading::Clear(times) => times,
             Reading::Either([month_first, day_first], word) => match self.conventions.day_first {
                 Some(true) => day_first,

@@ -4,6 +4,9 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use relsep_core::{Coding, Time};
 
+use super::is_missing;
+use crate::raw::Text;
+
 pub(crate) const DAY: Time = 86_400_000;
 
 const MONTHS: [&str; 12] = [
@@ -42,6 +45,19 @@ pub(crate) fn parse(word: &str, day_first: bool) -> Option<Time> {
     let clock = rest.clock()?;
     let offset = rest.offset()?;
     rest.0.is_empty().then_some(date + clock - offset)
+}
+
+/// Whether some word starts as `1/2/24` does, so that the order of day and month may matter.
+pub(crate) fn may_be_ambiguous(text: &Text) -> bool {
+    let starts_short = |word: &str| word.bytes().take(3).any(|b| b == b'/' || b == b'-');
+    let mut words = text
+        .words
+        .iter()
+        .filter(|word| !is_missing(word))
+        .peekable();
+    // A column that starts with no date at all need not be read to its end.
+    let is_date = |word: &&str| parse(word, true).is_some() || parse(word, false).is_some();
+    words.peek().is_some_and(is_date) && words.any(starts_short)
 }
 
 /// The instant that a number stands for.

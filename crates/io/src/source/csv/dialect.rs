@@ -22,22 +22,26 @@ struct Shape {
 /// Takes the delimiter that splits the most records into the same number of fields.
 pub(super) fn sniff(start: &[u8]) -> Dialect {
     // Of equals the last wins: commas in a file with tabs or semicolons are likely in its values.
-    let tried = [b'|', b',', b';', b'\t'].map(|delimiter| {
-        let shapes = shapes(start, delimiter);
-        let with = |fields| shapes.iter().filter(|s| s.fields == fields).count();
-        let usual = shapes
-            .iter()
-            .map(|shape| (with(shape.fields), shape.fields))
-            .max();
-        let (records, fields) = usual.unwrap_or((0, 1));
-        let fit = if fields > 1 { records } else { 0 };
-        (
-            (fit, fields > 1 || delimiter == b','),
-            delimiter,
-            titles(&shapes, fields),
-        )
-    });
-    let best = tried.into_iter().max_by_key(|(fit, ..)| *fit);
+    let occurs = |&mark: &u8| mark == b',' || memchr::memchr(mark, start).is_some();
+    let tried = [b'|', b',', b';', b'\t']
+        .into_iter()
+        .filter(occurs)
+        .map(|delimiter| {
+            let shapes = shapes(start, delimiter);
+            let with = |fields| shapes.iter().filter(|s| s.fields == fields).count();
+            let usual = shapes
+                .iter()
+                .map(|shape| (with(shape.fields), shape.fields))
+                .max();
+            let (records, fields) = usual.unwrap_or((0, 1));
+            let fit = if fields > 1 { records } else { 0 };
+            (
+                (fit, fields > 1 || delimiter == b','),
+                delimiter,
+                titles(&shapes, fields),
+            )
+        });
+    let best = tried.max_by_key(|(fit, ..)| *fit);
     let (_, delimiter, titles) = best.unwrap_or(((0, true), b',', 0));
     Dialect { delimiter, titles }
 }
@@ -47,11 +51,13 @@ fn shapes(start: &[u8], delimiter: u8) -> Vec<Shape> {
     let mut shapes = Vec::new();
     while shapes.len() < 60 && records.advance() == Ok(true) {
         let is_filled = |field: &&[u8]| !field.trim_ascii().is_empty();
+        let record = records.record();
+        let first = record.fields().next().unwrap_or_default();
         shapes.push(Shape {
-            fields: records.record.len(),
-            filled: records.record.iter().filter(is_filled).count(),
-            starts_empty: !is_filled(&&records.record[0]),
-            is_comment: records.record[0].starts_with(b"# "),
+            fields: record.ends.len(),
+            filled: record.fields().filter(is_filled).count(),
+            starts_empty: !is_filled(&first),
+            is_comment: first.starts_with(b"# "),
         });
     }
     shapes

@@ -1,35 +1,24 @@
 //! The records of a delimited file, each with its line, under a limit on their size.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use csv::{ByteRecord, ReaderBuilder, Terminator};
+use csv_core::{ReadRecordResult, ReaderBuilder, Terminator};
 
 use crate::error::{Error, Result};
 use crate::limits;
 
-/// Read after the file. If it does not come back as a record, an open quote swallowed it.
-const END: &str = "\u{4}end of file\u{4}";
-
-/// Makes each line end a line feed, and fails when one record takes too many bytes.
-struct Lines<R> {
+/// Makes each line end a line feed, so that lines are counted right and quoted ones read alike.
+struct LineFeeds<R> {
     bytes: R,
-    since_record: usize,
     after_return: bool,
 }
 
-impl<R: Read> Read for Lines<R> {
+impl<R: Read> Read for LineFeeds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.since_record > limits::RECORD_BYTES {
-            return Err(io::Error::other(format!(
-                "the row is longer than {} MiB, which is the limit; is a quote left open?",
-                limits::RECORD_BYTES >> 20
-            )));
-        }
         loop {
             let len = self.bytes.read(buffer)?;
-            self.since_record += len;
-            if len == 0 || !(self.after_return || buffer[..len].contains(&b'\r')) {
+            if len == 0 || !(self.after_return || memchr::memchr(b'\r', &buffer[..len]).is_some()) {
                 return Ok(len);
             }
             let mut kept = 0;
@@ -46,65 +35,106 @@ impl<R: Read> Read for Lines<R> {
     }
 }
 
+/// The fields of one record, without their quotes.
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    /// The fields, end to end.
+    pub(super) bytes: &'a [u8],
+    pub(super) ends: &'a [usize],
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn fields(self) -> impl Iterator<Item = &'a [u8]> {
+        let starts = std::iter::once(&0).chain(self.ends);
+        starts
+            .zip(self.ends)
+            .map(|(&start, &end)| &self.bytes[start..end])
+    }
+}
+
 pub(super) struct Records<'a, R> {
     path: &'a Path,
-    reader: csv::Reader<Lines<io::Chain<R, io::Cursor<String>>>>,
-    /// The record last read.
-    pub(super) record: ByteRecord,
-    /// The line on which it ends.
+    input: BufReader<LineFeeds<io::Chain<R, &'static [u8]>>>,
+    reader: csv_core::Reader,
+    /// Room for a record, and how much of it the last one took.
+    bytes: (Vec<u8>, usize),
+    ends: (Vec<usize>, usize),
+    /// The line on which the last record ends.
     pub(super) line: usize,
-    ended: bool,
 }
 
 impl<'a, R: Read> Records<'a, R> {
     pub(super) fn new(path: &'a Path, bytes: R, delimiter: u8) -> Self {
-        let lines = Lines {
-            bytes: bytes.chain(io::Cursor::new(format!("\n{END}\n"))),
-            since_record: 0,
+        // After this line feed, only an open quote leaves a record unfinished.
+        let bytes = bytes.chain(&b"\n"[..]);
+        let lines = LineFeeds {
+            bytes,
             after_return: false,
         };
-        let reader = ReaderBuilder::new()
-            .delimiter(delimiter)
-            .terminator(Terminator::Any(b'\n'))
-            .has_headers(false)
-            .flexible(true)
-            .buffer_capacity(1 << 16)
-            .from_reader(lines);
+        let mut builder = ReaderBuilder::new();
         Self {
             path,
-            reader,
-            record: ByteRecord::new(),
+            input: BufReader::with_capacity(1 << 14, lines),
+            reader: builder
+                .delimiter(delimiter)
+                .terminator(Terminator::Any(b'\n'))
+                .build(),
+            bytes: (vec![0; 256], 0),
+            ends: (vec![0; 16], 0),
             line: 0,
-            ended: false,
+        }
+    }
+
+    /// The record last read.
+    #[inline]
+    pub(super) fn record(&self) -> Record<'_> {
+        Record {
+            bytes: &self.bytes.0[..self.bytes.1],
+            ends: &self.ends.0[..self.ends.1],
         }
     }
 
     /// Reads the next record that is not blank, if there is one.
     #[inline]
     pub(super) fn advance(&mut self) -> Result<bool> {
-        while !self.ended {
-            let start = self.line + 1;
-            self.reader.get_mut().since_record = 0;
-            let read = self.reader.read_byte_record(&mut self.record);
-            self.ended = !read.map_err(|error| Error::line(self.path, start, error))?;
-            self.line = self.reader.position().line() as usize - 1;
-            let bytes = self.record.as_slice();
-            if bytes == END.as_bytes() {
-                self.ended = true;
-            } else if bytes
-                .strip_suffix(b"\n")
-                .is_some_and(|b| b.ends_with(END.as_bytes()))
-            {
-                return Err(Error::line(
-                    self.path,
-                    start,
-                    "a quote is opened and never closed",
-                ));
-            } else if !matches!(bytes.trim_ascii(), b"" | b"\x1a") {
-                return Ok(true);
+        loop {
+            match self.read() {
+                Ok(false) => return Ok(false),
+                Ok(true) => self.line = self.reader.line() as usize - 1,
+                Err(cause) => return Err(Error::line(self.path, self.line + 1, cause)),
+            }
+            match self.record().bytes {
+                [first, ..] if *first > b' ' => return Ok(true),
+                bytes if !matches!(bytes.trim_ascii(), b"" | b"\x1a") => return Ok(true),
+                _ => {}
             }
         }
-        Ok(false)
+    }
+
+    #[inline]
+    fn read(&mut self) -> io::Result<bool> {
+        let ((bytes, len), (ends, fields)) = (&mut self.bytes, &mut self.ends);
+        (*len, *fields) = (0, 0);
+        while *len + *fields <= limits::RECORD_BYTES {
+            let input = self.input.fill_buf()?;
+            let is_at_end = input.is_empty();
+            let (result, taken, written, ended) =
+                (self.reader).read_record(input, &mut bytes[*len..], &mut ends[*fields..]);
+            self.input.consume(taken);
+            (*len, *fields) = (*len + written, *fields + ended);
+            match result {
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull => bytes.resize(2 * bytes.len(), 0),
+                ReadRecordResult::OutputEndsFull => ends.resize(2 * ends.len(), 0),
+                ReadRecordResult::Record if is_at_end => {
+                    return Err(io::Error::other("a quote is opened and never closed"));
+                }
+                ReadRecordResult::Record => return Ok(true),
+                ReadRecordResult::End => return Ok(false),
+            }
+        }
+        let cause = limits::larger("the row", limits::RECORD_BYTES as u64);
+        Err(io::Error::other(cause + "; is a quote left open?"))
     }
 
     pub(super) fn fault(&self, cause: impl std::fmt::Display) -> Error {

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 pub use self::write::write_parquet;
 use super::{Wanted, folder};
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, in_order, listed};
 use crate::limits;
 use crate::raw::{CellsBuilder, Origin, RawTable};
 
@@ -36,8 +36,16 @@ pub(super) fn read(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTab
         origin: Origin::new(path.display()),
         ..RawTable::default()
     };
+    // The footers tell the size, so a table that is too long is refused before any row is read.
+    let parts = folder::parts(path)?;
+    for part in &parts {
+        table.len = table.len.saturating_add(rows(&open(part)?));
+    }
+    if table.len > limits::ROWS {
+        return Err(table.fault(limits::passed(limits::ROWS, "rows")));
+    }
     let mut builders: Vec<CellsBuilder> = Vec::new();
-    for (number, part) in folder::parts(path)?.iter().enumerate() {
+    for (number, part) in parts.iter().enumerate() {
         let reader = open(part)?;
         let mut fields = fields(&reader, part.strip_prefix(path).unwrap_or(part), &mut table);
         fields.retain(|field| wanted.column(name, &field.name));
@@ -57,20 +65,12 @@ pub(super) fn read(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTab
             let cause = format_args!("this part has the columns {own}, but the first has {first}");
             return Err(Error::file(part, cause));
         }
-        let groups = reader.metadata().row_groups().iter();
-        let rows = groups.fold(0usize, |rows, group| {
-            rows.saturating_add(group.num_rows() as usize)
-        });
-        table.len = table.len.saturating_add(rows);
-        if table.len > limits::ROWS {
-            return Err(table.fault(limits::passed(limits::ROWS, "rows")));
-        }
         // Readers of one file share its position, so each thread opens its own.
         let columns = builders.par_iter_mut().zip(&fields);
         let read = columns.map_init(
             || open(part),
             |reader, (cells, field)| {
-                fill(reader.as_ref().map_err(Clone::clone)?, field, cells, rows).map_err(|cause| {
+                fill(reader.as_ref().map_err(Clone::clone)?, field, cells).map_err(|cause| {
                     Error::file(
                         part,
                         format_args!("column {} cannot be read: {cause}", field.name),
@@ -78,13 +78,21 @@ pub(super) fn read(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTab
                 })
             },
         );
-        read.collect::<Vec<_>>()
-            .into_iter()
-            .collect::<Result<()>>()?;
+        in_order(read)?;
     }
     table.columns = builders.into_iter().map(CellsBuilder::finish).collect();
+    if table.columns.iter().any(|cells| cells.len() != table.len) {
+        return Err(table.fault("the table changed while it was read"));
+    }
     table.check_headers()?;
     Ok(table)
+}
+
+fn rows(reader: &impl FileReader) -> usize {
+    let groups = reader.metadata().row_groups().iter();
+    groups.fold(0, |rows, group| {
+        rows.saturating_add(group.num_rows() as usize)
+    })
 }
 
 /// The library panics on some damaged files.
@@ -140,8 +148,8 @@ fn fill(
     reader: &impl FileReader,
     field: &Field,
     cells: &mut CellsBuilder,
-    rows: usize,
 ) -> Result<(), ParquetError> {
+    let rows = rows(reader);
     let position = match &field.content {
         Content::Stored(position) => *position,
         Content::Partition(value) => {

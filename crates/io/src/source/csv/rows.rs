@@ -1,0 +1,166 @@
+//! The rows below the header. One thread splits them into fields while the others store those.
+
+use std::io::Read;
+
+use rayon::prelude::*;
+
+use super::records::Records;
+use crate::error::Result;
+use crate::raw::{CellsBuilder, RawTable};
+use crate::{limits, text};
+
+/// Enough work to share out between threads, and little enough to stay in their caches.
+const BATCH_BYTES: usize = 1 << 17;
+
+/// Adds the rows to the builders, of which there is one for each header whose column is wanted.
+/// The header is the record last read.
+pub(super) fn read(
+    records: Records<'_, impl Read + Send>,
+    headers: &[String],
+    builders: &mut [Option<CellsBuilder>],
+    table: &mut RawTable,
+) -> Result<()> {
+    let mut rows = Rows {
+        header: records.record().bytes.into(),
+        width: headers.len(),
+        needed: headers
+            .iter()
+            .rposition(|h| !h.is_empty())
+            .map_or(0, |last| last + 1),
+        records,
+        table,
+    };
+    let (mut ready, mut next) = (Batch::default(), Batch::default());
+    rows.fill(&mut ready)?;
+    while !ready.bytes.is_empty() {
+        let (filled, stored) = rayon::join(|| rows.fill(&mut next), || ready.store(builders));
+        stored.map_err(|field| {
+            let (row, column) = (ready.first_row + field / rows.width, field % rows.width);
+            rows.table
+                .origin
+                .cell(row, &headers[column], text::NOT_UTF8)
+        })?;
+        filled?;
+        std::mem::swap(&mut ready, &mut next);
+    }
+    Ok(())
+}
+
+/// The fields of some rows, end to end.
+#[derive(Default)]
+struct Batch {
+    first_row: usize,
+    bytes: Vec<u8>,
+    /// Zero, and then the end of each field.
+    bounds: Vec<u32>,
+}
+
+impl Batch {
+    /// Fails with the first field that is not UTF-8.
+    fn store(&self, builders: &mut [Option<CellsBuilder>]) -> Result<(), usize> {
+        let ends = &self.bounds[1..];
+        let text = str::from_utf8(&self.bytes)
+            .map_err(|error| ends.partition_point(|&end| end as usize <= error.valid_up_to()))?;
+        let splits_a_letter = |&end: &u32| !text.is_char_boundary(end as usize);
+        if !text.is_ascii()
+            && let Some(field) = ends.iter().position(splits_a_letter)
+        {
+            return Err(field);
+        }
+        let width = builders.len();
+        builders
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(column, builder)| {
+                let Some(builder) = builder else { return };
+                for field in self.bounds[column..].windows(2).step_by(width) {
+                    builder.push_text(&text[field[0] as usize..field[1] as usize]);
+                }
+            });
+        Ok(())
+    }
+}
+
+struct Rows<'a, R> {
+    records: Records<'a, R>,
+    /// The fields of the header, end to end.
+    header: Vec<u8>,
+    width: usize,
+    /// The fields up to the last one with a name.
+    needed: usize,
+    table: &'a mut RawTable,
+}
+
+impl<R: Read> Rows<'_, R> {
+    fn fill(&mut self, batch: &mut Batch) -> Result<()> {
+        let Batch {
+            first_row,
+            bytes,
+            bounds,
+        } = batch;
+        *first_row = self.table.len;
+        bytes.clear();
+        bounds.clear();
+        bounds.push(0);
+        while bytes.len() + bounds.len() < BATCH_BYTES && self.records.advance()? {
+            let (record, start) = (self.records.record(), bytes.len());
+            // Files that were joined end to end repeat their header.
+            if record.bytes == self.header && self.width > 1 {
+                continue;
+            }
+            if record.ends.len() == self.width {
+                bounds.extend(record.ends.iter().map(|end| (start + end) as u32));
+                bytes.extend_from_slice(record.bytes);
+            } else {
+                self.check_width()?;
+                for field in record
+                    .fields()
+                    .chain(std::iter::repeat(&[][..]))
+                    .take(self.width)
+                {
+                    bytes.extend_from_slice(field);
+                    bounds.push(bytes.len() as u32);
+                }
+            }
+            self.count_row()?;
+        }
+        Ok(())
+    }
+
+    /// A row may lack fields that have no name, and may have empty ones to spare.
+    fn check_width(&self) -> Result<()> {
+        let (record, width) = (self.records.record(), self.width);
+        let advice = if record.ends.len() < self.needed {
+            "is the file cut short, or is this line a note?"
+        } else if record
+            .fields()
+            .skip(width)
+            .any(|f| !f.trim_ascii().is_empty())
+        {
+            "put quotes around a value that holds the delimiter"
+        } else {
+            return Ok(());
+        };
+        Err(self.records.fault(format_args!(
+            "the header has {width} fields and this row has {}; {advice}",
+            record.ends.len()
+        )))
+    }
+
+    #[inline]
+    fn count_row(&mut self) -> Result<()> {
+        let (row, line) = (self.table.len, self.records.line);
+        let lines = &mut self.table.origin.lines;
+        if lines
+            .last()
+            .is_none_or(|&(first, at)| at + row - first != line)
+        {
+            lines.push((row, line));
+        }
+        self.table.len += 1;
+        match row < limits::ROWS {
+            true => Ok(()),
+            false => Err(self.records.fault(limits::passed(limits::ROWS, "rows"))),
+        }
+    }
+}
