@@ -1,7 +1,7 @@
 //! Arguments that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
@@ -21,7 +21,8 @@ pub(crate) struct Global {
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub(crate) time_limit: Option<Duration>,
     /// The number of threads, which never changes a result [default: all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(crate) threads: Option<u16>,
     /// Show no progress, notes or warnings
     #[arg(short, long, global = true)]
@@ -96,6 +97,14 @@ enum Decimal {
 }
 
 impl Task {
+    /// The files that it names.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.schema
+            .iter()
+            .chain(&self.reading.examples)
+            .map(PathBuf::as_path)
+    }
+
     pub(crate) fn options(&self) -> Options {
         let mut options = self.reading.options();
         options.target.clone_from(&self.target);

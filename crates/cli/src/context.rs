@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::Once;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use relsep::io::{self, Dataset, Options};
-use relsep::model::Model;
+use relsep::model::{Model, Predictor};
 use relsep::{Budget, Classifier, Stop};
 
 use crate::args::{Global, Reading};
@@ -107,7 +107,10 @@ pub(crate) fn read_model(path: &Path) -> Result<Model> {
 
 /// The scorecards of a model, for a `command` that needs queries.
 pub(crate) fn classifier<'a>(model: &'a Model, command: &str) -> Result<&'a Classifier> {
-    model.classifier().with_context(|| {
-        format!("`{command}` needs a model made of queries, and this one is not; use `predict`")
-    })
+    let kind = match model.predictor() {
+        Predictor::Scorecard(classifier) => return Ok(classifier),
+        Predictor::Implicit(classifier) => classifier.to_string(),
+        _ => "not".into(),
+    };
+    bail!("`{command}` needs a model made of queries, and this one is {kind}; use `predict`")
 }

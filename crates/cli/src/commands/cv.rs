@@ -36,7 +36,9 @@ pub(crate) struct Cv {
 
 impl Cv {
     pub(super) fn run(self, cx: &Context) -> Result<Outcome> {
-        output::check_apart(self.predictions.as_deref(), &[&self.search.data])?;
+        let mut inputs = self.search.inputs();
+        inputs.extend(self.folds_file.as_deref());
+        output::check_apart(self.predictions.as_deref(), &inputs)?;
         let data = self.search.load(cx)?;
         let (db, examples) = (data.database(), data.training_examples()?);
         let folds = match (&self.folds_file, self.folds) {

@@ -26,8 +26,8 @@ pub(crate) struct Fit {
 
 impl Fit {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
-        output::check_apart(self.output.as_deref(), &[&self.search.data])?;
-        output::check_apart(self.report.as_deref(), &[&self.search.data])?;
+        output::check_apart(self.output.as_deref(), &self.search.inputs())?;
+        output::check_apart(self.report.as_deref(), &self.search.inputs())?;
         let data = self.search.load(cx)?;
         let (db, examples) = (data.database(), data.training_examples()?);
         let fit = scorecard::fit(db, examples, &self.search.options(), &cx.budget())?;
@@ -97,6 +97,7 @@ fn as_json(fit: &scorecard::Fit, schema: &Schema, examples: &Examples) -> Value 
                 "covers": covers,
             })
         });
+    let scores = |v: &scorecard::Validation| json!({ "accuracy": v.accuracy, "auc": v.auc });
     let thresholds = owners().map(|(card, class)| (class.clone(), json!(card.threshold)));
     json!({
         "classes": classes,
@@ -104,7 +105,7 @@ fn as_json(fit: &scorecard::Fit, schema: &Schema, examples: &Examples) -> Value 
         "features": features.collect::<Value>(),
         "thresholds": thresholds.collect::<Value>(),
         "train_accuracy": fit.train_accuracy,
-        "validation": fit.validation.as_ref().map(|v| json!({ "accuracy": v.accuracy, "auc": v.auc })),
+        "validation": fit.validation.as_ref().map(scores),
         "stopped": fit.stopped,
     })
 }

@@ -1,6 +1,8 @@
 //! The commands of the main job: look at the data, fit a scorecard, and apply it.
 
+mod apply;
 mod cv;
+mod features;
 mod fit;
 mod inspect;
 mod pack;
@@ -42,7 +44,7 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   relsep features model.json tables/ -o features.csv
   relsep features model.json tables/ -o features.parquet")]
-    Features(predict::Features),
+    Features(features::Features),
     /// Save the data as an indexed snapshot, which every command reads much sooner
     #[command(after_help = "Examples:
   relsep pack tables/ --target customer.churned -o shop.relsep

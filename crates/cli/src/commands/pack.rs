@@ -26,7 +26,8 @@ pub(crate) struct Pack {
 
 impl Pack {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
-        output::check_apart(Some(&self.output), &[&self.data])?;
+        let inputs: Vec<_> = self.task.files().chain([&*self.data]).collect();
+        output::check_apart(Some(&self.output), &inputs)?;
         let data = relsep::io::pack(&self.data, &self.task.sampled(&self.sampling), &self.output)?;
         data.warnings().iter().for_each(|text| cx.warn(text));
         let summary = inspect::summary(&data);

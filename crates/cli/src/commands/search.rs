@@ -1,6 +1,6 @@
 //! What `fit` and `cv` share: their options, and the account of what they learn from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum, value_parser};
@@ -18,14 +18,16 @@ use crate::text::{counted, grouped, visible};
 #[command(about = None, long_about = None)]
 pub(super) struct Search {
     #[arg(help = DATA)]
-    pub(super) data: PathBuf,
+    data: PathBuf,
     #[command(flatten)]
     task: Task,
     /// The most features, for each class if there are more than two; validation may choose fewer
-    #[arg(long, value_name = "L", help_heading = "Search", default_value_t = 20, value_parser = value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "L", help_heading = "Search", default_value_t = 20)]
+    #[arg(value_parser = value_parser!(u16).range(1..=1000))]
     max_features: u16,
     /// The most joins and conditions in one feature
-    #[arg(long, value_name = "M", help_heading = "Search", value_parser = value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "M", help_heading = "Search")]
+    #[arg(value_parser = value_parser!(u16).range(1..=1000))]
     max_atoms: Option<u16>,
     /// The richest kind of feature; each contains those before it
     #[arg(
@@ -56,6 +58,11 @@ impl Search {
             data.leaks().iter().for_each(|leak| cx.warn(leak));
         }
         Ok(data)
+    }
+
+    /// The files that no output may replace.
+    pub(super) fn inputs(&self) -> Vec<&Path> {
+        self.task.files().chain([&*self.data]).collect()
     }
 
     pub(super) fn options(&self) -> Options {
