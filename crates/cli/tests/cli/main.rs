@@ -1,0 +1,20 @@
+//! Runs of the real binary on scratch files.
+
+mod commands;
+mod facts;
+mod failures;
+mod files;
+mod formats;
+mod keys;
+mod labels;
+mod limits;
+#[cfg(feature = "parquet")]
+mod parquet;
+#[cfg(all(feature = "postgres", unix))]
+mod postgres;
+mod prediction;
+mod sample;
+mod snapshots;
+mod sqlite;
+mod support;
+mod times;

@@ -1,0 +1,54 @@
+//! Parquet tables. pyarrow wrote those under `tests/data/types`; see `make.py` there.
+
+use crate::support::{Scratch, TARGET, column, mentions};
+
+#[test]
+fn each_type_reads_as_its_text_does() {
+    let dir = Scratch::new();
+    dir.fetch("types");
+    let model = dir.model("types/csv --target thing.label");
+    for source in ["parquet", "parts"] {
+        let source = format!("types/{source}");
+        assert_eq!(dir.model(&format!("{source} --target thing.label")), model);
+        assert_eq!(dir.values(&source), dir.values("types/csv"));
+    }
+    mentions(
+        &dir.ok("inspect types/parquet").err,
+        &["thing.tags holds lists"],
+    );
+}
+
+#[test]
+fn features_are_written_as_parquet() {
+    let dir = Scratch::with_shop();
+    dir.model(&format!("shop {TARGET}"));
+    dir.ok("features model.json shop -o f.parquet");
+    let ones = column(&dir.ok("features model.json shop").out, 1)
+        .iter()
+        .filter(|bit| **bit == "1")
+        .count();
+    let classes = &dir.json("inspect f.parquet --target f.feature_1")["classes"];
+    assert_eq!(
+        [&classes[0]["examples"], &classes[1]["examples"]],
+        [120 - ones, ones]
+    );
+}
+
+#[test]
+fn a_truncated_or_damaged_file_never_panics() {
+    let dir = Scratch::new();
+    let whole = std::fs::read(crate::support::kept("types/parquet/thing.parquet")).unwrap();
+    dir.write("t/thing.parquet", &whole[..whole.len() - 9]);
+    dir.run("inspect t")
+        .refused(&["thing.parquet", "cut short"]);
+    for at in (4..whole.len()).step_by(whole.len() / 60) {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 0x55;
+        dir.write("t/thing.parquet", flipped);
+        let run = dir.run("inspect t");
+        assert!(
+            matches!(run.code, Some(0 | 2)) && !run.err.contains("panicked"),
+            "byte {at}: {run:?}"
+        );
+    }
+}

@@ -1,0 +1,116 @@
+//! `--sample`.
+
+use crate::support::{SHOP, Scratch, TARGET, column, mentions};
+
+/// A shop that is too large to be read whole. A customer has left if they bought a toy, and toys
+/// are told by a table two joins away. The same SQL runs on SQLite and PostgreSQL.
+pub(crate) const LARGE: &str = r#"
+    CREATE TABLE product (product_id integer PRIMARY KEY, kind text);
+    CREATE TABLE customer (customer_id text PRIMARY KEY, "left" text);
+    CREATE TABLE sale (customer_id text REFERENCES customer, product_id integer, amount integer);
+    WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 49)
+    INSERT INTO product SELECT i, CASE WHEN i < 5 THEN 'toy' ELSE 'food' END FROM n;
+    WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 29999)
+    INSERT INTO customer SELECT 'c''"\' || i, CASE WHEN i % 3 = 0 THEN 'yes' ELSE 'no' END FROM n;
+    WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 209999)
+    INSERT INTO sale SELECT 'c''"\' || (i / 7), CASE WHEN i % 21 = 0 THEN i % 5 ELSE 5 + i % 43 END, i % 11 FROM n"#;
+
+/// Checks the cut of the [`LARGE`] shop at `source`, and gives its model.
+pub(crate) fn check_cut(dir: &Scratch, source: &str) -> String {
+    let run = dir.ok(&format!(
+        "pack {source} {TARGET} --sample 300 -o cut.relsep"
+    ));
+    mentions(&run.err, &["sale.product_id is a hub"]);
+    assert_eq!(
+        dir.joins("cut.relsep"),
+        [
+            "sale.customer_id>customer 2100",
+            "sale.product_id>product 2100"
+        ]
+    );
+    mentions(
+        &dir.learns(&format!("{source} {TARGET} --sample 300")),
+        &["kind"],
+    );
+    let model = dir.read("model.json");
+    assert_eq!(dir.model("cut.relsep"), model);
+
+    // Each feature has the same value on the cut as on the whole.
+    let whole = dir.ok(&format!("features model.json {source}")).out;
+    let whole: std::collections::BTreeSet<_> = whole.lines().collect();
+    assert!(
+        dir.ok("features model.json cut.relsep")
+            .out
+            .lines()
+            .all(|row| whole.contains(row))
+    );
+    dir.run("fit cut.relsep --target product.kind")
+        .refused(&["another task"]);
+    model
+}
+
+#[test]
+fn a_database_cuts_out_the_neighbourhoods() {
+    let dir = Scratch::new();
+    let connection = rusqlite::Connection::open(dir.path("large.db")).unwrap();
+    connection.execute_batch(LARGE).unwrap();
+    check_cut(&dir, "large.db");
+
+    let friends = "CREATE TABLE friend (a REFERENCES customer, b REFERENCES customer);
+        INSERT INTO friend SELECT x.customer_id, y.customer_id FROM customer x, (VALUES (1), (2), (3))
+        JOIN customer y ON y.rowid = (x.rowid * 7 + column1) % 30000 + 1";
+    connection.execute_batch(friends).unwrap();
+    let run = dir.ok(&format!(
+        "pack large.db {TARGET} --sample 300 -o whole.relsep"
+    ));
+    mentions(&run.err, &["cannot be cut out", "friend.a"]);
+    mentions(&dir.ok("inspect whole.relsep").out, &["300 examples"]);
+}
+
+#[test]
+fn no_feature_crosses_a_hub() {
+    let dir = Scratch::new();
+    // Only the other customers of a branch tell its label, and most of them are not in the cut.
+    let sql = r#"CREATE TABLE branch (branch_id integer PRIMARY KEY);
+        CREATE TABLE customer (customer_id integer PRIMARY KEY, branch_id REFERENCES branch, "left");
+        WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 209999)
+        INSERT INTO customer SELECT i, iif(i % 2, 0, 1 + i % 400), iif(i % 2, 'yes', 'no') FROM n;
+        INSERT INTO branch SELECT DISTINCT branch_id FROM customer"#;
+    let connection = rusqlite::Connection::open(dir.path("t.db")).unwrap();
+    connection
+        .execute_batch(&format!("PRAGMA foreign_keys = off; {sql}"))
+        .unwrap();
+    let fit = dir.json(&format!("fit t.db {TARGET} --sample 900"));
+    let texts = fit["features"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|f| f["text"].as_str().unwrap());
+    assert!(!texts.collect::<String>().contains("customer"), "{fit}");
+}
+
+#[test]
+fn a_schema_file_may_declare_a_hub() {
+    let dir = Scratch::with_shop();
+    let key = r#"{ columns = ["customer_id"], table = "customer", hub = true }"#;
+    dir.write("s.toml", format!("[tables.sale]\nreferences = [{key}]"));
+    let fit = dir.json(&format!("fit shop {TARGET} --schema s.toml"));
+    assert!(!fit["features"].to_string().contains("sale"), "{fit}");
+    dir.ok("inspect shop --schema s.toml -o saved.toml");
+    mentions(&dir.read("saved.toml"), &[key]);
+}
+
+#[test]
+fn the_sample_follows_the_seed_and_not_the_source() {
+    let dir = Scratch::with_shop();
+    dir.to_sqlite("shop", SHOP, "shop.db");
+    let ids = |source: &str, seed: u8| {
+        dir.ok(&format!(
+            "cv {source} {TARGET} --sample 40 --seed {seed} --folds 2 --predictions p.csv"
+        ));
+        column(&dir.read("p.csv"), 0).join(" ")
+    };
+    assert_eq!(ids("shop", 1).split(' ').count(), 40);
+    assert_eq!(ids("shop", 1), ids("shop.db", 1));
+    assert_ne!(ids("shop", 1), ids("shop", 2));
+}
