@@ -23,7 +23,7 @@ const MAX_BYTES: usize = 512 << 20;
 pub struct Selectable(Source);
 
 enum Source {
-    Small(Extensions),
+    Small(Box<Extensions>),
     Closed(Box<Closed>),
 }
 
@@ -52,9 +52,8 @@ impl Selectable {
         if matches!(language, Language::Ghw(_)) {
             options.admit = Some(&is_narrow);
         }
-        Ok(Self(Source::Small(Extensions::new(
-            db, tuples, &options, budget,
-        )?)))
+        let sets = Extensions::new(db, tuples, &options, budget)?;
+        Ok(Self(Source::Small(Box::new(sets))))
     }
 
     /// The sets of all queries of `language`. There can be exponentially many.

@@ -73,10 +73,9 @@ impl<'a> Literals<'a> {
     /// The number of them, given the size of `among`.
     pub(super) fn count(&self, literal: usize, (among, size): (&BitSet, usize)) -> usize {
         let inside = self.sets[literal / 2].count_common(among);
-        if literal % 2 == 0 {
-            inside
-        } else {
-            size - inside
+        match literal % 2 {
+            0 => inside,
+            _ => size - inside,
         }
     }
 

@@ -134,21 +134,20 @@ fn larger_languages_explain_more() {
 #[test]
 fn the_closed_sets_are_those_with_an_explanation() {
     let (mut rng, budget) = (Rng::with_seed(2), Budget::default());
+    let mut options = Options::default();
+    options.polish = 0;
     for round in 0..12 {
         let Task { db, examples } = Task::random(&mut rng, 1 + round % 2);
         let (tuples, language) = (examples.tuples(), ["cq", "ghw:1", "cq"][round % 3]);
-        let sets = Selectable::all(&db, tuples, language.parse().unwrap(), &budget).unwrap();
+        let language = language.parse().unwrap();
+        let sets = Selectable::all(&db, tuples, language, &budget).unwrap();
         for bits in 1..1 << tuples.len() {
             let examples = Examples::binary(tuples.clone(), |i| bits >> i & 1 == 1);
             let listed = (0..sets.len())
                 .filter(|&i| *sets.set(i) == examples.positives())
                 .count();
-            let is_explained = Task {
-                db: db.clone(),
-                examples,
-            }
-            .ask(language)
-            .is_ok();
+            let verdict = explain(&db, &examples, language, &options, &budget).unwrap();
+            let is_explained = matches!(verdict, Verdict::Yes(_));
             assert_eq!(
                 listed,
                 usize::from(is_explained),
