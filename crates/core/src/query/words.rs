@@ -3,7 +3,8 @@
 use super::condition::{duration, number};
 use super::datalog::variable;
 use crate::{
-    Aggregate, Atom, Bound, Condition, Edge, Join, Measure, Query, Schema, Step, Test, Var,
+    Aggregate, Atom, Bound, Condition, Edge, Join, Measure, Query, Reference, Schema, Step, Test,
+    Var,
 };
 
 impl Query {
@@ -29,7 +30,11 @@ impl<'a> Words<'a> {
             return self.with_variables(query);
         }
         let simple = query.atoms.iter().all(|a| matches!(a, Atom::Condition(..)));
-        let clauses: Vec<_> = query.atoms.iter().map(|atom| self.clause(atom)).collect();
+        let clauses: Vec<_> = query
+            .atoms
+            .iter()
+            .filter_map(|atom| self.clause_among(atom, query))
+            .collect();
         clauses.join(if simple { " and " } else { and })
     }
 
@@ -39,6 +44,44 @@ impl<'a> Words<'a> {
             Atom::Relation(name, _) => format!("is in {name}"),
             Atom::Condition(_, condition) => format!("{} {}", condition.column, condition.test),
             Atom::Aggregate(_, aggregate) => self.aggregate(aggregate),
+        }
+    }
+
+    /// The same, but two bounds that leave one count are said once, at the lower.
+    fn clause_among(self, atom: &Atom, query: &Query) -> Option<String> {
+        let Atom::Aggregate(
+            var,
+            own @ Aggregate {
+                measure: Measure::Count,
+                ..
+            },
+        ) = atom
+        else {
+            return Some(self.clause(atom));
+        };
+        let has = |bound| {
+            query.atoms.contains(&Atom::Aggregate(
+                *var,
+                Aggregate {
+                    bound,
+                    ..own.clone()
+                },
+            ))
+        };
+        match own.bound {
+            Bound::Below(count) if has(Bound::AtLeast(count - 1.0)) => None,
+            Bound::AtLeast(count) if has(Bound::Below(count + 1.0)) => {
+                let (count, noun) = (
+                    count.ceil(),
+                    if count.ceil() == 1.0 { " row" } else { " rows" },
+                );
+                Some(format!(
+                    "has exactly {} {}",
+                    number(count),
+                    self.rows(&own.path, noun)
+                ))
+            }
+            _ => Some(self.clause(atom)),
         }
     }
 
@@ -191,7 +234,7 @@ impl<'a> Words<'a> {
                     Test::NotNull => format!("any {column}"),
                     _ => self.clause(atom),
                 }),
-                _ => nested.push(self.clause(atom)),
+                _ => nested.extend(self.clause_among(atom, query)),
             }
         }
         let with = (!conditions.is_empty()).then(|| format!(" with {}", conditions.join(" and ")));
@@ -199,6 +242,13 @@ impl<'a> Words<'a> {
             [] => String::new(),
             [only] if only.starts_with("its ") && !only.contains(['(', ';']) => {
                 format!(" whose {}", &only[4..])
+            }
+            _ if nested.iter().all(|clause| clause.starts_with("has ")) => {
+                let had: Vec<_> = nested.iter().map(|clause| &clause[4..]).collect();
+                match had[..] {
+                    [only] => format!(" having {only}"),
+                    _ => format!(" having ({})", had.join("; and ")),
+                }
             }
             _ => format!(" such that ({})", nested.join("; and ")),
         };
@@ -242,10 +292,25 @@ impl<'a> Words<'a> {
         let ways: Vec<_> = step.edges.iter().map(|edge| self.way(edge)).collect();
         match &step.edges[..] {
             [a, b] if a.relation == b.relation && (a.from, a.to) == (b.to, b.from) => {
-                format!("{to}{noun} (by {}, either way)", a.relation)
+                format!("{to}{noun} via {} either way", a.relation)
+            }
+            [edge] if self.is_bond(edge) => {
+                let reversed = if edge.from == 0 { "" } else { " reversed" };
+                format!("{to}{noun} via {}{reversed}", edge.relation)
             }
             _ => format!("{to}{noun} ({})", ways.join(" or ")),
         }
+    }
+
+    /// Whether it is a link whose two ends are only numbered, so that their names say nothing.
+    fn is_bond(self, edge: &Edge) -> bool {
+        let stem = |end: &Reference| {
+            end.columns
+                .concat()
+                .replace(|c: char| c.is_ascii_digit(), "")
+        };
+        matches!(self.0.join(&edge.relation), Some(Join::Link(table))
+            if matches!(&table.references[..], [a, b] if stem(a) == stem(b)))
     }
 
     fn way(self, edge: &Edge) -> String {
@@ -258,5 +323,36 @@ impl<'a> Words<'a> {
             }
             _ => format!("by {}", edge.relation),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Table;
+
+    #[test]
+    fn neighbours_read_plainly() {
+        let mut bond = Table::new("bond");
+        bond.link = true;
+        bond.references = ["atom1", "atom2"]
+            .map(|end| Reference::new(vec![end.into()], "atom"))
+            .into();
+        let schema = Schema {
+            tables: vec![Table::new("atom"), bond],
+            ..Schema::default()
+        };
+        let count = |from: usize, filter: &[Atom], bound| {
+            let mut step = Step::new(vec![Edge::new("bond", 2, from, 1 - from)]);
+            step.filter = (!filter.is_empty()).then(|| Query::unary(filter.to_vec()));
+            Atom::Aggregate(0, Aggregate::new(vec![step], Measure::Count, bound))
+        };
+        let two = [Bound::Below(3.0), Bound::AtLeast(2.0)].map(|bound| count(0, &[], bound));
+        let query = Query::unary(vec![count(1, &two, Bound::AtLeast(1.0)), two[0].clone()]);
+        assert_eq!(
+            query.describe(&schema),
+            "has some atom row via bond reversed having exactly 2 atom rows via bond; \
+             and has fewer than 3 atom rows via bond"
+        );
     }
 }
