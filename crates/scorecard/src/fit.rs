@@ -87,27 +87,26 @@ pub(crate) fn fit_in_turn(
         learnt.targets.clear();
     }
     let trial = learnt.curve.get(learnt.stage);
-    let query = |rule: &Rule| {
+    let whole = sample.len() == examples.len();
+    let labelled = if whole { &sample } else { examples };
+    let feature = |rule: &Rule| {
         let rule = rule.rarer_side(sample.len(), learnt.exact);
-        rule.query(examples.tuples().arity())
+        let query = rule.query(examples.tuples().arity());
+        // The search rounds numbers, so prediction has the last word on rows near a threshold.
+        let rows = match whole && rule.is_discrete() {
+            true => rule.rows(sample.len()),
+            false => query.evaluate(db, labelled.tuples())?,
+        };
+        Ok((query, rows))
     };
-    let queries = learnt
+    let card = |rules: &Vec<Rule>| rules.par_iter().with_max_len(1).map(feature).collect();
+    let cards = learnt
         .rules
-        .iter()
-        .map(|card| card.iter().map(query).collect());
-    let labelled = if learnt.targets.is_empty() {
-        examples
-    } else {
-        &sample
-    };
-
-    let weighed = weigh(
-        db,
-        labelled,
-        queries.collect(),
-        &learnt.targets,
-        learnt.trust,
-    )?;
+        .par_iter()
+        .map(card)
+        .collect::<Result<_, Error>>()?;
+    tracing::debug!("evaluated the features");
+    let weighed = weigh(labelled, cards, &learnt.targets, learnt.trust)?;
     tracing::debug!("weighed the features");
     Ok(Fit {
         validation: trial.map(|trial| learnt.trials.validation(trial, &indices)),
@@ -143,24 +142,14 @@ fn check(db: &Database, examples: &Examples) -> Result<(), Error> {
     Err(Error::Examples(fault))
 }
 
-/// Evaluates the queries as prediction will, and gives them their points.
+/// Gives each scorecard's queries, which come with the examples that they are true of, their points.
 fn weigh(
-    db: &Database,
     examples: &Examples,
-    queries: Vec<Vec<Query>>,
+    cards: Vec<(Vec<Query>, Vec<BitSet>)>,
     targets: &[Targets],
     trust: f64,
 ) -> Result<Fit, Error> {
-    let truth = |card: &Vec<Query>| -> Result<Vec<BitSet>, Error> {
-        card.par_iter()
-            .map(|query| query.evaluate(db, examples.tuples()))
-            .collect()
-    };
-    let truths = queries
-        .par_iter()
-        .map(truth)
-        .collect::<Result<Vec<_>, _>>()?;
-    tracing::debug!("evaluated the features");
+    let (queries, truths): (Vec<_>, Vec<_>) = cards.into_iter().unzip();
     let features: Vec<&[BitSet]> = truths.iter().map(Vec::as_slice).collect();
     let points = points::assign(&folds::classes(examples), &features, targets, trust);
 

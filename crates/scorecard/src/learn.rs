@@ -53,11 +53,12 @@ impl<'a> Learner<'a> {
             search::search(&space, &classes, train, &schedule, (budget, progress))
         };
         let progress = Progress::new(turn, schedule.len() * held_out.len().max(1));
-        let trials = self.trials(|train| search(train, &progress));
+        let mut trials = self.trials(|train| search(train, &progress));
         tracing::debug!(searches = held_out.len(), "searched");
 
         // Clean labels need no smoothing, and every example then helps to pin the rule down.
-        if held_out.is_empty() || trials.folds.iter().any(|fold| fold.1.exact) {
+        let clean = budget.check().is_ok() && trials.folds.iter().any(|fold| fold.1.exact);
+        if held_out.is_empty() || clean {
             let silent = Progress::silent();
             let progress = if held_out.is_empty() {
                 &progress
@@ -71,6 +72,16 @@ impl<'a> Learner<'a> {
                     .flatten()
                     .unwrap_or_else(|| Learnt::of(&whole, trials));
             }
+        }
+        if budget.check().is_err() {
+            // Searches that had hardly begun would only dilute the others.
+            let longest = trials
+                .folds
+                .iter()
+                .fold(0, |most, fold| fold.1.stages.len().max(most));
+            trials
+                .folds
+                .retain(|fold| 2 * fold.1.stages.len() > longest);
         }
         let curve = trials.curve();
         let (stage, widest) = trials.size(&curve);

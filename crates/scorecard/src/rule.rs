@@ -56,17 +56,18 @@ impl Literal {
             (Cells::Ordered { bins, .. }, Split::Below(cut)) => {
                 BitSet::from_bytes(bins, 1..=cut + 1)
             }
-            (Cells::Category { codes, names }, split) => {
-                let mut passes = vec![matches!(split, Split::Not(_)); names.len() + 1];
-                passes[0] = false;
-                match split {
-                    Split::In(listed) => listed.iter().for_each(|&c| passes[c as usize] = true),
-                    Split::Not(code) => passes[*code as usize] = false,
-                    _ => unreachable!("a category has no cuts"),
-                }
-                BitSet::from_fn(codes.len(), |row| passes[codes[row] as usize])
+            (Cells::Category { codes, .. }, Split::Not(other)) => {
+                with_codes(codes, |code| code != 0 && code != *other)
             }
-            _ => unreachable!("an ordered column has no categories"),
+            (Cells::Category { codes, names }, Split::In(listed)) => match listed[..] {
+                [only] => with_codes(codes, |code| code == only),
+                _ => {
+                    let mut passes = vec![false; names.len() + 1];
+                    listed.iter().for_each(|&code| passes[code as usize] = true);
+                    with_codes(codes, |code| passes[code as usize])
+                }
+            },
+            _ => unreachable!("a test fits the kind of its column"),
         }
     }
 
@@ -176,6 +177,12 @@ impl Literal {
     }
 }
 
+/// The rows whose code passes, by way of bytes, as that vectorises.
+fn with_codes(codes: &[u32], passes: impl Fn(u32) -> bool) -> BitSet {
+    let flags: Vec<u8> = codes.iter().map(|&code| u8::from(passes(code))).collect();
+    BitSet::from_bytes(&flags, 1..=1)
+}
+
 /// Adds a test on the one row that `steps` lead to, sharing the joins with other tests on it.
 fn nest(atoms: &mut Vec<Atom>, var: Var, steps: &[Step], test: impl FnOnce(Var) -> Atom) {
     if steps.is_empty() {
@@ -274,6 +281,22 @@ impl Rule {
         turned
             .filter(rarer)
             .map_or_else(|| self.clone(), |other| Self(vec![other]))
+    }
+
+    /// Whether it compares no rounded number, so that its [`rows`](Self::rows) are exactly its query's.
+    pub(crate) fn is_discrete(&self) -> bool {
+        self.0.iter().all(
+            |Literal { column, .. }| match (&column.source, &column.cells) {
+                (Source::Count(filter), Cells::Ordered { cuts, .. }) => {
+                    filter.is_discrete()
+                        && cuts
+                            .iter()
+                            .all(|&cut| cut < f64::from(1 << f32::MANTISSA_DIGITS))
+                }
+                (Source::Missing(..) | Source::Member(_) | Source::Clause(_), _) => true,
+                (_, cells) => matches!(cells, Cells::Category { .. }),
+            },
+        )
     }
 
     /// At least the size of its query, where joins to one row may be shared.

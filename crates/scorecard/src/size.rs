@@ -1,9 +1,11 @@
 //! Choosing the number of features, and how far to trust the weights, from held-out scores.
 
+use hashbrown::HashSet;
 use relsep_core::{BitSet, Examples, Prediction};
 
 use crate::metrics::{auc, mean};
-use crate::search::{Choice, Outcome};
+use crate::rule::Rule;
+use crate::search::{Choice, Outcome, Stage};
 use crate::{HeldOut, SizeScore, Validation};
 
 /// How far the training loss flatters a scorecard, as a multiple of its charges.
@@ -239,8 +241,27 @@ impl Trials<'_> {
             -chance.unwrap_or(0.0).max(1e-12).ln()
         };
         let held_out = self.folds.iter().flat_map(|fold| fold.0.iter());
-        let charged = mean(held_out.map(loss)).unwrap_or(f64::MAX)
-            + choice.charge / self.examples.len() as f64;
+        let charge = if self.all_began_with(choice) {
+            -SLACK / 2.0
+        } else {
+            choice.charge
+        };
+        let charged =
+            mean(held_out.map(loss)).unwrap_or(f64::MAX) + charge / self.examples.len() as f64;
         curve.iter().all(|trial| charged < trial.score.log_loss)
+    }
+
+    /// Whether each search had just these features at some stage. They then owe nothing to the
+    /// labels that it held out, and so need not pay.
+    fn all_began_with(&self, choice: &Choice) -> bool {
+        let rows = |cards: &[Vec<Rule>]| -> HashSet<BitSet> {
+            let rules = cards.iter().flatten();
+            rules.map(|rule| rule.rows(self.examples.len())).collect()
+        };
+        let (own, count) = (rows(&choice.rules), choice.rules.iter().flatten().count());
+        let same = |stage: &Stage| {
+            stage.rules.iter().flatten().count() == count && rows(&stage.rules) == own
+        };
+        count > 0 && self.folds.iter().all(|fold| fold.1.stages.iter().any(same))
     }
 }

@@ -111,6 +111,44 @@ impl Test {
         }
     }
 
+    /// Keeps the colours that pass. A neighbour that many of them share is tested once.
+    fn retain(&self, colouring: &Colouring, colours: &mut Vec<u32>) {
+        match (self, &colouring.below) {
+            (Self::AtLeast(count, inner), Some((_, below)))
+                if colours.len() > 8 && !inner.0.is_empty() =>
+            {
+                let (mut fits, mut near) = (vec![false; below.len()], Vec::new());
+                for &colour in colours.iter() {
+                    near.extend_from_slice(colouring.neighbours(colour));
+                }
+                keep(&mut near, |other| {
+                    !std::mem::replace(&mut fits[other as usize], true)
+                });
+                fits.fill(false);
+                inner
+                    .0
+                    .iter()
+                    .for_each(|test| test.retain(below, &mut near));
+                near.iter().for_each(|&other| fits[other as usize] = true);
+                keep(colours, |colour| {
+                    let near = colouring.neighbours(colour).iter();
+                    near.map(|&other| usize::from(fits[other as usize]))
+                        .sum::<usize>()
+                        >= *count
+                });
+            }
+            (Self::AtLeast(count, inner), _) if inner.0.is_empty() => {
+                keep(colours, |colour| {
+                    colouring.neighbours(colour).len() >= *count
+                });
+            }
+            (Self::Code(at, code), _) => {
+                keep(colours, |colour| colouring.code(colour, *at) == *code)
+            }
+            _ => keep(colours, |colour| self.holds(colouring, colour)),
+        }
+    }
+
     fn size(&self) -> usize {
         match self {
             Self::AtLeast(_, inner) => 1 + inner.0.iter().map(Self::size).sum::<usize>(),
@@ -208,16 +246,19 @@ impl<'a> Miner<'a> {
             // The colours that pass the tests before each one.
             let mut passing = vec![(0..colouring.len() as u32).collect::<Vec<_>>()];
             for test in &motif.0[..motif.0.len().saturating_sub(1)] {
-                let before = passing[passing.len() - 1].iter().copied();
-                passing.push(before.filter(|&c| test.holds(colouring, c)).collect());
+                let mut left = passing[passing.len() - 1].clone();
+                test.retain(colouring, &mut left);
+                passing.push(left);
             }
             for (at, mut others) in passing.into_iter().take(motif.0.len()).enumerate().rev() {
-                others.retain(|&c| motif.0[at + 1..].iter().all(|t| t.holds(colouring, c)));
+                (motif.0[at + 1..].iter()).for_each(|test| test.retain(colouring, &mut others));
                 let mut index = 0;
                 while index < motif.0[at].size() {
                     let weaker = index.checked_sub(1).and_then(|i| motif.0[at].without(i));
-                    let fits = |&c: &u32| weaker.as_ref().is_none_or(|t| t.holds(colouring, c));
-                    let wider: Vec<u32> = others.iter().copied().filter(fits).collect();
+                    let mut wider = others.clone();
+                    weaker
+                        .iter()
+                        .for_each(|test| test.retain(colouring, &mut wider));
                     let same = wider.len() == colours.len();
                     let after = if same {
                         gain
@@ -284,6 +325,17 @@ impl<'a> Miner<'a> {
         }
         best
     }
+}
+
+/// [`Vec::retain`] without the branch, which would be mispredicted half the time.
+#[inline]
+fn keep(colours: &mut Vec<u32>, mut passes: impl FnMut(u32) -> bool) {
+    let mut kept = 0;
+    for at in 0..colours.len() {
+        colours[kept] = colours[at];
+        kept += usize::from(passes(colours[at]));
+    }
+    colours.truncate(kept);
 }
 
 fn add(sum: [f32; 2], pull: &[f32; 2]) -> [f32; 2] {

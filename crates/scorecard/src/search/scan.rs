@@ -240,7 +240,7 @@ mod tests {
                 let rows = Literal::new(&column, split)
                     .rows()
                     .intersection(&parents[parent]);
-                let all = if parent % 2 == 0 {
+                let all = if parent.is_multiple_of(2) {
                     parents[parent].clone()
                 } else {
                     BitSet::full(len)

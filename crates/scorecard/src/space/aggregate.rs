@@ -15,28 +15,51 @@ use crate::rule::Rule;
 
 /// The filters that one pass over a route counts for.
 pub(crate) const LANES: usize = 16;
+/// The rows whose counts are turned from lanes into columns at a time, within the cache.
+const BLOCK: usize = 64;
 
 /// Which columns to make of the counts of a filter.
 #[derive(Clone, Copy)]
-pub(crate) struct Wanted {
+pub(crate) struct Wanted<'a> {
     pub(crate) kinds: Kinds,
     pub(crate) shares: bool,
     /// Just this window, or all.
     pub(crate) window: Option<usize>,
+    /// For recency, the column that dates the rows at the end, and the cutoffs.
+    pub(crate) recency: Option<(&'a str, &'a [Time])>,
+}
+
+/// For each row, whether it is in each of up to [`LANES`] sets.
+#[multiversion(targets("x86_64+avx2"))]
+fn transpose(filters: &[(Rule, BitSet)]) -> Vec<[u8; LANES]> {
+    let mut bytes = vec![[0u8; LANES]; 8 * filters[0].1.words().len()];
+    for (lane, (_, rows)) in filters.iter().enumerate() {
+        for (bytes, word) in bytes.chunks_exact_mut(8).zip(rows.words()) {
+            (bytes.iter_mut().zip(word.to_le_bytes())).for_each(|(lanes, byte)| lanes[lane] = byte);
+        }
+    }
+    let spread = |lanes: [u8; LANES]| -> [[u8; LANES]; 8] {
+        let (lanes, ones) = (u128::from_le_bytes(lanes), u128::MAX / 255);
+        std::array::from_fn(|bit| (lanes >> bit & ones).to_le_bytes())
+    };
+    Vec::from_iter(bytes.into_iter().map(spread)).into_flattened()
 }
 
 /// For each lane, the number of flagged targets before each mark.
 #[multiversion(targets("x86_64+avx2"))]
 fn running_counts(route: &Route, flags: &[[u8; LANES]]) -> Vec<[u32; LANES]> {
-    let mut running = [0; LANES];
+    let mut running = [0u32; LANES];
     let mut counts = Vec::with_capacity(route.marks.len());
     counts.push(running);
     for segment in route.segments() {
-        for &target in &route.targets[segment] {
-            let flags = &flags[target as usize];
-            for lane in 0..LANES {
-                running[lane] += u32::from(flags[lane]);
+        // So few that they can be counted in bytes.
+        for targets in route.targets[segment].chunks(u8::MAX.into()) {
+            let mut few = [0u8; LANES];
+            for &target in targets {
+                let flags = &flags[target as usize];
+                few = std::array::from_fn(|lane| few[lane].wrapping_add(flags[lane]));
             }
+            running = std::array::from_fn(|lane| running[lane].wrapping_add(few[lane].into()));
         }
         counts.push(running);
     }
@@ -44,21 +67,24 @@ fn running_counts(route: &Route, flags: &[[u8; LANES]]) -> Vec<[u32; LANES]> {
 }
 
 impl Route {
-    /// Count and share columns for up to [`LANES`] filters, each with the end rows that pass it.
+    /// Count, share and recency columns for up to [`LANES`] filters, each with the end rows that pass it.
     pub(crate) fn count_columns(&self, filters: &[(Rule, BitSet)], wanted: Wanted) -> Vec<Column> {
-        let mut flags = vec![[0; LANES]; filters[0].1.universe()];
-        for (lane, (_, rows)) in filters.iter().enumerate() {
-            rows.iter().for_each(|row| flags[row][lane] = 1);
-        }
-        let running = running_counts(self, &flags);
+        let running = running_counts(self, &transpose(filters));
         let mut columns = Vec::new();
         let mut lanes = vec![vec![0f32; self.len()]; filters.len()];
+        let mut differences = [[0f32; LANES]; BLOCK];
         let chosen = |(at, _): &(usize, _)| wanted.window.is_none_or(|window| window == *at);
         for (_, window) in self.windows.iter().enumerate().filter(chosen) {
-            for (row, span) in window.spans.iter().enumerate() {
-                let (before, after) = (&running[span[0] as usize], &running[span[1] as usize]);
+            for (start, spans) in (0..).step_by(BLOCK).zip(window.spans.chunks(BLOCK)) {
+                for (counts, span) in differences.iter_mut().zip(spans) {
+                    let (before, after) = (&running[span[0] as usize], &running[span[1] as usize]);
+                    *counts = std::array::from_fn(|lane| {
+                        after[lane].wrapping_sub(before[lane]) as i32 as f32
+                    });
+                }
                 for (lane, counts) in lanes.iter_mut().enumerate() {
-                    counts[row] = (after[lane] - before[lane]) as f32;
+                    let counts = counts[start..].iter_mut().zip(&differences);
+                    counts.for_each(|(count, all)| *count = all[lane % LANES]);
                 }
             }
             let sizes: Vec<f32> = window.spans.iter().map(|&s| self.size(s) as f32).collect();
@@ -79,6 +105,18 @@ impl Route {
                     let cells = Cells::ordered(counts, Unit::Plain);
                     columns.extend(column(Source::Share(rule.clone()), cells));
                 }
+            }
+        }
+        if let Some((time, cutoffs)) = wanted.recency {
+            for (lane, (rule, rows)) in filters.iter().enumerate() {
+                let ages = self.ages(rows, running.iter().map(|counts| counts[lane]), cutoffs);
+                let source = Source::Recency(time.into(), rule.clone());
+                columns.extend(Column::new(
+                    &self.path,
+                    None,
+                    source,
+                    Cells::ordered(&ages, Unit::Duration),
+                ));
             }
         }
         columns
@@ -168,32 +206,30 @@ impl Route {
         greatest
     }
 
-    /// The time from the latest row that passes a filter, dated by `column`, to each cutoff.
-    pub(crate) fn recency_column(
+    /// The time from the latest of `rows` to each cutoff. `running` counts those before each mark.
+    fn ages(
         &self,
-        (rule, rows): &(Rule, BitSet),
-        column: &str,
+        rows: &BitSet,
+        mut running: impl Iterator<Item = u32>,
         cutoffs: &[Time],
-    ) -> Option<Column> {
+    ) -> Vec<f32> {
         // One past the last passing target before each mark.
-        let mut latest = vec![0];
-        for mut segment in self.segments() {
-            let found = segment.rfind(|&at| rows.contains(self.targets[at] as usize));
-            latest.push(found.map_or(latest[latest.len() - 1], |at| at + 1));
+        let (mut latest, mut last, mut before) =
+            (Vec::with_capacity(self.marks.len()), 0, running.next());
+        latest.push(0);
+        for (mut segment, count) in self.segments().zip(running) {
+            if before.replace(count) != Some(count) {
+                let found = segment.rfind(|&at| rows.contains(self.targets[at] as usize));
+                last = found.map_or(last, |at| at as u32 + 1);
+            }
+            latest.push(last);
         }
         let age = |(span, &cutoff): (&[u32; 2], _)| match latest[span[1] as usize] {
-            end if end > self.marks[span[0] as usize] as usize => {
-                age(self.times[end - 1] as f64, cutoff)
+            end if end > self.marks[span[0] as usize] => {
+                age(self.times[end as usize - 1] as f64, cutoff)
             }
             _ => f32::NAN,
         };
-        let ages: Vec<f32> = self.windows[0].spans.iter().zip(cutoffs).map(age).collect();
-        let source = Source::Recency(column.into(), rule.clone());
-        Column::new(
-            &self.path,
-            None,
-            source,
-            Cells::ordered(&ages, Unit::Duration),
-        )
+        self.windows[0].spans.iter().zip(cutoffs).map(age).collect()
     }
 }

@@ -121,7 +121,11 @@ impl Space<'_> {
         is_root: bool,
         window: Option<usize>,
     ) -> Vec<Column> {
+        let ends_dated = route.path.dated.map(|at| at + 1) == Some(route.path.steps.len());
+        let ages = ends_dated && self.kinds == Kinds::Aggregate;
+        let time = self.nodes[route.end].time.filter(|_| ages);
         let wanted = Wanted {
+            recency: time.map(|time| (time, &self.cutoffs[..])),
             // A query can only say of a cycle that it has a match.
             kinds: if route.path.cycle.is_some() {
                 Kinds::Exists
@@ -132,14 +136,6 @@ impl Space<'_> {
             window,
         };
         let mut columns = route.count_columns(filters, wanted);
-        let ends_dated = route.path.dated.map(|at| at + 1) == Some(route.path.steps.len());
-        if let Some(time) = self.nodes[route.end].time
-            && ends_dated
-            && self.kinds == Kinds::Aggregate
-        {
-            let recency = |filter| route.recency_column(filter, time, &self.cutoffs);
-            columns.extend(filters.iter().filter_map(recency));
-        }
         columns.retain(|column| column.atoms <= self.max_atoms);
         columns
     }

@@ -46,7 +46,7 @@ fn check(name: &str, data: &(Database, Tuples), truth: &[bool], parts: usize) {
     let clean = recover(name, data, truth, 0.0);
     let noisy = recover(name, data, truth, 0.15);
     assert!(clean.agreement > 0.98 && clean.features <= parts + 1);
-    assert!(noisy.agreement > 0.95 && noisy.miscalibration < 0.13 && noisy.features <= parts + 4);
+    assert!(noisy.agreement > 0.95 && noisy.miscalibration < 0.1 && noisy.features <= parts + 4);
 }
 
 fn in_shop(name: &str, parts: usize, rule: fn(&Customer) -> bool) {
@@ -122,7 +122,7 @@ fn a_motif() {
 
 #[test]
 fn a_cycle() {
-    let scenes = scenes(300 + UNSEEN, 8);
+    let scenes = scenes(1000 + UNSEEN, 8);
     let fits = |pieces: &Vec<Piece>| {
         let beside = |red: &Piece| {
             pieces
@@ -134,12 +134,13 @@ fn a_cycle() {
             .any(|piece| piece.colour == 0 && beside(piece))
     };
     let truth: Vec<bool> = scenes.iter().map(fits).collect();
-    check(
+    let (name, (db, all)) = (
         "A red and a green piece in one column",
-        &scene_facts(&scenes),
-        &truth,
-        1,
+        scene_facts(&scenes),
     );
+    let few = (db.clone(), all.select(700..truth.len()));
+    check(name, &(db, all), &truth, 1);
+    assert!(recover(name, &few, &truth[700..], 0.15).agreement > 0.9);
 }
 
 #[test]

@@ -8,20 +8,26 @@ use relsep_core::{
 
 pub(super) const DAY: Time = 86_400_000;
 
-/// A table with its rows.
-struct Draft(Table, Rows);
+struct Draft {
+    table: Table,
+    len: usize,
+    values: Vec<Values>,
+    parents: Vec<Vec<u32>>,
+}
 
 impl Draft {
     fn new(name: &str, len: usize) -> Self {
-        Self(
-            Table::new(name),
-            Rows::new((0..len as i64).collect(), Vec::new(), Vec::new()),
-        )
+        Self {
+            table: Table::new(name),
+            len,
+            values: Vec::new(),
+            parents: Vec::new(),
+        }
     }
 
     fn with(mut self, name: &str, values: Values) -> Self {
-        self.0.columns.push(Column::new(name, values.kind()));
-        self.1.values.push(values);
+        self.table.columns.push(Column::new(name, values.kind()));
+        self.values.push(values);
         self
     }
 
@@ -41,15 +47,15 @@ impl Draft {
     }
 
     fn dated(mut self, times: impl Iterator<Item = Time>) -> Self {
-        self.0.time = Some("date".into());
+        self.table.time = Some("date".into());
         self.with("date", Values::Time(times.collect()))
     }
 
     fn refers(mut self, column: &str, table: &str, parents: impl Iterator<Item = u32>) -> Self {
-        self.0
+        self.table
             .references
             .push(Reference::new(vec![column.into()], table));
-        self.1.parents.push(parents.collect());
+        self.parents.push(parents.collect());
         self
     }
 }
@@ -57,14 +63,15 @@ impl Draft {
 /// The database, and the rows of its first table.
 fn assemble(drafts: Vec<Draft>, cutoff: Option<&str>) -> (Database, Tuples) {
     let (mut schema, mut rows) = (Schema::default(), Vec::new());
-    schema.entities = vec![drafts[0].0.name.clone()];
+    schema.entities = vec![drafts[0].table.name.clone()];
     schema.cutoff = cutoff.map(|column| ColumnName {
-        table: drafts[0].0.name.clone(),
+        table: drafts[0].table.name.clone(),
         column: column.into(),
     });
     for draft in drafts {
-        schema.tables.push(draft.0);
-        rows.push(draft.1);
+        schema.tables.push(draft.table);
+        let ids = (0..draft.len as i64).collect();
+        rows.push(Rows::new(ids, draft.values, draft.parents));
     }
     let db = Database::from_tables(schema, rows).unwrap();
     let entities = Tuples::new(1, db.sorts()[0].elements().collect());
