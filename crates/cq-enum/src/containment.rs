@@ -9,7 +9,7 @@ use crate::body::{Body, Literal};
 
 /// Whether, in every database, each tuple that `specific` selects is one that `general` selects.
 ///
-/// Here and in [`core`] and [`canonical_form`], a condition or aggregate is a unary relation of
+/// Here and in [`core()`] and [`canonical_form`], a condition or aggregate is a unary relation of
 /// its own: that `x >= 5` implies `x >= 3` is not seen.
 pub fn is_contained(specific: &Query, general: &Query, budget: &Budget) -> Result<bool, Stop> {
     let symbols = Symbols::of(&[specific, general]);
