@@ -2,6 +2,7 @@
 //!
 //! A path query has width 1, so it is sound for every cover game and for homomorphisms. The sample
 //! is drawn from the tuples themselves, and all of it is evaluated at once, a bit for each query.
+//! A sample misses most values of a large category, so all walks of one step are hashed as well.
 
 use std::collections::BTreeMap;
 
@@ -15,11 +16,46 @@ use crate::parts::{Pointed, distinct_parts};
 const WORDS: usize = 16;
 const MAX_LENGTH: usize = 8;
 
-/// A set of walks. Shorter ones have the lower bits.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Signature([u64; WORDS]);
+const STEP_WORDS: usize = 8;
 
-impl Signature {
+/// A set of walks of one step, of which many may share a bit.
+type Steps = [u64; STEP_WORDS];
+
+/// The walks that can be taken from a tuple.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Signature(Walked, Steps);
+
+/// A set of the sampled walks. Shorter ones have the lower bits.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Walked([u64; WORDS]);
+
+/// The unary symbols of each element.
+fn marks(structure: &Structure) -> Vec<Steps> {
+    let mut marks = vec![Steps::default(); structure.size()];
+    for (symbol, args) in structure.facts().filter(|(_, args)| args.len() == 1) {
+        marks[args[0] as usize][symbol as usize / 64 % STEP_WORDS] |= 1 << (symbol % 64);
+    }
+    marks
+}
+
+/// The marks of the tuple's neighbours, each rotated by a hash of the way to it.
+fn steps(from: &Pointed, marks: &[Steps]) -> Steps {
+    let (structure, mut steps) = (from.structure(), Steps::default());
+    for (start, &element) in from.tuple.iter().enumerate() {
+        for (fact, left) in structure.occurrences(element) {
+            let (symbol, args) = structure.fact(fact);
+            for (reached, &other) in args.iter().enumerate() {
+                let turn = 73 * symbol as usize + 151 * start + 211 * left + 307 * reached;
+                for (at, word) in marks[other as usize].iter().enumerate() {
+                    steps[(at + turn / 64) % STEP_WORDS] |= word.rotate_left(turn as u32);
+                }
+            }
+        }
+    }
+    steps
+}
+
+impl Walked {
     fn insert(&mut self, bit: usize) {
         self.0[bit / 64] |= 1 << (bit % 64);
     }
@@ -29,9 +65,11 @@ impl Signature {
     fn add(&mut self, a: &Self, b: &Self) {
         (0..WORDS).for_each(|i| self.0[i] |= a.0[i] & b.0[i]);
     }
+}
 
+impl Signature {
     pub(crate) fn count(&self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        self.0.0.iter().map(|word| word.count_ones()).sum()
     }
 }
 
@@ -49,13 +87,13 @@ struct Walk {
 /// What the walks ask of the element that they reach after some number of moves.
 #[derive(Default)]
 struct Stage {
-    marks: BTreeMap<Option<u32>, Signature>,
-    moves: BTreeMap<Option<Move>, Signature>,
+    marks: BTreeMap<Option<u32>, Walked>,
+    moves: BTreeMap<Option<Move>, Walked>,
 }
 
 pub(crate) struct Walks {
     lengths: Vec<u32>,
-    starts: BTreeMap<usize, Signature>,
+    starts: BTreeMap<usize, Walked>,
     stages: Vec<Stage>,
 }
 
@@ -101,7 +139,7 @@ impl Walks {
         walks.truncate(64 * WORDS);
         walks.sort_unstable();
 
-        let mut starts = BTreeMap::<_, Signature>::new();
+        let mut starts = BTreeMap::<_, Walked>::new();
         let mut stages: Vec<Stage> = (0..=MAX_LENGTH).map(|_| Stage::default()).collect();
         for (bit, walk) in walks.iter().enumerate() {
             starts.entry(walk.start).or_default().insert(bit);
@@ -129,11 +167,13 @@ impl Walks {
         (0..tuples.len()).for_each(|index| members[part_of[index]].push(index));
         let of_part = |(part, members): (&&crate::parts::Part, Vec<usize>)| {
             budget.spend((MAX_LENGTH * WORDS * part.structure.facts().len()) as u64)?;
-            let from = self.evaluate(&part.structure);
+            let (from, marks) = (self.evaluate(&part.structure), marks(&part.structure));
             let signature = |index: usize| {
-                let mut signature = Signature::default();
+                let mut signature = Signature(Walked::default(), steps(&tuples[index], &marks));
                 for (&position, walks) in &self.starts {
-                    signature.add(walks, &from[tuples[index].tuple[position] as usize]);
+                    signature
+                        .0
+                        .add(walks, &from[tuples[index].tuple[position] as usize]);
                 }
                 (index, signature)
             };
@@ -148,8 +188,8 @@ impl Walks {
     }
 
     /// The walks that can start at each element, worked out from their ends.
-    fn evaluate(&self, structure: &Structure) -> Vec<Signature> {
-        let mut onward = vec![Signature::default(); structure.size()];
+    fn evaluate(&self, structure: &Structure) -> Vec<Walked> {
+        let mut onward = vec![Walked::default(); structure.size()];
         let mut moved = onward.clone();
         for stage in self.stages.iter().rev() {
             moved.fill(stage.moves.get(&None).copied().unwrap_or_default());
@@ -161,7 +201,7 @@ impl Walks {
                     moved[args[left] as usize].add(walks, &onward[args[reached] as usize]);
                 }
             }
-            onward.fill(Signature::default());
+            onward.fill(Walked::default());
             for (mark, walks) in &stage.marks {
                 let mut admit = |e: usize| onward[e].add(walks, &moved[e]);
                 match *mark {
@@ -178,9 +218,19 @@ impl Walks {
     /// A round by which Spoiler wins the 1-cover game, if some walk shows that he does.
     #[inline]
     pub(crate) fn refutes(&self, from: &Signature, to: &Signature) -> Option<u32> {
-        (0..WORDS).find_map(|i| {
-            let lost = from.0[i] & !to.0[i];
+        let sampled = (0..WORDS).find_map(|i| {
+            let lost = from.0.0[i] & !to.0.0[i];
             (lost != 0).then(|| self.lengths[64 * i + lost.trailing_zeros() as usize])
-        })
+        });
+        let lacks_step = || {
+            from.1
+                .iter()
+                .zip(to.1)
+                .any(|(own, other)| own & !other != 0)
+        };
+        match sampled {
+            Some(2..) | None if lacks_step() => Some(1),
+            _ => sampled,
+        }
     }
 }

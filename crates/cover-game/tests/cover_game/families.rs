@@ -107,3 +107,20 @@ fn weights_pass_64_bits_on_600_entities() {
     let predictions = classifier.predict(&task.db, task.examples.tuples(), &budget);
     assert_eq!(task.wrong(&predictions.unwrap()), [0; 0]);
 }
+
+#[test]
+fn examples_in_one_large_component_are_told_apart_nearby() {
+    let link = |at: usize| {
+        let mark = if at * at % 7 == 2 { "p" } else { "q" };
+        format!("e(v{at},v{}). {mark}(v{at}).", at + 1)
+    };
+    let mut text = String::from_iter((0..3000).map(link));
+    for at in 1..=6 {
+        text += &format!("{}(t(v{})).", label(at % 2 == 0), 400 * at);
+    }
+    for language in ["ghw:1", "ghw:2", "cq"] {
+        let separator = separator(&parse(&text), language);
+        assert!(matches!(separator, Separator::Queries(_)), "{language}");
+        assert!(atoms(separator) <= 20.into(), "{language}");
+    }
+}
