@@ -56,7 +56,8 @@ fn altered_evidence_is_rejected() {
         panic!("{sound:?}")
     };
     let edge = bags.iter().position(|bag| bag.0.len() == 2).unwrap();
-    let changes: [fn(&mut Vec<(Vec<u32>, Vec<Vec<u32>>)>, usize); 5] = [
+    type Change = fn(&mut Vec<(Vec<u32>, Vec<Vec<u32>>)>, usize);
+    let changes: [Change; 5] = [
         |bags, at| _ = bags.remove(at),
         |bags, at| _ = bags[at].1.pop(),
         |bags, at| bags[at].1[0][0] = bags[at].1[0][1],
