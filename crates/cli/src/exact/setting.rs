@@ -15,7 +15,7 @@ use crate::args::Task;
 use crate::context::Context;
 use crate::output;
 
-/// The steps that a search gets without `--time-limit`: one to three minutes' worth.
+/// The steps that a search gets without `--time-limit`: some minutes' worth.
 const DEFAULT_WORK: u64 = 1 << 37;
 
 pub(crate) fn budget(cx: &Context) -> Budget {
