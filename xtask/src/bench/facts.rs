@@ -68,12 +68,13 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
         };
         slower.extend(beaten(walls, |peer, own| peer < own));
         worse.extend(beaten(right, |peer, own| peer - own >= 0.0005));
-        longer.extend(beaten(atoms, |peer, own| peer < own));
+        let as_right = [0, 1, 2].map(|tool| atoms[tool].filter(|_| right[tool] >= right[0]));
+        longer.extend(beaten(as_right, |peer, own| peer < own));
     }
     section.losses(&[
         ("Slower than a peer", slower),
         ("Less accurate in training than a peer", worse),
-        ("More atoms than a peer", longer),
+        ("More atoms than a peer that is as accurate", longer),
     ]);
     Ok(Some(section))
 }

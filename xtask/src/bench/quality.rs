@@ -72,12 +72,15 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
         fixed(all.and_then(mean), 3)
     });
     let name = format!("**Mean AUC of {}**", binary.len());
-    section.row(&name, [String::new()].into_iter().chain(means));
+    let mut cells = vec![String::new(); 8];
+    cells[1..4].clone_from_slice(&means);
+    section.row(&name, cells);
 
     let behind = |peer: usize| {
         let loss = |(name, scores): &(String, [Option<f64>; 3])| {
-            let gap = scores[peer]? - scores[0]?;
-            (gap >= 0.0005).then(|| format!("{} by {gap:.3}", name.trim_end_matches(" *")))
+            // Of the figures as they are shown, so that a reader gets the same.
+            let gap = ((1e3 * scores[peer]?).round() - (1e3 * scores[0]?).round()) / 1e3;
+            (gap > 0.0).then(|| format!("{} by {gap:.3}", name.trim_end_matches(" *")))
         };
         plot.lines.iter().filter_map(loss).collect()
     };
