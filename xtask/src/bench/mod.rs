@@ -1,6 +1,7 @@
 //! Measures relsep, alone and beside its peers, for the sections of `docs/benchmarks.md`.
 
 mod facts;
+mod load;
 mod measure;
 mod page;
 mod peers;
@@ -26,13 +27,14 @@ use page::Section;
 /// Measures a section, unless the data has nothing for it.
 type Measure = fn(&Bench) -> Result<Option<Section>>;
 
-const SECTIONS: [(&str, Measure); 8] = [
+const SECTIONS: [(&str, Measure); 9] = [
     ("race", speed::race),
     ("threads", speed::threads),
     ("quality", quality::against_peers),
     ("larger", quality::larger),
     ("shuffled", quality::shuffled),
     ("facts", facts::against_peers),
+    ("load", load::snapshots),
     ("scale", scale::tenfold),
     ("kernels", kernels),
 ];
