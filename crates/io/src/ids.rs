@@ -62,7 +62,9 @@ impl Dataset {
                     _ => continue,
                 }
             };
-            let Some(fold) = number::whole(&fold).and_then(|fold| u32::try_from(fold).ok()) else {
+            let is_whole = |&number: &f64| f64::from(number as u32) == number;
+            let parsed = number::parse(&fold, false).or_else(|| number::parse(&fold, true));
+            let Some(fold) = parsed.filter(is_whole).map(|number| number as u32) else {
                 return fault(
                     "fold",
                     format!("{} is not a whole number from 0 up", quoted(&fold)),

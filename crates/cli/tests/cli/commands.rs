@@ -140,6 +140,8 @@ fn cv_uses_the_given_folds() {
         .filter(|(a, b)| a == b);
     assert!((right.count() as f64 / 120.0 - cv["accuracy"].as_f64().unwrap()).abs() < 1e-9);
 
+    // As NumPy saves whole numbers.
+    dir.edit("folds.csv", |text| text.replace(",2\n", ",2.000e+00\n"));
     dir.edit("folds.csv", |text| text.replace("\n7,1\n", "\n"));
     let args = format!("cv shop {TARGET} --folds-file folds.csv");
     dir.run(&args).refused(&["folds.csv", "\"7\" has no fold"]);

@@ -21,8 +21,11 @@ fn shop() -> Scratch {
     dir
 }
 
+/// Saves the text of a table in another way.
+type Change<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+
 #[track_caller]
-fn same(changes: &[&dyn Fn(&str) -> Vec<u8>]) {
+fn same(changes: &[Change<'_>]) {
     let dir = shop();
     let (clean, expected) = (dir.read(SALES), outcome(&dir, ""));
     for (number, change) in changes.iter().enumerate() {
