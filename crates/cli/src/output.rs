@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use console::style;
@@ -37,7 +37,7 @@ pub(crate) fn print_json(object: &impl Serialize) -> Result<()> {
 }
 
 /// Refuses a path that cannot be written before a long search, rather than after it.
-pub(crate) fn check_writable(path: Option<&Path>) -> Result<()> {
+fn check_writable(path: Option<&Path>) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
     let folder = path.parent().filter(|folder| *folder != Path::new(""));
     if path.is_dir() {
@@ -50,15 +50,25 @@ pub(crate) fn check_writable(path: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
-/// As [`check_writable`], and also refuses to write over one of the command's own inputs.
+/// As [`check_writable`], and also refuses to write over one of the command's own inputs, or over
+/// a table or fact file in a folder among them.
 pub(crate) fn check_apart(path: Option<&Path>, inputs: &[&Path]) -> Result<()> {
     let real = path.and_then(|path| path.canonicalize().ok());
-    let real = real.filter(|real| real.is_file());
-    let is_it = |input: &&&Path| real.is_some() && input.canonicalize().ok() == real;
-    match inputs.iter().find(is_it) {
-        Some(input) => bail!("the output would replace the input {}", input.display()),
-        None => check_writable(path),
+    if let (Some(path), Some(real)) = (path, real.filter(|real| real.is_file())) {
+        let extension = real.extension().unwrap_or_default().to_ascii_lowercase();
+        let is_data = ["csv", "tsv", "parquet", "pl"]
+            .iter()
+            .any(|known| extension == *known);
+        let covers = |input: PathBuf| input == real || (is_data && real.parent() == Some(&input));
+        if inputs
+            .iter()
+            .filter_map(|input| input.canonicalize().ok())
+            .any(covers)
+        {
+            bail!("the output would replace the input {}", path.display());
+        }
     }
+    check_writable(path)
 }
 
 /// The text with `***` for the password in any URL or connection string, for one that was typed

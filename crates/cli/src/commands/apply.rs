@@ -41,7 +41,13 @@ impl Inputs {
     /// Reads the model, and checks that the output replaces none of its inputs.
     pub(super) fn model(&self) -> Result<Model> {
         let model = context::read_model(&self.model)?;
-        let mut inputs = vec![self.model.clone(), self.data.clone()];
+        // Of a folder only the model's tables are read, so earlier predictions there may be replaced.
+        let mut inputs = vec![
+            self.model.clone(),
+            self.data.join("bk.pl"),
+            self.data.join("exs.pl"),
+        ];
+        inputs.extend(self.data.is_file().then(|| self.data.clone()));
         inputs.extend(self.reading.examples.clone());
         for table in &model.schema().tables {
             let file = |extension| self.data.join(format!("{}.{extension}", table.name));

@@ -54,7 +54,7 @@ enum Engine {
 impl Sql {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
         let path = self.output.as_deref();
-        output::check_writable(path)?;
+        output::check_apart(path, &[&self.model])?;
         let model = context::read_model(&self.model)?;
         let classifier = context::classifier(&model, "sql")?;
         let mut options = Options::default();

@@ -60,12 +60,7 @@ pub(super) struct Outputs {
 
 /// The files that no output may replace.
 pub(super) fn inputs<'a>(data: &'a Path, task: &'a Task) -> Vec<&'a Path> {
-    let named = [
-        Some(data),
-        task.schema.as_deref(),
-        task.reading.examples.as_deref(),
-    ];
-    named.into_iter().flatten().collect()
+    task.files().chain([data]).collect()
 }
 
 /// The data of one exact question.

@@ -71,7 +71,8 @@ fn radius(text: &str) -> Result<Radius, &'static str> {
 
 impl Learn {
     pub(super) fn run(self, cx: &Context) -> Result<Outcome> {
-        output::check_apart(self.output.as_deref(), &[&self.data])?;
+        let inputs: Vec<_> = self.task.files().chain([&*self.data]).collect();
+        output::check_apart(self.output.as_deref(), &inputs)?;
         if let Some(mut file) = LocalSqlite::open(&self.data, &self.task.options())? {
             let examples = file.examples()?;
             return self.learn(cx, &mut file, &examples, &Schema::default());

@@ -34,7 +34,8 @@ pub(crate) struct Parameters {
 
 impl Parameters {
     pub(super) fn run(self, cx: &Context) -> Result<Outcome> {
-        output::check_apart(self.output.as_deref(), &[&self.data])?;
+        let inputs: Vec<_> = self.task.files().chain([&*self.data]).collect();
+        output::check_apart(self.output.as_deref(), &inputs)?;
         let formula = formula::read(&self.formula)?;
         let data = cx.load(&self.data, &self.task.options())?;
         let (db, examples) = (super::timeless(&data)?, data.examples()?);

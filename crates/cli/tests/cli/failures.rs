@@ -76,6 +76,9 @@ fn no_output_replaces_an_input() {
         "predict model.json shop -o shop/customer.csv",
         "features model.json shop -o model.json",
         "fit shop --schema s.toml -o s.toml",
+        "fit shop --schema s.toml -o shop/customer.csv",
+        "qbe shop --schema s.toml -l cq:1 --certificate shop/customer.csv",
+        "sql model.json -o model.json",
         "cv shop --schema s.toml --folds-file folds.csv --predictions folds.csv",
     ] {
         dir.run(args).refused(&["would replace the input"]);
