@@ -27,9 +27,7 @@ pub(crate) fn render(
             } else {
                 yes
             };
-            return format!(
-                "  No feature did better than chance, so it always predicts {always}.\n"
-            );
+            return format!("  It has no feature, so it always predicts {always}.\n");
         }
         let threshold = style(format_args!("{} or more", card.threshold))
             .bold()

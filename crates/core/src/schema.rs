@@ -52,7 +52,7 @@ pub struct Reference {
     /// Whether the data is a sample with only some of the rows that refer to each parent.
     /// A search must then not go from a parent to those rows.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub one_way: bool,
+    pub hub: bool,
 }
 
 /// An attribute.
@@ -162,7 +162,7 @@ impl Reference {
         Self {
             columns,
             table: table.into(),
-            one_way: false,
+            hub: false,
         }
     }
 }
@@ -180,8 +180,10 @@ impl Column {
 
 impl Coding {
     /// The spellings of false, in lower case.
+    #[doc(hidden)]
     pub const FALSE: &[&str] = &["no", "false", "0", "n", "f", "0.0"];
     /// The spellings of true, in lower case.
+    #[doc(hidden)]
     pub const TRUE: &[&str] = &["yes", "true", "1", "y", "t", "1.0"];
 
     fn is_plain(&self) -> bool {
@@ -211,13 +213,11 @@ impl<'a> Join<'a> {
     }
 
     /// Whether the data has every tuple of the relation for each row at `position`.
+    #[doc(hidden)]
     pub fn is_whole_from(self, position: usize) -> bool {
         match self {
-            Self::ForeignKey(_, key) => position == 0 || !key.one_way,
-            Self::Link(table) => table
-                .references
-                .get(position)
-                .is_none_or(|key| !key.one_way),
+            Self::ForeignKey(_, key) => position == 0 || !key.hub,
+            Self::Link(table) => table.references.get(position).is_none_or(|key| !key.hub),
         }
     }
 

@@ -139,6 +139,7 @@ impl Board {
     }
 
     /// Those of the tuples in `among` that Duplicator wins on, from `tuple` in `structure`.
+    #[doc(hidden)]
     pub fn reached(
         &self,
         structure: &Structure,

@@ -94,6 +94,7 @@ impl fmt::Display for Separator {
 ///
 /// # Panics
 /// If the language is a conjunctive one.
+#[doc(hidden)]
 pub fn select(
     db: &Database,
     examples: &Examples,

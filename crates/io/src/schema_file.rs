@@ -161,7 +161,7 @@ impl Dataset {
         text += "references = [";
         for key in &table.references {
             let (columns, parent) = (Value::from(key.columns.clone()), Value::from(&*key.table));
-            let hub = if key.one_way { ", hub = true" } else { "" };
+            let hub = if key.hub { ", hub = true" } else { "" };
             text += &format!("\n    {{ columns = {columns}, table = {parent}{hub} }},");
         }
         text += if table.references.is_empty() {

@@ -36,6 +36,7 @@ pub fn explain(
 
 /// The search by size alone: a smallest fitting query of a conjunctive `language`, if there is one
 /// with at most `atoms` atoms. The examples must pass [`Language::check`].
+#[doc(hidden)]
 pub fn smallest(
     db: &Database,
     examples: &Examples,

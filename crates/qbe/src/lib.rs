@@ -1,8 +1,8 @@
 //! Query by example: is there one query that selects every positive example and no negative one?
 //!
 //! [`explain`] tries small queries first, and decides that there is none by the product of the
-//! positives. [`Selectable`] lists the sets that one query can select, and [`closure_test`] asks
-//! Theorem 8.4's question about them.
+//! positives. [`closure_test`] asks Theorem 8.4's question about the sets that one query can
+//! select.
 //!
 //! ```
 //! use relsep_core::{Budget, Examples, Facts, Language, Tuples, Verdict};

@@ -2,7 +2,7 @@
 //!
 //! This crate only gathers the others. The shared types are at the top, and each other crate is a
 //! module behind a cargo feature of its name. `sqlite`, `parquet` and `postgres` add sources to
-//! `io`.
+//! `io`; the last two are off by default.
 //!
 //! ```
 //! # #[cfg(all(feature = "io", feature = "scorecard"))] {

@@ -25,7 +25,7 @@ pub(super) struct Search {
     #[arg(long, value_name = "L", help_heading = "Search", default_value_t = 20)]
     #[arg(value_parser = value_parser!(u16).range(1..=1000))]
     max_features: u16,
-    /// The most joins and conditions in one feature
+    /// The most joins, conditions and windows in one feature [default: 24]
     #[arg(long, value_name = "M", help_heading = "Search")]
     #[arg(value_parser = value_parser!(u16).range(1..=1000))]
     max_atoms: Option<u16>,

@@ -149,6 +149,7 @@ impl Database {
 
     /// Tells the time after which a tuple of `relation` can be followed from position `from`.
     /// It is quicker than [`time`](Self::time), as it looks up the tables once.
+    #[doc(hidden)]
     pub fn clock<'a>(
         &'a self,
         relation: &Relation,
@@ -178,6 +179,7 @@ impl Database {
 
     /// Whether following `edge` gives the same rows under every cutoff.
     /// If `seen`, it is only followed from visible rows, so it may lead to any that are no later.
+    #[doc(hidden)]
     pub fn is_always_visible(&self, edge: &Edge, seen: bool) -> bool {
         let Some(relation) = self.relation(&edge.relation, edge.arity) else {
             return true;

@@ -142,6 +142,7 @@ impl Measure {
     ///
     /// Engines add in different orders, so a sum that is exactly 0.3 may come out just under it.
     /// Sums and means get a relative slack of 1e-9; the other measures are exact.
+    #[doc(hidden)]
     pub fn slack(&self, threshold: f64) -> f64 {
         match self {
             Self::Sum(_) | Self::Mean(_) => 1e-9 * threshold.abs().max(1.0),

@@ -50,6 +50,9 @@ fn widths_and_answers_agree_with_the_definitions() {
         ) as usize;
         let decomposition = width(&query, &budget).unwrap();
         assert_eq!(decomposition.width(), expected, "{}", query.rule());
+        for (at, (parent, _, cover)) in decomposition.nodes().enumerate() {
+            assert!(cover.len() <= expected && parent.is_none_or(|parent| parent < at));
+        }
         wide += usize::from(expected > 1);
 
         let relation = |arity: usize| {

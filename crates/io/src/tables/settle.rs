@@ -146,7 +146,7 @@ fn keys_of(tables: &[RawTable], t: usize, layout: &Layout, findings: &mut Vec<Fi
             ..finding
         });
         let mut reference = Reference::new(columns, parent);
-        reference.one_way = join.is_hub;
+        reference.hub = join.is_hub;
         table.references.push(reference);
     }
     let target = layout.target.map(|column| raw.names(&[column]));

@@ -21,7 +21,7 @@ pub(super) fn section(subject: Subject) -> Result<Html> {
         if card.features.is_empty() {
             let always = &classes[usize::from(card.threshold <= Weight::default())];
             return Ok(html!(
-                "<p>No feature did better than chance, so it always predicts <b>{}</b>.</p>\n",
+                "<p>It has no feature, so it always predicts <b>{}</b>.</p>\n",
                 always
             ));
         }

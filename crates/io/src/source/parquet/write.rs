@@ -17,6 +17,7 @@ const GROUP: usize = 1 << 17;
 
 /// Writes a Parquet file [atomically](write_atomically): the text column `id`, and for each named
 /// set a column with 1 in the rows that are in it and 0 in the others.
+#[doc(hidden)]
 pub fn write_parquet(
     path: impl AsRef<Path>,
     ids: &[String],
