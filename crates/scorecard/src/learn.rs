@@ -93,10 +93,11 @@ impl<'a> Learner<'a> {
         let (strict, smooth) =
             rayon::join(|| consensus.strict(most), || consensus.smooth(widest, most));
         let is_short = strict.rules.iter().all(|card| card.len() <= FEW);
-        let (choice, trust) = match is_short && trials.is_beaten(&curve, &strict) {
-            true => (strict, 1.0),
-            false => (smooth, curve[stage].trust),
-        };
+        let (choice, trust) =
+            match is_short && (strict.fits(&classes) || trials.is_beaten(&curve, &strict)) {
+                true => (strict, 1.0),
+                false => (smooth, curve[stage].trust),
+            };
         Learnt {
             rules: choice.rules,
             targets: choice.targets,

@@ -30,6 +30,20 @@ pub(crate) struct Choice {
     pub(crate) charge: f64,
 }
 
+impl Choice {
+    /// Whether it makes no training error, given the rows of each class that has a scorecard.
+    pub(crate) fn fits(&self, classes: &[BitSet]) -> bool {
+        let leads = |card: usize, row: usize| match &self.scores[..] {
+            [only] => only[row] > 0.0,
+            all => (0..all.len()).all(|other| other == card || all[other][row] < all[card][row]),
+        };
+        let right = |(card, class): (usize, &BitSet)| {
+            (0..class.universe()).all(|row| leads(card, row) == class.contains(row))
+        };
+        classes.iter().enumerate().all(right)
+    }
+}
+
 pub(crate) struct Consensus<'a> {
     pub(crate) searches: Vec<&'a Outcome>,
     /// The rows of each class that gets a scorecard.
