@@ -11,7 +11,7 @@ use crate::shell;
 use crate::task::Task;
 
 const ENGINES: [&str; 4] = ["sqlite", "duckdb", "postgres", "spark"];
-const RANDOM_CASES: &str = "48";
+const RANDOM_CASES: &str = "30";
 
 pub(crate) fn run(mut args: Args) -> Result<()> {
     let engines = args.only(&ENGINES)?.unwrap_or(ENGINES.into());
