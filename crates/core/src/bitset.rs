@@ -109,6 +109,12 @@ impl BitSet {
         })
     }
 
+    /// The greatest member.
+    pub(crate) fn last(&self) -> Option<usize> {
+        let at = self.words.iter().rposition(|&word| word != 0)?;
+        Some(64 * at + self.words[at].ilog2() as usize)
+    }
+
     /// The rest of the range.
     #[must_use]
     pub fn complement(mut self) -> Self {
@@ -240,6 +246,7 @@ mod tests {
             let both: Vec<usize> = (0..len).filter(|&i| a[i] && b[i]).collect();
             assert_eq!(x.intersection(&y).iter().collect::<Vec<_>>(), both);
             assert_eq!(x.count_common(&y), both.len());
+            assert_eq!(x.last(), x.iter().last());
             assert_eq!(x.intersects(&y), !both.is_empty());
             assert_eq!(x.clone().complement(), set(&|i| !a[i]));
             let bytes: Vec<u8> = (0..len).map(|_| rng.u8(..9)).collect();

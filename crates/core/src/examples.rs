@@ -20,11 +20,13 @@ impl Tuples {
     }
 
     /// The length of each tuple.
+    #[inline]
     pub fn arity(&self) -> usize {
         self.arity
     }
 
     /// The number of tuples.
+    #[inline]
     pub fn len(&self) -> usize {
         self.elements.len() / self.arity
     }
@@ -41,6 +43,7 @@ impl Tuples {
     }
 
     /// The tuples in order.
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Element]> + Clone {
         self.elements.chunks_exact(self.arity)
     }

@@ -50,6 +50,7 @@ impl Values {
     }
 
     /// Whether `row` has no value.
+    #[inline]
     pub fn is_null(&self, row: usize) -> bool {
         match self {
             Self::Number(numbers) => numbers[row].is_nan(),
@@ -87,6 +88,7 @@ impl Names {
     }
 
     /// The number of ids.
+    #[inline]
     pub fn len(&self) -> usize {
         match &self.0 {
             Spelling::Counted(len) => *len as usize,

@@ -109,7 +109,7 @@ impl<'a> Plan<'a> {
                 }
             };
             match &mut alive[args[0]] {
-                Some(alive) if test.is_fixed() => alive.retain(|e| test.passes(e as Element, None)),
+                Some(alive) if test.is_fixed() => test.narrow(alive),
                 _ => tests[args[0]].push(test),
             }
         }
@@ -280,6 +280,18 @@ impl Unary<'_> {
             Self::Member(relation) => relation.is_some_and(|r| r.contains(&[element])),
             Self::Settled(passing) => passing.contains(element as usize),
             Self::Aggregate(measured) => measured.holds(element, cutoff),
+        }
+    }
+
+    /// Keeps the elements that pass a test that no cutoff affects.
+    fn narrow(&self, alive: &mut BitSet) {
+        match self {
+            Self::Member(Some(relation)) => {
+                let members = relation.tuples().iter().map(|tuple| tuple[0] as usize);
+                let members = members.filter(|&member| alive.contains(member));
+                *alive = BitSet::from_members(alive.universe(), members);
+            }
+            _ => alive.retain(|element| self.passes(element as Element, None)),
         }
     }
 

@@ -5,6 +5,7 @@ mod path;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod timelines;
 mod witness;
 
 use rayon::prelude::*;

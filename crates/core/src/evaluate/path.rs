@@ -2,7 +2,8 @@
 
 use super::is_visible;
 use super::join::Plan;
-use super::summary::{Fold, Summary, Timelines};
+use super::summary::{Fold, Summary};
+use super::timelines::Timelines;
 use crate::{
     Aggregate, BitSet, Bound, Database, Edge, Element, Error, Kind, Measure, Query, Relation, Sort,
     Step, Time, Values,
@@ -166,8 +167,7 @@ impl<'a> Matches<'a> {
                 summaries.get(slot(first)).copied().unwrap_or_default()
             }
             Self::Dated(first, timelines, window) => {
-                let visible = |time| is_visible(time, cutoff);
-                timelines.merged(slot(first), window_start(*window, cutoff), visible)
+                timelines.merged(slot(first), window_start(*window, cutoff), cutoff)
             }
             Self::Walked(walk) => walk.from(element, cutoff),
         }
@@ -179,6 +179,16 @@ fn window_start(window: Option<Time>, cutoff: Option<Time>) -> Time {
     match window.zip(cutoff) {
         Some((window, cutoff)) => cutoff.saturating_sub(window).max(Time::MIN + 1),
         None => Time::MIN,
+    }
+}
+
+impl Way<'_> {
+    /// Whether so many tuples leave the `starts` that one pass over all beats the index.
+    fn is_crowded(&self, starts: &BitSet) -> bool {
+        let tuples = self.relation.tuples();
+        let sample = (0..tuples.len()).step_by(1 + tuples.len() / 64);
+        let leaves = |&at: &usize| starts.contains(tuples.get(at)[self.from] as usize);
+        8 * sample.clone().filter(leaves).count() >= sample.len()
     }
 }
 
@@ -221,11 +231,9 @@ impl<'a> Walk<'a> {
     /// Sets the filter, and returns the elements that it may let through from `starts`.
     fn open_up(&mut self, starts: &BitSet, filter: Option<&Query>) -> Result<BitSet, Error> {
         let mut reached = BitSet::empty(self.db.size());
-        let count = starts.count();
         for way in &self.ways {
             let tuples = way.relation.tuples();
-            if 8 * count > tuples.len() {
-                // From many elements, one pass over all tuples beats the index.
+            if way.is_crowded(starts) {
                 let leaving = tuples
                     .iter()
                     .filter(|t| starts.contains(t[way.from] as usize));
@@ -269,10 +277,14 @@ impl<'a> Walk<'a> {
             way.relation.arity() == 2 || way.relation.tuples().iter().all(same)
         };
         let windows_fit = self.window.is_none() || self.ways.iter().all(one_clock);
-        if !(self.is_fixed_beyond() && windows_fit && (self.dated || shared)) {
+        let crowded = self.ways.iter().all(|way| way.is_crowded(starts));
+        if !(self.is_fixed_beyond() && windows_fit && (self.dated || shared || crowded)) {
             return Matches::Walked(Box::new(self));
         }
         let first = starts.iter().next().unwrap_or(0);
+        if !self.dated && crowded {
+            return Matches::Fixed(first as Element, self.scatter(starts, first));
+        }
         if !self.dated {
             let mut summaries = Vec::new();
             starts.iter().for_each(|start| {
@@ -294,9 +306,26 @@ impl<'a> Walk<'a> {
         offsets.push(events.len());
         Matches::Dated(
             first as Element,
-            Timelines::new(self.fold, offsets, events),
+            Timelines::new(self.fold, offsets, events, self.window.is_some()),
             self.window,
         )
+    }
+
+    /// The summary of each start from the `first` on, in one pass over the tuples.
+    fn scatter(&self, starts: &BitSet, first: usize) -> Vec<Summary> {
+        let len = starts.last().map_or(0, |last| last + 1 - first);
+        let (mut summaries, open) = (vec![Summary::default(); len], self.open.as_ref());
+        for way in &self.ways {
+            for tuple in way.relation.tuples().iter() {
+                let (start, reached) = (tuple[way.from] as usize, tuple[way.to]);
+                if open.is_none_or(|open| open.contains(reached as usize)) && starts.contains(start)
+                {
+                    let summary = &mut summaries[start - first];
+                    *summary = self.fold.merge(*summary, self.rest.from(reached, None));
+                }
+            }
+        }
+        summaries
     }
 
     fn from(&self, element: Element, cutoff: Option<Time>) -> Summary {
