@@ -93,7 +93,7 @@ impl Source {
 
 impl Cells {
     pub(crate) fn ordered(values: &[f32], unit: Unit) -> Self {
-        let cuts = cuts::cuts(values, unit);
+        let cuts = cuts::cuts(values, (values.len(), |row| values[row]), unit);
         let bins = cuts::bins(values, &cuts);
         Self::Ordered { bins, cuts, unit }
     }
@@ -121,16 +121,11 @@ impl Column {
         cells: Cells,
     ) -> Option<Self> {
         let (choices, fingerprint) = match &cells {
-            Cells::Ordered { bins, cuts, .. } => {
-                let word = |bytes: &[u8]| bytes.iter().fold(0, |w, &b| w << 8 | u64::from(b));
-                let (words, rest) = bins.as_chunks();
-                let words = words.iter().map(|&bytes| u64::from_le_bytes(bytes));
-                (cuts.len(), words.fold(word(rest), mix))
-            }
+            Cells::Ordered { bins, cuts, .. } => (cuts.len(), hash(bins, u64::from_le_bytes)),
             Cells::Category { codes, names } => {
                 let varies = codes.iter().any(|&code| code != codes[0]);
-                let codes = codes.iter().map(|&code| u64::from(code));
-                (if varies { names.len() } else { 0 }, codes.fold(1, mix))
+                let pair = |[a, b]: [u32; 2]| u64::from(a) << 32 | u64::from(b);
+                (if varies { names.len() } else { 0 }, hash(codes, pair))
             }
         };
         let (own, filter) = match &source {
@@ -154,6 +149,19 @@ impl Column {
             fingerprint,
         })
     }
+}
+
+/// Hashes `N` cells at a time, in four chains, as each round of one must wait for the last.
+fn hash<T: Copy + Into<u64>, const N: usize>(cells: &[T], word: impl Fn([T; N]) -> u64) -> u64 {
+    let (blocks, _) = cells.as_chunks::<N>().0.as_chunks::<4>();
+    let mut chains = [N as u64; 4];
+    for block in blocks {
+        chains = std::array::from_fn(|at| mix(chains[at], word(block[at])));
+    }
+    let rest = cells[4 * N * blocks.len()..]
+        .iter()
+        .map(|&cell| cell.into());
+    chains.into_iter().chain(rest).fold(0, mix)
 }
 
 /// One round of a hash with a fixed key, so that even a collision would be reproducible.

@@ -22,7 +22,12 @@ pub(crate) enum Unit {
 }
 
 /// Rising thresholds, each between two of the `values`. NaN is null.
-pub(crate) fn cuts(values: &[f32], unit: Unit) -> Vec<f64> {
+/// They lie at the quantiles of `len` rows, each of which has one of the values.
+pub(crate) fn cuts(
+    values: &[f32],
+    (len, of_row): (usize, impl Fn(usize) -> f32),
+    unit: Unit,
+) -> Vec<f64> {
     let (least, most) = range(values);
     if least >= most {
         return Vec::new();
@@ -31,11 +36,11 @@ pub(crate) fn cuts(values: &[f32], unit: Unit) -> Vec<f64> {
         return (least as u32 + 1..=most as u32).map(f64::from).collect();
     }
     // An odd step of the golden ratio, since a plain stride could keep time with the rows.
-    let spread = |i: u32| (u64::from(i.wrapping_mul(0x9E37_79B9)) * values.len() as u64) >> 32;
-    let mut sample: Vec<f32> = match values.len() {
-        len if len <= CUT_SAMPLE => values.to_vec(),
-        len => (0..(CUT_SAMPLE + len / 64).min(4 * CUT_SAMPLE) as u32)
-            .map(|i| values[spread(i) as usize])
+    let spread = |i: u32| (u64::from(i.wrapping_mul(0x9E37_79B9)) * len as u64) >> 32;
+    let mut sample: Vec<f32> = match len <= CUT_SAMPLE {
+        true => (0..len).map(of_row).collect(),
+        false => (0..(CUT_SAMPLE + len / 64).min(4 * CUT_SAMPLE) as u32)
+            .map(|i| of_row(spread(i) as usize))
             .collect(),
     };
     sample.retain(|value| value.is_finite());
@@ -205,7 +210,7 @@ mod tests {
                 _ => rng.i32(-levels..levels) as f32 * scale,
             };
             let values: Vec<f32> = (0..case * 3).map(value).collect();
-            let cuts = cuts(&values, Unit::Plain);
+            let cuts = cuts(&values, (values.len(), |row| values[row]), Unit::Plain);
             assert!(cuts.len() <= MAX_CUTS && cuts.is_sorted_by(|a, b| a < b));
             assert!(cuts.iter().all(|cut| cut.is_finite()));
             assert!(case < 10 || !cuts.is_empty());

@@ -311,7 +311,10 @@ impl Rule {
 
     /// The rows that pass, of `len`.
     pub(crate) fn rows(&self, len: usize) -> BitSet {
-        let both = |a: BitSet, b: BitSet| a.intersection(&b);
+        let both = |mut a: BitSet, b: BitSet| {
+            a.intersect_with(&b);
+            a
+        };
         let rows = self.0.iter().map(Literal::rows).reduce(both);
         rows.unwrap_or_else(|| BitSet::full(len))
     }

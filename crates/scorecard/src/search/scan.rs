@@ -13,7 +13,7 @@ use crate::rule::{Split, list_charge};
 /// The lengths of the lists of categories that are tried.
 const LIST_LENGTHS: [usize; 7] = [2, 3, 4, 6, 8, 12, 16];
 const LONGEST_LIST: usize = 12;
-const BINS: usize = MAX_CUTS + 2;
+pub(super) const BINS: usize = MAX_CUTS + 2;
 /// The columns that are read together, so that additions to one crowded bin need not wait.
 pub(super) const WIDTH: usize = 4;
 
@@ -65,11 +65,21 @@ impl Scan {
                 Cells::Category { codes, names } => self.lists(codes, names.len(), &mut offer),
             }
         }
+        let (mut tallies, mut scratch) = ([[Sums::default(); BINS]; WIDTH], Scratch::EMPTY);
         for group in ordered.chunks(WIDTH) {
-            let bins = std::array::from_fn(|at| group[at % group.len()].1);
-            for (&(at, _, cuts), histogram) in group.iter().zip(&histograms(&self.panel, bins)) {
+            let group_of = |at: usize| group[at % group.len()];
+            for (at, histogram) in tallies.iter_mut().enumerate() {
+                histogram[..group_of(at).2 + 2].fill(Sums::default());
+            }
+            histograms(
+                &self.panel,
+                std::array::from_fn(|at| group_of(at).1),
+                &mut tallies,
+            );
+            for (&(at, _, cuts), histogram) in group.iter().zip(&tallies) {
                 let column = columns[at - first];
-                let best = best_cuts(&self.panel, histogram, cuts, column.monotone);
+                let bins = &histogram[..=cuts];
+                let best = best_cuts(&self.panel, bins, column.monotone, &mut scratch);
                 for (parent, key) in best.into_iter().enumerate() {
                     let score = f32::from_bits(key as u32) - self.price * column.charge as f32;
                     if score > self.bars[parent] {
@@ -141,9 +151,13 @@ impl Scan {
     }
 }
 
+/// Adds each row's pulls to its bin of each column.
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn histograms(panel: &Panel, columns: [&[u8]; WIDTH]) -> [[Sums; BINS]; WIDTH] {
-    let mut histograms = [[Sums::default(); BINS]; WIDTH];
+pub(super) fn histograms(
+    panel: &Panel,
+    columns: [&[u8]; WIDTH],
+    histograms: &mut [[Sums; BINS]; WIDTH],
+) {
     let len = columns[0].len();
     let [a, b, c, d] = columns;
     let (b, c, d) = (&b[..len], &c[..len], &d[..len]);
@@ -154,20 +168,32 @@ pub(super) fn histograms(panel: &Panel, columns: [&[u8]; WIDTH]) -> [[Sums; BINS
             *sums = sums.plus(pull);
         }
     }
-    histograms
+}
+
+/// Room for the two sides of each cut, and their gains. Clearing it would take as long as using it.
+struct Scratch([[i32; PARENTS]; BATCH], [[f32; PARENTS]; BATCH]);
+
+impl Scratch {
+    const EMPTY: Self = Self([[0; PARENTS]; BATCH], [[0.0; PARENTS]; BATCH]);
 }
 
 /// For each parent, the bits of the best gain, whose lowest six give the cut and the side.
+/// The `bins` are those below the last cut.
 #[multiversion(targets("x86_64+avx2"))]
-fn best_cuts(panel: &Panel, bins: &[Sums; BINS], cuts: usize, monotone: bool) -> [i32; PARENTS] {
+fn best_cuts(
+    panel: &Panel,
+    bins: &[Sums],
+    monotone: bool,
+    scratch: &mut Scratch,
+) -> [i32; PARENTS] {
     let (present, mut below) = (panel.total.minus(bins[0]), Sums::default());
-    let (mut sides, mut gains) = ([[0; PARENTS]; BATCH], [[0.0; PARENTS]; BATCH]);
+    let (Scratch(sides, gains), cuts) = (scratch, bins.len() - 1);
     for (sides, &bin) in sides.chunks_exact_mut(2).zip(&bins[1..=cuts]) {
         below = below.plus(bin);
         sides[0] = if monotone { [0; PARENTS] } else { below.0 };
         sides[1] = present.minus(below).0;
     }
-    panel.signed_gains(&sides[..2 * cuts], &mut gains);
+    panel.signed_gains(&sides[..2 * cuts], gains);
     let mut best = [0; PARENTS];
     for (test, gains) in (0..).zip(&gains[..2 * cuts]) {
         let test = std::hint::black_box(test);

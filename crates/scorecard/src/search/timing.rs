@@ -5,7 +5,7 @@ use std::hint::black_box;
 use relsep_core::BitSet;
 
 use super::pulls::{PARENTS, Pulls, Sums};
-use super::scan::{WIDTH, histograms};
+use super::scan::{BINS, WIDTH, histograms};
 use crate::cuts::MAX_CUTS;
 use crate::kernels::{differentiate, sum_over};
 
@@ -45,13 +45,15 @@ pub fn time_kernels(rows: usize, mut time: impl FnMut(&str, usize, usize, &mut d
     let panel = Pulls::new(&pulls, few).panel(&sets.each_ref().map(|set| (set, false)));
     let bins = |()| Vec::from_iter((0..few).map(|_| rng.u8(..=MAX_CUTS as u8)));
     let (columns, read) = ([(); WIDTH].map(bins), panel.rows.len());
+    let mut sums = [[Sums::default(); BINS]; WIDTH];
     let name = format!("Histograms of {WIDTH} columns within {PARENTS} features");
     time(
         &name,
         read,
         read * (4 + size_of::<Sums>() + WIDTH),
         &mut || {
-            black_box(histograms(&panel, columns.each_ref().map(|bins| &bins[..])));
+            let columns = columns.each_ref().map(|bins| &bins[..]);
+            histograms(&panel, columns, black_box(&mut sums));
         },
     );
 }

@@ -1,6 +1,6 @@
 //! The kernels that turn the rows at the end of a route into a column of the rows at its start.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use multiversion::multiversion;
@@ -66,10 +66,37 @@ fn running_counts(route: &Route, flags: &[[u8; LANES]]) -> Vec<[u32; LANES]> {
     counts
 }
 
+/// Moves each lane of `latest` to one past its last flagged target in the `stretch`, if it has any.
+#[inline(always)]
+fn advance(latest: &mut [u32; LANES], targets: &[u32], stretch: Range<u32>, flags: &[[u8; LANES]]) {
+    let chunks = targets[stretch.start as usize..stretch.end as usize].chunks(u8::MAX.into());
+    for (start, targets) in (stretch.start..).step_by(u8::MAX.into()).zip(chunks) {
+        let mut near = [0u8; LANES];
+        for (&target, at) in targets.iter().zip(1..=u8::MAX) {
+            let flags = &flags[target as usize];
+            near = std::array::from_fn(|lane| near[lane].max(flags[lane].wrapping_neg() & at));
+        }
+        *latest = std::array::from_fn(|lane| match near[lane] {
+            0 => latest[lane],
+            near => start + u32::from(near),
+        });
+    }
+}
+
+/// The highest value and the highest negated one.
+type Extremes = [f32; 2];
+const NO_VALUE: Extremes = [f32::NEG_INFINITY; 2];
+
+#[inline]
+fn widen(old: Extremes, new: Extremes) -> Extremes {
+    [0, 1].map(|at| if new[at] > old[at] { new[at] } else { old[at] })
+}
+
 impl Route {
     /// Count, share and recency columns for up to [`LANES`] filters, each with the end rows that pass it.
     pub(crate) fn count_columns(&self, filters: &[(Rule, BitSet)], wanted: Wanted) -> Vec<Column> {
-        let running = running_counts(self, &transpose(filters));
+        let flags = transpose(filters);
+        let running = running_counts(self, &flags);
         let mut columns = Vec::new();
         let mut lanes = vec![vec![0f32; self.len()]; filters.len()];
         let mut differences = [[0f32; LANES]; BLOCK];
@@ -108,54 +135,52 @@ impl Route {
             }
         }
         if let Some((time, cutoffs)) = wanted.recency {
-            for (lane, (rule, rows)) in filters.iter().enumerate() {
-                let ages = self.ages(rows, running.iter().map(|counts| counts[lane]), cutoffs);
+            self.ages(&flags, cutoffs, &mut lanes);
+            for ((rule, _), ages) in filters.iter().zip(&lanes) {
                 let source = Source::Recency(time.into(), rule.clone());
                 columns.extend(Column::new(
                     &self.path,
                     None,
                     source,
-                    Cells::ordered(&ages, Unit::Duration),
+                    Cells::ordered(ages, Unit::Duration),
                 ));
             }
         }
         columns
     }
 
-    /// The mean and the extremes of an attribute in the first `windows` windows, and its sum.
-    pub(super) fn number_columns(&self, numbers: &Numbers, windows: usize) -> Vec<Column> {
+    /// The mean and the extremes of an attribute in each window, and its sum.
+    pub(super) fn number_columns(&self, numbers: &Numbers) -> Vec<Column> {
         let mut path = Path::clone(&self.path);
         path.steps.extend(numbers.path.steps.iter().cloned());
         let path = Arc::new(path);
         let (mut running, mut totals) = ((0, 0.0), vec![(0u32, 0f64)]);
-        let (mut highest, mut lowest) = (Vec::new(), Vec::new());
+        let mut extremes = Vec::with_capacity(self.marks.len());
         for segment in self.segments() {
-            let (mut high, mut low) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
+            let mut own = NO_VALUE;
             for &target in &self.targets[segment] {
-                let value = numbers.values[target as usize];
+                let value = numbers.of(target as usize);
                 if value.is_finite() {
                     running = (running.0 + 1, running.1 + f64::from(value));
-                    (high, low) = (high.max(value), low.max(-value));
+                    own = widen(own, [value, -value]);
                 }
             }
             totals.push(running);
-            highest.push(high);
-            lowest.push(low);
+            extremes.push(own);
         }
         let mut columns = Vec::new();
-        for window in self.windows.iter().take(windows) {
+        for window in &self.windows {
             let total = |span: &[u32; 2]| {
                 let (before, after) = (totals[span[0] as usize], totals[span[1] as usize]);
                 let sum = after.1 - before.1;
                 ((sum / f64::from(after.0 - before.0)) as f32, sum as f32)
             };
             let (means, sums): (Vec<f32>, Vec<f32>) = window.spans.iter().map(total).unzip();
-            let mut least = self.greatest(window, &lowest);
-            least.iter_mut().for_each(|value| *value = -*value);
+            let (greatest, least) = self.extremes(window, &extremes);
             let name = || numbers.name.to_owned();
             let mut all = vec![
                 (Source::Mean(name()), means),
-                (Source::Max(name()), self.greatest(window, &highest)),
+                (Source::Max(name()), greatest),
                 (Source::Min(name()), least),
             ];
             // Summing a parent's attribute over its children seldom means anything.
@@ -174,62 +199,52 @@ impl Route {
         columns
     }
 
-    /// For each row, the greatest value of its segments, or null if all are minus infinity.
-    fn greatest(&self, window: &Window, segments: &[f32]) -> Vec<f32> {
-        let mut greatest = vec![f32::NAN; self.len()];
-        // The segments taken in so far that no later one matches, so their values fall.
-        let mut falling: VecDeque<(u32, f32)> = VecDeque::new();
-        let mut next = 0;
+    /// For each row, the greatest value of its segments and the least.
+    fn extremes(&self, window: &Window, segments: &[Extremes]) -> (Vec<f32>, Vec<f32>) {
+        let (mut greatest, mut least) = (vec![f32::NAN; self.len()], vec![f32::NAN; self.len()]);
+        // A queue as two stacks: the extremes from each segment up to `middle`, and from there to `next`.
+        let (mut behind, mut ahead) = (vec![NO_VALUE; segments.len()], NO_VALUE);
+        let (mut middle, mut next) = (0, 0);
         for &row in &self.sweep {
-            let value = match window.spans[row as usize] {
+            let [high, low] = match window.spans[row as usize].map(|mark| mark as usize) {
                 [first, last] if first == last => continue,
-                [first, last] if first + 1 == last => segments[first as usize],
-                [first, last] => {
-                    for at in next.max(first)..last {
-                        let value = segments[at as usize];
-                        while falling.back().is_some_and(|back| back.1 <= value) {
-                            falling.pop_back();
-                        }
-                        falling.push_back((at, value));
-                    }
+                [first, last] if first + 1 == last => segments[first],
+                [first, last] if first < middle => {
+                    ahead = segments[next..last].iter().copied().fold(ahead, widen);
                     next = last;
-                    while falling[0].0 < first {
-                        falling.pop_front();
-                    }
-                    falling[0].1
+                    widen(behind[first], ahead)
+                }
+                [first, last] => {
+                    (middle, next, ahead) = (last, last, NO_VALUE);
+                    (first..last).rfold(NO_VALUE, |later, at| {
+                        behind[at] = widen(later, segments[at]);
+                        behind[at]
+                    })
                 }
             };
-            if value.is_finite() {
-                greatest[row as usize] = value;
+            if high.is_finite() {
+                (greatest[row as usize], least[row as usize]) = (high, -low);
             }
         }
-        greatest
+        (greatest, least)
     }
 
-    /// The time from the latest of `rows` to each cutoff. `running` counts those before each mark.
-    fn ages(
-        &self,
-        rows: &BitSet,
-        mut running: impl Iterator<Item = u32>,
-        cutoffs: &[Time],
-    ) -> Vec<f32> {
-        // One past the last passing target before each mark.
-        let (mut latest, mut last, mut before) =
-            (Vec::with_capacity(self.marks.len()), 0, running.next());
-        latest.push(0);
-        for (mut segment, count) in self.segments().zip(running) {
-            if before.replace(count) != Some(count) {
-                let found = segment.rfind(|&at| rows.contains(self.targets[at] as usize));
-                last = found.map_or(last, |at| at as u32 + 1);
+    /// For each lane, sets the time from its latest flagged target to each row's cutoff.
+    fn ages(&self, flags: &[[u8; LANES]], cutoffs: &[Time], lanes: &mut [Vec<f32>]) {
+        let (mut latest, mut next) = ([0; LANES], 0);
+        for &row in &self.sweep {
+            let row = row as usize;
+            let [start, end] = self.windows[0].spans[row].map(|mark| self.marks[mark as usize]);
+            if next < end {
+                advance(&mut latest, &self.targets, next.max(start)..end, flags);
+                next = end;
             }
-            latest.push(last);
+            for (ages, &latest) in lanes.iter_mut().zip(&latest) {
+                ages[row] = match start < latest && latest <= end {
+                    true => age(self.times[latest as usize - 1] as f64, cutoffs[row]),
+                    false => f32::NAN,
+                };
+            }
         }
-        let age = |(span, &cutoff): (&[u32; 2], _)| match latest[span[1] as usize] {
-            end if end > self.marks[span[0] as usize] => {
-                age(self.times[end as usize - 1] as f64, cutoff)
-            }
-            _ => f32::NAN,
-        };
-        self.windows[0].spans.iter().zip(cutoffs).map(age).collect()
     }
 }

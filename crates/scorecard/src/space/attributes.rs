@@ -1,5 +1,6 @@
 //! The columns that need no aggregate: a row's attributes, and those of the rows it refers to.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use relsep_core::{Database, NULL, Relation, Sort, Time, Values};
@@ -9,14 +10,22 @@ use super::hop::ENTITY;
 use super::lists::renumber;
 use crate::Kinds;
 use crate::column::{Cells, Column, Path, Source};
-use crate::cuts::Unit;
+use crate::cuts::{self, Unit};
 use crate::rule::Rule;
 
 /// A number attribute of a node's rows, ready to be summed.
 pub(crate) struct Numbers<'a> {
     pub(super) path: Arc<Path>,
     pub(super) name: &'a str,
-    pub(super) values: Vec<f32>,
+    values: Vec<f32>,
+    reached: Arc<Reached>,
+}
+
+/// The rows of a table that a lookup reaches. A parent's value is binned once for all its children.
+struct Reached {
+    distinct: Vec<usize>,
+    /// For each row of the node, an index into those, or [`NULL`].
+    index: Vec<u32>,
 }
 
 pub(crate) fn unary_relations(db: &Database) -> impl Iterator<Item = &Relation> {
@@ -24,25 +33,86 @@ pub(crate) fn unary_relations(db: &Database) -> impl Iterator<Item = &Relation> 
     relations.filter(|r| r.arity() == 1 && r.name() != ENTITY && r.condition().is_none())
 }
 
+impl Numbers<'_> {
+    #[inline]
+    pub(super) fn of(&self, row: usize) -> f32 {
+        self.reached.get(row, &self.values, f32::NAN)
+    }
+}
+
+impl Reached {
+    fn new(lookup: &Lookup, sort: &Sort) -> Self {
+        let mut index = lookup.elements.clone();
+        let elements = renumber(&mut index).into_iter();
+        let distinct = elements.map(|e| (e - sort.elements().start) as usize);
+        Self {
+            distinct: distinct.collect(),
+            index,
+        }
+    }
+
+    fn each<T>(&self, value: impl Fn(usize) -> T) -> Vec<T> {
+        self.distinct.iter().map(|&row| value(row)).collect()
+    }
+
+    #[inline]
+    fn get<T: Copy>(&self, row: usize, values: &[T], null: T) -> T {
+        *values.get(self.index[row] as usize).unwrap_or(&null)
+    }
+
+    /// From a value for each distinct row to one for each row of the node.
+    fn spread<T: Copy>(&self, values: &[T], null: T) -> Vec<T> {
+        let rows = 0..self.index.len();
+        rows.map(|row| self.get(row, values, null)).collect()
+    }
+
+    fn floats(&self, values: &Values) -> Vec<f32> {
+        self.each(|row| values.number(row) as f32)
+    }
+
+    fn ordered(&self, values: &Values, unit: Unit) -> Cells {
+        let values = self.floats(values);
+        let of_row = |row| self.get(row, &values, f32::NAN);
+        let cuts = cuts::cuts(&values, (self.index.len(), of_row), unit);
+        let bins = self.spread(&cuts::bins(&values, &cuts), 0);
+        Cells::Ordered { bins, cuts, unit }
+    }
+
+    fn categories(&self, codes: &[u32], names: &[String]) -> Cells {
+        let mut codes = self.each(|row| codes[row]);
+        let present = renumber(&mut codes).into_iter();
+        (codes.iter_mut()).for_each(|code| *code = code.wrapping_add(1));
+        Cells::Category {
+            codes: self.spread(&codes, 0),
+            names: present.map(|code| names[code as usize].clone()).collect(),
+        }
+    }
+
+    fn ages(&self, times: &Values, cutoffs: &[Time]) -> Cells {
+        let times = self.spread(&self.each(|row| times.number(row)), f64::NAN);
+        let ages = times.iter().zip(cutoffs).map(|(&t, &c)| age(t, c));
+        Cells::ordered(&ages.collect::<Vec<_>>(), Unit::Duration)
+    }
+
+    fn missing(&self, values: &Values) -> Option<Cells> {
+        let nulls = self.each(|row| Some(values.is_null(row)));
+        let flags = || Cells::flags(self.spread(&nulls, None).into_iter());
+        nulls.contains(&Some(true)).then(flags)
+    }
+}
+
 impl Lookup {
-    fn rows<'a>(&'a self, sort: &'a Sort) -> impl Iterator<Item = Option<usize>> + 'a {
-        self.elements.iter().map(|&element| sort.row(element))
-    }
-
-    fn floats(&self, sort: &Sort, values: &Values) -> Vec<f32> {
-        let value = |row: Option<usize>| row.map_or(f32::NAN, |row| values.number(row) as f32);
-        self.rows(sort).map(value).collect()
-    }
-
     pub(super) fn numbers<'a>(&self, db: &'a Database) -> Vec<Numbers<'a>> {
         let sort = &db.sorts()[self.sort];
+        let reached = LazyCell::new(|| Arc::new(Reached::new(self, sort)));
         let numeric = sort
             .attributes()
             .filter(|a| matches!(a.1, Values::Number(_)));
         let numbers = |(name, values)| Numbers {
             path: self.path.clone(),
             name,
-            values: self.floats(sort, values),
+            values: reached.floats(values),
+            reached: reached.clone(),
         };
         numeric.map(numbers).collect()
     }
@@ -61,37 +131,26 @@ impl Lookup {
             let source = Source::Member(relation.name().into());
             add(source, Cells::flags(self.elements.iter().map(member)));
         }
+        let reached = LazyCell::new(|| Reached::new(self, sort));
         for (name, values) in sort.attributes() {
             let value = Source::Value(sort.name().into(), name.into());
             match values {
-                Values::Category { codes, names } => {
-                    add(value, self.categories(sort, codes, names))
-                }
+                Values::Category { codes, names } => add(value, reached.categories(codes, names)),
                 Values::Time(_) => {
-                    let times = self.floats(sort, values);
                     // Under a cutoff, windows say when a row happened, and stay true as time moves on.
                     if !cutoffs.is_empty() || db.schema().cutoff.is_none() {
-                        add(value, Cells::ordered(&times, Unit::Instant));
+                        add(value, reached.ordered(values, Unit::Instant));
                     }
                     if !cutoffs.is_empty() && kinds == Kinds::Aggregate {
-                        let time = |row: Option<usize>| row.map_or(f64::NAN, |r| values.number(r));
-                        let ages = self.rows(sort).zip(cutoffs).map(|(r, &c)| age(time(r), c));
-                        let cells = Cells::ordered(&ages.collect::<Vec<_>>(), Unit::Duration);
-                        add(Source::Recency(name.into(), Rule::default()), cells);
+                        let age = Source::Recency(name.into(), Rule::default());
+                        add(age, reached.ages(values, cutoffs));
                     }
                 }
-                _ => add(
-                    value,
-                    Cells::ordered(&self.floats(sort, values), Unit::Plain),
-                ),
+                _ => add(value, reached.ordered(values, Unit::Plain)),
             }
-            let missing = self
-                .rows(sort)
-                .map(|row| row.map(|row| values.is_null(row)));
-            add(
-                Source::Missing(sort.name().into(), name.into()),
-                Cells::flags(missing),
-            );
+            if let Some(cells) = reached.missing(values) {
+                add(Source::Missing(sort.name().into(), name.into()), cells);
+            }
         }
         for column in columns
             .iter_mut()
@@ -101,20 +160,10 @@ impl Lookup {
         }
         columns
     }
-
-    fn categories(&self, sort: &Sort, codes: &[u32], names: &[String]) -> Cells {
-        let code = |row: Option<usize>| row.map_or(NULL, |row| codes[row]);
-        let mut codes: Vec<u32> = self.rows(sort).map(code).collect();
-        let present = renumber(&mut codes);
-        codes
-            .iter_mut()
-            .for_each(|code| *code = code.wrapping_add(1));
-        let names = present.iter().map(|&c| names[c as usize].clone()).collect();
-        Cells::Category { codes, names }
-    }
 }
 
 /// The time from `time` to the cutoff; null if either is.
+#[inline]
 pub(super) fn age(time: f64, cutoff: Time) -> f32 {
     match cutoff {
         Time::MIN => f32::NAN,

@@ -81,6 +81,21 @@ impl Lists {
         }
     }
 
+    /// For each row, its first entry at or after a `time`, which rises along the `sweep` within a list.
+    pub(super) fn positions(&self, sweep: &[u32], time: impl Fn(usize) -> Time) -> Vec<u32> {
+        let (mut positions, mut at) = (vec![0; sweep.len()], 0);
+        for row in sweep.iter().map(|&row| row as usize) {
+            let (own, time) = (self.of(row), time(row));
+            at = at.clamp(own.start, own.end);
+            at += self.times[at..own.end]
+                .iter()
+                .take_while(|&&t| t < time)
+                .count();
+            positions[row] = at as u32;
+        }
+        positions
+    }
+
     fn time(&self, entry: usize) -> Time {
         self.times.get(entry).copied().unwrap_or(Time::MIN)
     }

@@ -55,29 +55,40 @@ impl Route {
     /// `cutoffs` has one for each row if the path is dated.
     pub(super) fn new(lists: Lists, cutoffs: &[Time], with_windows: bool) -> Self {
         let dated = lists.path.dated.is_some();
-        let span = |row: usize, length: Option<Time>| {
-            let all = lists.of(row);
-            if !dated {
-                return [all.start as u32, all.end as u32];
-            }
-            let start = length.map_or(Time::MIN, |length| cutoffs[row].saturating_sub(length));
-            let before = |t| all.start + lists.times[all.clone()].partition_point(|&time| time < t);
-            [before(start) as u32, before(cutoffs[row]) as u32]
-        };
         let rows = 0..lists.owner.len();
+        let mut sweep: Vec<u32> = (0..rows.len() as u32).collect();
+        if dated {
+            sweep.sort_by_cached_key(|&row| (lists.owner[row as usize], cutoffs[row as usize]));
+        }
+        let earliest = |row: usize, length: Option<Time>| {
+            length.map_or(Time::MIN, |length| cutoffs[row].saturating_sub(length))
+        };
         let mut lengths = vec![None];
         if dated && with_windows {
             let sample = rows.clone().step_by(1 + rows.len() / 512);
             let sizes = |length| {
-                let size = |[start, end]: [u32; 2]| end - start;
-                sample.clone().map(|row| size(span(row, length))).collect()
+                let size = |row: usize| {
+                    let before = |end| lists.times[lists.of(row)].partition_point(|&t| t < end);
+                    (before(cutoffs[row]) - before(earliest(row, length))) as u32
+                };
+                sample.clone().map(size).collect()
             };
             lengths.extend(telling_windows(sizes).into_iter().map(Some));
         }
-        let window = |length| Window {
-            length,
-            damping: OnceLock::new(),
-            spans: rows.clone().map(|row| span(row, length)).collect(),
+        let ends = match dated {
+            true => lists.positions(&sweep, |row| cutoffs[row]),
+            false => rows.clone().map(|row| lists.of(row).end as u32).collect(),
+        };
+        let window = |length: Option<Time>| {
+            let starts = match length {
+                Some(_) => lists.positions(&sweep, |row| earliest(row, length)),
+                None => rows.clone().map(|row| lists.of(row).start as u32).collect(),
+            };
+            Window {
+                length,
+                damping: OnceLock::new(),
+                spans: starts.iter().zip(&ends).map(|(&a, &b)| [a, b]).collect(),
+            }
         };
         let mut windows: Vec<Window> = lengths.into_iter().map(window).collect();
         let mut ends: Vec<u32> = windows
@@ -88,10 +99,6 @@ impl Route {
         let marks = renumber(&mut ends);
         for (window, ends) in windows.iter_mut().zip(ends.chunks(2 * rows.len())) {
             window.spans.as_flattened_mut().copy_from_slice(ends);
-        }
-        let mut sweep: Vec<u32> = (0..rows.len() as u32).collect();
-        if dated {
-            sweep.sort_by_key(|&row| (lists.owner[row as usize], cutoffs[row as usize]));
         }
         Self {
             path: lists.path.into(),
