@@ -3,6 +3,8 @@
 use fastrand::Rng;
 use relsep_core::{BitSet, Examples};
 
+use crate::Options;
+
 /// The most examples that the search sees, unless a class would then have few.
 const SAMPLE: usize = 30_000;
 const LARGEST_SAMPLE: usize = 200_000;
@@ -10,7 +12,10 @@ const RARE_EXAMPLES: usize = 2_000;
 /// Inner validation splits the examples into parts, and holds out parts until it has this many.
 const HELD_OUT: usize = 500;
 const INNER_FOLDS: usize = 6;
-const MOST_TRIALS: usize = 6;
+/// An average of more searches is a better teacher. With this many examples two will do.
+const MANY_EXAMPLES: usize = 20_000;
+/// A scorecard with room for this many features can imitate the average of all six.
+const MANY_FEATURES: usize = 50;
 
 /// The indices of the examples, shuffled in a way that does not depend on their order.
 fn shuffled(examples: &Examples, seed: u64) -> Vec<usize> {
@@ -47,17 +52,21 @@ pub(crate) fn sample(examples: &Examples, seed: u64) -> Vec<usize> {
 }
 
 /// The examples that each inner search holds out; none if there are very few.
-pub(crate) fn inner(examples: &Examples, seed: u64) -> Vec<BitSet> {
+pub(crate) fn inner(examples: &Examples, options: &Options) -> Vec<BitSet> {
     if examples.len() < 2 * INNER_FOLDS {
         return Vec::new();
     }
-    let fold_of = stratified(examples, INNER_FOLDS, seed);
-    // An even number, so that two cores share them.
+    let fold_of = stratified(examples, INNER_FOLDS, options.seed);
+    let least = match examples.len() {
+        MANY_EXAMPLES.. => 2,
+        _ if options.max_features < MANY_FEATURES => 4,
+        _ => INNER_FOLDS,
+    };
     let needed = (HELD_OUT * INNER_FOLDS).div_ceil(examples.len());
+    // An even number, so that two cores share them.
+    let searches = needed.next_multiple_of(2).clamp(least, INNER_FOLDS);
     let fold = |fold| BitSet::from_fn(examples.len(), |i| fold_of[i] as usize == fold);
-    (0..needed.next_multiple_of(2).min(MOST_TRIALS))
-        .map(fold)
-        .collect()
+    (0..searches).map(fold).collect()
 }
 
 /// The rows of each class that gets a scorecard.

@@ -89,6 +89,7 @@ impl<'a> Learner<'a> {
         let consensus = Consensus {
             searches: trials.folds.iter().map(|fold| &fold.1).collect(),
             classes: &classes,
+            max_atoms: space.max_atoms,
         };
         let (strict, smooth) =
             rayon::join(|| consensus.strict(most), || consensus.smooth(widest, most));
@@ -126,7 +127,7 @@ impl<'a> Learner<'a> {
     }
 
     fn held_out(&self) -> Vec<BitSet> {
-        folds::inner(self.examples, self.options.seed)
+        folds::inner(self.examples, self.options)
     }
 
     fn trials(&self, search: impl Fn(&BitSet) -> Outcome + Sync) -> Trials<'a> {

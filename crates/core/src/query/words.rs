@@ -141,7 +141,7 @@ impl<'a> Words<'a> {
                 };
                 format!("{part}{} {}", owner(), self.predicate(query, "have", "are"))
             }
-            Measure::Sum(column) => statistic("total", column),
+            Measure::Sum(column) => statistic("summed", column),
             Measure::Mean(column) => statistic("mean", column),
             Measure::Min(column) => statistic("lowest", column),
             Measure::Max(column) => statistic("highest", column),
@@ -261,8 +261,8 @@ impl<'a> Words<'a> {
             .atoms
             .iter()
             .all(|atom| matches!(atom, Atom::Condition(..)));
-        match clauses.strip_prefix(" with ") {
-            Some(conditions) if plain => format!("{has} {conditions}"),
+        match clauses.strip_prefix(if plain { " with " } else { " having " }) {
+            Some(had) => format!("{has} {had}"),
             _ if is == "is" => format!("is one{clauses}"),
             _ => format!("are ones{clauses}"),
         }

@@ -51,6 +51,16 @@ impl Parent {
             in_model,
         }
     }
+
+    /// A feature of the model, and its other side or all but one of its tests, in turn.
+    pub(super) fn around(rule: &Rule, turn: usize, len: usize) -> impl Iterator<Item = Self> {
+        let relative = match &rule.0[..] {
+            [only] => only.opposite().map(|test| Rule(vec![test])),
+            all => Some(rule.without(turn % all.len())),
+        };
+        let both = [rule.clone()].into_iter().chain(relative);
+        both.map(move |rule| Self::new(rule, len, true))
+    }
 }
 
 impl Beam<'_> {

@@ -4,7 +4,7 @@ use relsep_core::Budget;
 
 use super::beam::{Beam, Parent, Width};
 use super::propose::Proposer;
-use super::pulls::Pulls;
+use super::pulls::{Pulls, SCANNED};
 use super::selection::{Selection, Term};
 use crate::logistic::Logistic;
 use crate::rule::Rule;
@@ -19,8 +19,6 @@ const ROOT_CELLS: usize = 3_000_000;
 const ROOT_DEEPENINGS: usize = 1;
 const ROOT_SINGLES: usize = 48;
 const ROOT_EXTENSIONS: usize = 3;
-/// The examples that a scan reads. Candidates are then scored on all.
-const SCANNED: usize = 8_000;
 /// The proposed columns that the root keeps.
 const ROOT_ROOM: usize = 300;
 /// The parents that a round takes from the model, and the features that it tries to adjust.
@@ -64,6 +62,11 @@ impl<'a> Card<'a> {
         self.chosen.charge() < self.null_loss / 4.0 && self.chosen.model.separates()
     }
 
+    /// The charge for its features at the price of small data, which is what chance can gain.
+    pub(super) fn base_charge(&self) -> f64 {
+        self.chosen.charge() * PRICE / self.chosen.price
+    }
+
     /// Searches once, adds features up to `size`, and swaps. Returns whether anything changed.
     pub(super) fn round(&mut self, size: usize, budget: &Budget) -> bool {
         let rules = self.candidates(budget).into_iter();
@@ -84,16 +87,10 @@ impl<'a> Card<'a> {
         let rounded = Pulls::new(&pulls, SCANNED);
         let rules: Vec<&Rule> = self.chosen.terms.iter().map(|term| &term.rule).collect();
         (self.proposer).propose((&pulls, &rounded), &rules, self.benchmark, budget);
-        let mut known = Vec::new();
-        for rule in self.in_turn(EXTENDED.div_ceil(2)) {
-            let relative = match &rule.0[..] {
-                [only] => only.opposite().map(|test| Rule(vec![test])),
-                all => Some(rule.without(self.rounds % all.len())),
-            };
-            let both = [rule.clone()].into_iter().chain(relative);
-            known.extend(both.map(|rule| Parent::new(rule, len, true)));
-        }
-        known.truncate(EXTENDED);
+        let known: Vec<Parent> = (self.in_turn(EXTENDED.div_ceil(2)))
+            .flat_map(|rule| Parent::around(rule, self.rounds, len))
+            .take(EXTENDED)
+            .collect();
         let beam = Beam {
             pool: &mut self.proposer.pools[0],
             pulls: &rounded,

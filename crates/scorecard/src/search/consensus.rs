@@ -5,6 +5,9 @@
 
 use relsep_core::BitSet;
 
+use super::beam::{Beam, Parent, Width};
+use super::pool::Pool;
+use super::pulls::{Pulls, SCANNED};
 use super::selection::{Selection, Term};
 use super::{Outcome, schedule};
 use crate::logistic::{Logistic, rivals};
@@ -16,6 +19,14 @@ const SMOOTHING: f32 = 0.7;
 const SMOOTH_PRICE: f64 = 0.05;
 /// What it costs for the few strong features: more than the best of many noisy ones gains.
 const STRICT_PRICE: f64 = 3.0;
+/// The rounds of swaps alone that follow the last addition.
+const POLISHING_ROUNDS: usize = 4;
+/// The search for new conjunctions of the tests that the inner searches used.
+const WIDTH: Width = Width {
+    cells: [3_000_000, 1_000_000],
+    deepenings: 1,
+    kept: [16, 3],
+};
 
 /// A label between 0 and 1 for each row.
 pub(crate) type Targets = Vec<f32>;
@@ -48,17 +59,57 @@ pub(crate) struct Consensus<'a> {
     pub(crate) searches: Vec<&'a Outcome>,
     /// The rows of each class that gets a scorecard.
     pub(crate) classes: &'a [BitSet],
+    pub(crate) max_atoms: usize,
+}
+
+/// One class's scorecard in the making.
+struct Draft {
+    chosen: Selection,
+    candidates: Vec<Term>,
+    /// The columns that the searches' features test.
+    pool: Pool,
+}
+
+impl Draft {
+    /// Adds candidates that join the pool's tests in new ways. An average of scorecards has
+    /// interactions that none of them has as a feature.
+    fn recombine(&mut self, turn: usize, max_atoms: usize) {
+        let (chosen, model) = (&self.chosen, &self.chosen.model);
+        let beam = Beam {
+            pool: &mut self.pool,
+            pulls: &Pulls::new(&model.pulls(), SCANNED),
+            width: WIDTH,
+            max_atoms,
+            price: chosen.price as f32,
+        };
+        let around = |term| Parent::around(term, turn, model.len());
+        let found = beam.search(chosen.terms.iter().map(|term| &term.rule).flat_map(around));
+        (self.candidates).extend(found.into_iter().map(|found| chosen.term(found.1)));
+    }
+
+    /// Adds features up to `size`, swaps and prunes. Returns whether that gained anything.
+    fn round(&mut self, size: usize) -> bool {
+        let (chosen, candidates) = (&mut self.chosen, &mut self.candidates);
+        let near = chosen.terms.iter().flat_map(|term| term.rule.neighbours());
+        candidates.extend(near.map(|rule| chosen.term(rule)));
+        chosen.sift(candidates);
+        let before = chosen.model.loss + chosen.charge();
+        chosen.grow(size, candidates);
+        chosen.swap(candidates);
+        chosen.prune(candidates);
+        chosen.model.loss + chosen.charge() < before - 0.05 * chosen.price
+    }
 }
 
 impl Consensus<'_> {
     /// At most `most` features for each class that imitate the average of the searches at a stage.
     pub(crate) fn smooth(&self, stage: usize, most: usize) -> Choice {
-        self.choose(self.targets(stage, SMOOTHING), SMOOTH_PRICE, most)
+        self.choose(self.targets(stage, SMOOTHING), SMOOTH_PRICE, most, true)
     }
 
     /// At most `most` features for each class that pay for their description on the true labels.
     pub(crate) fn strict(&self, most: usize) -> Choice {
-        self.choose(self.targets(0, 0.0), STRICT_PRICE, most)
+        self.choose(self.targets(0, 0.0), STRICT_PRICE, most, false)
     }
 
     fn targets(&self, stage: usize, smoothing: f32) -> Vec<Targets> {
@@ -86,7 +137,7 @@ impl Consensus<'_> {
         targets
     }
 
-    fn choose(&self, targets: Vec<Targets>, price: f64, most: usize) -> Choice {
+    fn choose(&self, targets: Vec<Targets>, price: f64, most: usize, recombine: bool) -> Choice {
         let start = |(card, class): (usize, &BitSet)| {
             let model = Logistic::new(BitSet::full(class.universe()), class);
             let chosen = Selection::new(model.smoothed(&targets[card]), price);
@@ -95,36 +146,35 @@ impl Consensus<'_> {
             for rule in stages.flat_map(|stage| &stage.rules[card]) {
                 rules.extend((!rules.contains(&rule)).then_some(rule));
             }
-            let candidates = rules
-                .into_iter()
-                .map(|rule| chosen.term(rule.clone()))
-                .collect();
-            (chosen, candidates)
+            let mut pool = Pool::new(&[]);
+            let tests = rules.iter().flat_map(|rule| &rule.0);
+            pool.extend(tests.map(|test| test.column.clone()));
+            let terms = rules.into_iter().map(|rule| chosen.term(rule.clone()));
+            Draft {
+                candidates: terms.collect(),
+                chosen,
+                pool,
+            }
         };
-        let mut cards: Vec<(Selection, Vec<Term>)> =
-            self.classes.iter().enumerate().map(start).collect();
-        for size in schedule(most) {
-            let mut changed = false;
-            for class in 0..cards.len() {
-                if cards.len() > 1 {
-                    let rivals = rivals(cards.iter().map(|card| &card.0.model), class);
-                    cards[class].0.model.face(rivals);
+        let mut drafts: Vec<Draft> = self.classes.iter().enumerate().map(start).collect();
+        let growth = schedule(most);
+        for round in 0..growth.len() + POLISHING_ROUNDS {
+            let (size, mut changed) = (growth.get(round), false);
+            for class in 0..drafts.len() {
+                if drafts.len() > 1 {
+                    let rivals = rivals(drafts.iter().map(|draft| &draft.chosen.model), class);
+                    drafts[class].chosen.model.face(rivals);
                 }
-                let (chosen, candidates) = &mut cards[class];
-                let near = chosen.terms.iter().flat_map(|term| term.rule.neighbours());
-                candidates.extend(near.map(|rule| chosen.term(rule)));
-                chosen.sift(candidates);
-                let before = chosen.model.loss + chosen.charge();
-                chosen.grow(size, candidates);
-                chosen.swap(candidates);
-                chosen.prune(candidates);
-                changed |= chosen.model.loss + chosen.charge() < before - 0.05 * price;
+                if recombine && size.is_none() {
+                    drafts[class].recombine(round, self.max_atoms);
+                }
+                changed |= drafts[class].round(*size.unwrap_or(&most));
             }
             if !changed {
                 break;
             }
         }
-        let cards = || cards.iter().map(|card| &card.0);
+        let cards = || drafts.iter().map(|draft| &draft.chosen);
         Choice {
             rules: cards().map(Selection::rules).collect(),
             scores: cards().map(|card| card.model.scores().to_vec()).collect(),

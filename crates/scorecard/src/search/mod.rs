@@ -23,8 +23,8 @@ use crate::space::Space;
 use card::Card;
 pub(crate) use consensus::{Choice, Consensus, Targets};
 
-/// The rounds of swaps alone that follow the last addition.
-const POLISHING_ROUNDS: usize = 2;
+/// A small scorecard gets rounds of swaps alone, so that its search is not much narrower.
+const LEAST_ROUNDS: usize = 6;
 /// Each round adds a feature, and one more for each this many that there are.
 const GROWTH: usize = 4;
 
@@ -67,8 +67,9 @@ pub(crate) fn schedule(max_features: usize) -> Vec<usize> {
     let next = |&size: &usize| {
         (size < max_features).then(|| size.saturating_add(1 + size / GROWTH).min(max_features))
     };
-    let sizes = std::iter::successors(Some(0), next).skip(1);
-    (sizes.chain(std::iter::repeat_n(max_features, POLISHING_ROUNDS))).collect()
+    let mut sizes: Vec<usize> = std::iter::successors(Some(0), next).skip(1).collect();
+    sizes.resize(sizes.len().max(LEAST_ROUNDS), max_features);
+    sizes
 }
 
 /// Looks for a few rules, any of which accepts a row. Its last stage is exact if they make no error.
@@ -122,7 +123,7 @@ pub(crate) fn search(
     let stage = |cards: &[Card], size| Stage {
         size,
         loss: joint_loss(cards.iter().map(|card| &card.chosen.model)),
-        charge: cards.iter().map(|card| card.chosen.charge()).sum(),
+        charge: cards.iter().map(Card::base_charge).sum(),
         rules: cards.iter().map(|card| card.chosen.rules()).collect(),
         scores: cards
             .iter()

@@ -9,6 +9,8 @@ use crate::logistic::RIDGE;
 
 /// The sets of rows that one pass over a column scores tests within.
 pub(super) const PARENTS: usize = 8;
+/// The examples that a scan reads. Candidates are then scored on all.
+pub(super) const SCANNED: usize = 8_000;
 /// The most sums that are scored together.
 pub(super) const BATCH: usize = 64;
 /// What the rounded absolute gradients and the curvatures add up to, so that any sum fits its half.

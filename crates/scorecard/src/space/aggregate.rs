@@ -11,6 +11,7 @@ use super::route::{Route, Window};
 use crate::Kinds;
 use crate::column::{Cells, Column, Path, Source};
 use crate::cuts::Unit;
+use crate::metrics::mean;
 use crate::rule::Rule;
 
 /// The filters that one pass over a route counts for.
@@ -168,6 +169,8 @@ impl Route {
             totals.push(running);
             extremes.push(own);
         }
+        // Summing a parent's attribute over its children seldom means anything.
+        let is_summable = numbers.path.steps.is_empty() && self.varies_widely(numbers);
         let mut columns = Vec::new();
         for window in &self.windows {
             let total = |span: &[u32; 2]| {
@@ -183,20 +186,24 @@ impl Route {
                 (Source::Max(name()), greatest),
                 (Source::Min(name()), least),
             ];
-            // Summing a parent's attribute over its children seldom means anything.
-            all.extend(
-                numbers
-                    .path
-                    .steps
-                    .is_empty()
-                    .then(|| (Source::Sum(name()), sums)),
-            );
+            all.extend(is_summable.then(|| (Source::Sum(name()), sums)));
             for (source, values) in all {
                 let cells = Cells::ordered(&values, Unit::Plain);
                 columns.extend(Column::new(&path, window.length, source, cells));
             }
         }
         columns
+    }
+
+    /// Whether the values spread far beside their mean. If not, as with years, their sum is a count
+    /// in disguise.
+    fn varies_widely(&self, numbers: &Numbers) -> bool {
+        let sample = self.targets.iter().step_by(1 + self.targets.len() / 2000);
+        let values = sample.map(|&target| f64::from(numbers.of(target as usize)));
+        let values = values.filter(|value| value.is_finite());
+        let centre = mean(values.clone()).unwrap_or(0.0);
+        let variance = mean(values.map(|value| (value - centre).powi(2)));
+        centre.abs() <= 1.5 * variance.unwrap_or(0.0).sqrt()
     }
 
     /// For each row, the greatest value of its segments and the least.
