@@ -81,7 +81,7 @@ impl Subscriber for Shown {
         if event.metadata().target() != TARGET {
             let seconds = self.start.elapsed().as_secs_f64();
             let (message, others) = (fields.message, fields.others);
-            return crate::output::note(format_args!("{seconds:8.3} s  {message}{others}"));
+            return crate::output::note(format_args!("{seconds:9.4} s  {message}{others}"));
         }
         let Ok(mut bar) = BAR.lock() else { return };
         let bar = bar.get_or_insert_with(|| {

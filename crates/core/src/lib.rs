@@ -45,7 +45,7 @@ pub use database::{
     Database, Element, Facts, NEVER, NULL, Names, Relation, Rows, Sort, Time, Values,
 };
 pub use error::Error;
-pub use evaluate::{Finding, Witness};
+pub use evaluate::{Measurement, Witness};
 pub use examples::{Examples, Tuples};
 pub use homomorphism::{CanonicalForm, Clash, Strategy, Structure, Symbol};
 pub use language::Language;

@@ -8,7 +8,7 @@ use super::page::{Section, fixed, rough};
 use super::{Bench, measure};
 use crate::shell;
 
-const RUNS: usize = 5;
+const RUNS: usize = 15;
 
 pub(super) fn snapshots(bench: &Bench) -> Result<Option<Section>> {
     let mut section = Section::table("Task | CSV (ms) | Snapshot (ms) | Times faster");
@@ -22,7 +22,7 @@ pub(super) fn snapshots(bench: &Bench) -> Result<Option<Section>> {
         });
         files.arg("--schema").arg(task.folder.join("relsep.toml"));
         let (files, packed) = (milliseconds(&mut files)?, milliseconds(&mut packed)?);
-        let cells = [fixed(files, 0), fixed(packed, 0), rough(files / packed)];
+        let cells = [fixed(files, 1), fixed(packed, 1), rough(files / packed)];
         section.row(&task.name, cells);
     }
     Ok(Some(section))
@@ -40,5 +40,5 @@ fn milliseconds(inspect: &mut Command) -> Result<f64> {
         times.push(1e3 * seconds.trim().parse::<f64>()?);
     }
     times.sort_by(f64::total_cmp);
-    Ok(times[RUNS / 2].max(1.0))
+    Ok(times[RUNS / 2].max(0.1))
 }

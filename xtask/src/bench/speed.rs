@@ -8,8 +8,10 @@ use super::page::{MIB, Section, fixed, rough};
 use super::peers::Peers;
 use super::plot::{Axis, Plot};
 
-/// The seconds that Featuretools has for a fit, and the least that getML has.
-const LIMITS: [u64; 2] = [300, 20];
+/// The seconds that getML has for a fit, and that Featuretools has if those were not enough.
+const LIMITS: [u64; 2] = [60, 300];
+/// The least that Featuretools has.
+const LEAST_LIMIT: u64 = 20;
 
 fn finished(run: &Run) -> bool {
     run.output["stopped"].is_null()
@@ -32,11 +34,14 @@ pub(super) fn race(bench: &Bench) -> Result<Option<Section>> {
     let (mut ratios, mut slower, mut heavier) = (Vec::new(), Vec::new(), Vec::new());
     for task in &bench.tasks {
         let own = bench.fit(task)?;
-        let featuretools = peers.fit("featuretools", task, LIMITS[0])?;
-        // Once getML has taken longer, it is known which peer is the faster.
-        let limit = LIMITS[1].max(featuretools.wall.ceil() as u64);
-        let getml = peers.fit("getml", task, limit)?;
-        let is_getml = finished(&getml) && getml.wall < featuretools.wall;
+        let getml = peers.fit("getml", task, LIMITS[0])?;
+        // Once Featuretools has taken longer, it is known which peer is the faster.
+        let limit = match finished(&getml) {
+            true => LEAST_LIMIT.max(getml.wall.ceil() as u64),
+            false => LIMITS[1],
+        };
+        let featuretools = peers.fit("featuretools", task, limit)?;
+        let is_getml = getml.wall < featuretools.wall;
         let faster = if is_getml { &getml } else { &featuretools };
         let speed = faster.wall / own.wall;
         let (by_cpu, memory) = (faster.cpu / own.cpu, own.peak / faster.peak);

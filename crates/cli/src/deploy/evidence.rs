@@ -1,7 +1,7 @@
 //! The rows behind a true feature, by their names and values.
 
 use jiff::Timestamp;
-use relsep::{Atom, Database, Element, Finding, Measure, Query, Time, Values, Witness};
+use relsep::{Atom, Database, Element, Measure, Measurement, Query, Time, Values, Witness};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -65,7 +65,7 @@ impl Row {
             via: witness.via.iter().map(|&e| Name::new(db, e)).collect(),
             values: columns.filter_map(value).collect(),
             joins: witness.joins.iter().map(link).collect(),
-            aggregates: (witness.findings.iter().map(|f| Summary::new(db, f))).collect(),
+            aggregates: (witness.measurements.iter().map(|f| Summary::new(db, f))).collect(),
         }
     }
 
@@ -146,13 +146,16 @@ pub(super) fn title(db: &Database, tuple: &[Element]) -> String {
 }
 
 impl Summary {
-    fn new(db: &Database, finding: &Finding) -> Self {
-        let alone = Query::unary(vec![Atom::Aggregate(0, finding.aggregate.clone())]);
-        let (value, rows) = (finding.value.unwrap_or(0.0), counted(finding.total, "row"));
+    fn new(db: &Database, measurement: &Measurement) -> Self {
+        let alone = Query::unary(vec![Atom::Aggregate(0, measurement.aggregate.clone())]);
+        let (value, rows) = (
+            measurement.value.unwrap_or(0.0),
+            counted(measurement.total, "row"),
+        );
         let statistic = |name: &str| format!("{name} {}, of {rows}", rounded(value));
-        let reading = match finding.aggregate.measure {
-            Measure::Count if finding.total == 0 => "no such row".into(),
-            Measure::Count if value == finding.total as f64 => rows,
+        let reading = match measurement.aggregate.measure {
+            Measure::Count if measurement.total == 0 => "no such row".into(),
+            Measure::Count if value == measurement.total as f64 => rows,
             Measure::Count => format!("{value} ways to reach {rows}"),
             Measure::Share(_) => format!("{}%, which is {rows}", rounded(100.0 * value)),
             Measure::Sum(_) => statistic("total"),
@@ -164,10 +167,14 @@ impl Summary {
         };
         Self {
             text: alone.describe(db.schema()),
-            value: finding.value,
+            value: measurement.value,
             reading,
-            total_rows: finding.total,
-            rows: finding.rows.iter().map(|row| Row::new(db, row)).collect(),
+            total_rows: measurement.total,
+            rows: measurement
+                .rows
+                .iter()
+                .map(|row| Row::new(db, row))
+                .collect(),
         }
     }
 

@@ -35,8 +35,7 @@ impl Relation {
     }
 
     fn build(name: String, mut tuples: Tuples, condition: Option<Condition>) -> Self {
-        // The first elements mostly decide, and are quicker to compare than slices.
-        if !tuples.iter().is_sorted_by(|a, b| a[0] < b[0] || a < b) {
+        if !is_sorted(&tuples) {
             tuples = sorted(&tuples);
         }
         let indexes = vec![OnceLock::new(); tuples.arity()];
@@ -85,11 +84,21 @@ impl Relation {
     }
 }
 
+/// A pair is compared several times faster as one number.
+fn packed(pair: &[Element]) -> u64 {
+    u64::from(pair[0]) << 32 | u64::from(pair[1])
+}
+
+fn is_sorted(tuples: &Tuples) -> bool {
+    match tuples.arity() {
+        2 => tuples.iter().map(packed).is_sorted_by(|a, b| a < b),
+        _ => tuples.iter().is_sorted_by(|a, b| a[0] < b[0] || a < b),
+    }
+}
+
 /// The tuples in order, without repeats.
 fn sorted(tuples: &Tuples) -> Tuples {
     if tuples.arity() == 2 {
-        // A pair sorts several times faster as one number.
-        let packed = |pair: &[Element]| u64::from(pair[0]) << 32 | u64::from(pair[1]);
         let mut pairs: Vec<u64> = tuples.iter().map(packed).collect();
         pairs.sort_unstable();
         pairs.dedup();

@@ -157,7 +157,9 @@ fn joins(
         let relation = |((key, rows), first): ((&Reference, Vec<u32>), Element)| {
             let pair = |(child, row): (Element, &u32)| [child, first.saturating_add(*row)];
             let mut pairs: Vec<_> = own.elements().zip(&rows).map(pair).collect();
-            pairs.retain(|&[_, parent]| parent != NULL);
+            if rows.contains(&NULL) {
+                pairs.retain(|&[_, parent]| parent != NULL);
+            }
             let name = Join::ForeignKey(table, key).relation();
             Relation::new(name, Tuples::new(2, pairs.into_flattened()))
         };
@@ -166,11 +168,17 @@ fn joins(
     if parents.is_empty() {
         return Err(fault(table, "a link table needs foreign keys"));
     }
-    let mut elements = Vec::with_capacity(len * parents.len());
-    for row in (0..len).filter(|&row| parents.iter().all(|rows| rows[row] != NULL)) {
-        for (rows, first) in parents.iter().zip(&firsts) {
-            elements.push(first + rows[row]);
+    let mut elements = vec![0; len * parents.len()];
+    for (position, (rows, first)) in parents.iter().zip(firsts).enumerate() {
+        for (tuple, row) in elements.chunks_exact_mut(parents.len()).zip(rows) {
+            tuple[position] = first.saturating_add(*row);
         }
+    }
+    if elements.contains(&NULL) {
+        let whole = elements
+            .chunks(parents.len())
+            .filter(|t| !t.contains(&NULL));
+        elements = whole.flatten().copied().collect();
     }
     let tuples = Tuples::new(parents.len(), elements);
     Ok(vec![Relation::new(Join::Link(table).relation(), tuples)])

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::{BitSet, Classifier, Database, Error, Prediction, Query, Time, Tuples};
 use join::Plan;
-pub use witness::{Finding, Witness};
+pub use witness::{Measurement, Witness};
 
 impl Query {
     /// The indices of those `tuples` that the query is true of.

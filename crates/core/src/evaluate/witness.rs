@@ -20,13 +20,13 @@ pub struct Witness {
     /// with the rows that it links.
     pub joins: Vec<(String, Vec<Element>)>,
     /// What the query asks of the rows that this one leads to.
-    pub findings: Vec<Finding>,
+    pub measurements: Vec<Measurement>,
 }
 
 /// What an aggregate comes to for one row.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Finding {
+pub struct Measurement {
     /// The aggregate.
     pub aggregate: Aggregate,
     /// The value of its measure, if that has one.
@@ -39,7 +39,7 @@ pub struct Finding {
 
 impl Query {
     /// If the query is true of `tuple`, a row for each variable of its [folded](Self::folded) form,
-    /// starting with the head. Each finding lists at most `limit` rows.
+    /// starting with the head. Each measurement lists at most `limit` rows.
     pub fn witness(
         &self,
         db: &Database,
@@ -126,7 +126,9 @@ impl Search<'_> {
                 Atom::Relation(name, _) => witness.reads(name),
                 Atom::Condition(_, condition) => witness.reads(&condition.column),
                 Atom::Aggregate(_, aggregate) => {
-                    witness.findings.push(self.finding(aggregate, element)?);
+                    witness
+                        .measurements
+                        .push(self.measurement(aggregate, element)?);
                 }
             }
         }
@@ -169,7 +171,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn finding(&self, aggregate: &Aggregate, start: Element) -> Result<Finding, Error> {
+    fn measurement(&self, aggregate: &Aggregate, start: Element) -> Result<Measurement, Error> {
         let Aggregate { path, measure, .. } = aggregate;
         let mut walks = Walks::from([(start, (1.0, Vec::new()))]);
         for (index, step) in path.iter().enumerate() {
@@ -220,7 +222,7 @@ impl Search<'_> {
             witness.via = walks[&element].1.clone();
             rows.push(witness);
         }
-        Ok(Finding {
+        Ok(Measurement {
             aggregate: aggregate.clone(),
             value,
             total: order.len(),
@@ -243,7 +245,7 @@ impl Search<'_> {
             witness.joins.extend(joins);
             let own = rows.swap_remove(0);
             own.columns.iter().for_each(|name| witness.reads(name));
-            witness.findings.extend(own.findings);
+            witness.measurements.extend(own.measurements);
         }
         Ok(witness)
     }
@@ -262,7 +264,7 @@ impl Witness {
             via: Vec::new(),
             columns: Vec::new(),
             joins: Vec::new(),
-            findings: Vec::new(),
+            measurements: Vec::new(),
         }
     }
 
@@ -285,14 +287,14 @@ mod tests {
         for (name, tuple) in &witness.joins {
             assert!(db.relation(name, tuple.len()).unwrap().contains(tuple));
         }
-        for finding in &witness.findings {
-            let (value, aggregate) = (finding.value.unwrap(), &finding.aggregate);
+        for measurement in &witness.measurements {
+            let (value, aggregate) = (measurement.value.unwrap(), &measurement.aggregate);
             assert!(match aggregate.bound {
                 Bound::AtLeast(t) => value >= t - aggregate.measure.slack(t),
                 Bound::Below(t) => value < t - aggregate.measure.slack(t),
             });
-            assert_eq!(finding.rows.is_empty(), finding.total == 0);
-            for row in &finding.rows {
+            assert_eq!(measurement.rows.is_empty(), measurement.total == 0);
+            for row in &measurement.rows {
                 assert!(aggregate.path.is_empty() || is_visible(db.time(row.element), cutoff));
                 assert_eq!(row.via.len(), aggregate.path.len().saturating_sub(1));
                 rows += 1 + check(db, row, cutoff);
