@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use console::style;
+use relsep::io::TABLE_EXTENSIONS;
 use serde::Serialize;
 
 use crate::progress;
@@ -56,9 +57,7 @@ pub(crate) fn check_apart(path: Option<&Path>, inputs: &[&Path]) -> Result<()> {
     let real = path.and_then(|path| path.canonicalize().ok());
     if let (Some(path), Some(real)) = (path, real.filter(|real| real.is_file())) {
         let extension = real.extension().unwrap_or_default().to_ascii_lowercase();
-        let is_data = ["csv", "tsv", "parquet", "pl"]
-            .iter()
-            .any(|known| extension == *known);
+        let is_data = extension == "pl" || TABLE_EXTENSIONS.iter().any(|known| extension == *known);
         let covers = |input: PathBuf| input == real || (is_data && real.parent() == Some(&input));
         if inputs
             .iter()

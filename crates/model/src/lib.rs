@@ -16,6 +16,7 @@
 //! let saved = serde_json::to_string(&Model::new(db.schema(), Predictor::Scorecard(classifier)))?;
 //!
 //! let model: Model = serde_json::from_str(&saved)?;
+//! assert_eq!(model.stopped(), None);
 //! let predictions = model.predict(&db, &Tuples::new(1, vec![0, 1]), &Budget::default())?;
 //! assert_eq!(model.classes()[predictions[0].class], "pos");
 //! assert_eq!(model.classes()[predictions[1].class], "neg");

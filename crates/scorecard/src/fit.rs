@@ -70,13 +70,7 @@ pub(crate) fn fit_in_turn(
     check(db, examples)?;
     let indices = folds::sample(examples, options.seed);
     let sample = examples.select(&indices);
-    let learner = Learner {
-        db,
-        examples: &sample,
-        options,
-        budget,
-    };
-    let mut learnt = learner.learn(turn);
+    let mut learnt = Learner::new(db, &sample, options, budget).learn(turn);
     let stopped = budget.check().err();
     tracing::debug!("chose the features");
     if stopped.is_some() {

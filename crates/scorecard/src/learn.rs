@@ -30,13 +30,33 @@ pub(crate) struct Learnt<'a> {
 }
 
 pub(crate) struct Learner<'a> {
-    pub(crate) db: &'a Database,
-    pub(crate) examples: &'a Examples,
-    pub(crate) options: &'a Options,
-    pub(crate) budget: &'a Budget,
+    db: &'a Database,
+    examples: &'a Examples,
+    options: &'a Options,
+    budget: &'a Budget,
+    /// The rows of each class that gets a scorecard.
+    classes: Vec<BitSet>,
+    /// The rows that each inner search holds out.
+    held_out: Vec<BitSet>,
 }
 
 impl<'a> Learner<'a> {
+    pub(crate) fn new(
+        db: &'a Database,
+        examples: &'a Examples,
+        options: &'a Options,
+        budget: &'a Budget,
+    ) -> Self {
+        Self {
+            db,
+            examples,
+            options,
+            budget,
+            classes: folds::classes(examples),
+            held_out: folds::inner(examples, options),
+        }
+    }
+
     /// This is fit number `turn.0` of `turn.1` in a run, as progress is reported.
     pub(crate) fn learn(&self, turn: (usize, usize)) -> Learnt<'a> {
         let (options, budget) = (self.options, self.budget);
@@ -47,10 +67,10 @@ impl<'a> Learner<'a> {
             return rules;
         }
         let space = Space::new(self.db, self.examples.tuples(), options, budget);
-        let (classes, held_out) = (folds::classes(self.examples), self.held_out());
+        let (classes, held_out) = (&self.classes, &self.held_out);
         let schedule = search::schedule(options.max_features);
         let search = |train: &BitSet, progress: &Progress| {
-            search::search(&space, &classes, train, &schedule, (budget, progress))
+            search::search(&space, classes, train, &schedule, (budget, progress))
         };
         let progress = Progress::new(turn, schedule.len() * held_out.len().max(1));
         let mut trials = self.trials(|train| search(train, &progress));
@@ -88,14 +108,14 @@ impl<'a> Learner<'a> {
         let most = curve[widest].score.features;
         let consensus = Consensus {
             searches: trials.folds.iter().map(|fold| &fold.1).collect(),
-            classes: &classes,
+            classes,
             max_atoms: space.max_atoms,
         };
         let (strict, smooth) =
             rayon::join(|| consensus.strict(most), || consensus.smooth(widest, most));
         let is_short = strict.rules.iter().all(|card| card.len() <= FEW);
         let (choice, trust) =
-            match is_short && (strict.fits(&classes) || trials.is_beaten(&curve, &strict)) {
+            match is_short && (strict.fits(classes) || trials.is_beaten(&curve, &strict)) {
                 true => (strict, 1.0),
                 false => (smooth, curve[stage].trust),
             };
@@ -113,7 +133,7 @@ impl<'a> Learner<'a> {
     /// Conjunctive rules of at most `atoms` atoms in all that accept just the positives, if found.
     fn rules(&self, atoms: usize) -> Option<Learnt<'a>> {
         let (most, budget) = (self.options.max_features, self.budget);
-        let [class] = &folds::classes(self.examples)[..] else {
+        let [class] = &self.classes[..] else {
             return None;
         };
         let conjunctive = Options {
@@ -126,15 +146,11 @@ impl<'a> Learner<'a> {
         (whole.exact && whole.atoms() <= atoms).then(|| Learnt::of(&whole, self.trials(search)))
     }
 
-    fn held_out(&self) -> Vec<BitSet> {
-        folds::inner(self.examples, self.options)
-    }
-
     fn trials(&self, search: impl Fn(&BitSet) -> Outcome + Sync) -> Trials<'a> {
-        let run = |held_out: BitSet| (held_out.clone(), search(&held_out.complement()));
+        let run = |held_out: &BitSet| (held_out.clone(), search(&held_out.clone().complement()));
         Trials {
             examples: self.examples,
-            folds: (self.held_out().into_par_iter().with_max_len(1).map(run)).collect(),
+            folds: self.held_out.par_iter().with_max_len(1).map(run).collect(),
         }
     }
 }

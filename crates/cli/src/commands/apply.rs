@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use relsep::io::TABLE_EXTENSIONS;
 use relsep::model::Model;
 use serde_json::Value;
 
@@ -51,7 +52,7 @@ impl Inputs {
         inputs.extend(self.reading.examples.clone());
         for table in &model.schema().tables {
             let file = |extension| self.data.join(format!("{}.{extension}", table.name));
-            inputs.extend(["csv", "tsv", "parquet"].map(file));
+            inputs.extend(TABLE_EXTENSIONS.iter().map(file));
         }
         let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
         output::check_apart(self.output(), &inputs)?;

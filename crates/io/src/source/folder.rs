@@ -9,6 +9,8 @@ use super::{Wanted, csv};
 use crate::error::{Error, Result, in_order};
 use crate::raw::RawTable;
 
+/// The file extensions, in lower case, that make a file in a folder a table.
+pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv", "parquet"];
 /// The most levels of partitions below a table's folder.
 const DEPTH: usize = 8;
 
@@ -23,7 +25,7 @@ pub(super) fn is_table(path: &Path) -> bool {
         true => parts(path).is_ok_and(|parts| {
             !parts.is_empty() && parts.iter().all(|part| extension(part) == "parquet")
         }),
-        false => ["csv", "tsv", "parquet"].contains(&&*extension(path)),
+        false => TABLE_EXTENSIONS.contains(&&*extension(path)),
     }
 }
 

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use relsep_core::Schema;
 
 use self::engine::Engine;
+pub use self::folder::TABLE_EXTENSIONS;
 use self::folder::{extension, is_table};
 use crate::error::{Error, Result};
 use crate::names::folded;
