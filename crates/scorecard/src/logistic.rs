@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use relsep_core::BitSet;
 
 use crate::kernels::{self, Eight, PLANES, Planes};
@@ -18,6 +19,8 @@ const SMOOTHED_FIRMNESS: f64 = 0.3;
 const INTERCEPT_RIDGE: f64 = 0.01;
 /// Newton's method stops once a step would save fewer nats than this.
 const TOLERANCE: f64 = 0.03;
+/// Less work than one pass over this many rows of a set is not worth handing to another thread.
+const GRAIN_ROWS: usize = 2_000_000;
 
 /// One class against the rest.
 #[derive(Clone)]
@@ -89,6 +92,11 @@ impl Logistic {
     /// The number of rows.
     pub(crate) fn len(&self) -> usize {
         self.train.universe()
+    }
+
+    /// The fewest tasks that a thread should take, if each makes that many `passes` over a set of rows.
+    pub(crate) fn grain(&self, passes: usize) -> usize {
+        GRAIN_ROWS.div_ceil(passes * (self.len() + 1000))
     }
 
     /// The share of the rows that count.
@@ -200,7 +208,9 @@ impl Logistic {
             let earlier = self.features[..=at].iter().map(|rows| &**rows);
             self.overlaps(rows, earlier).collect()
         };
-        let rows: Vec<Vec<f64>> = self.features.iter().enumerate().map(row).collect();
+        let features = self.features.par_iter().enumerate();
+        let features = features.with_min_len(self.grain(self.features.len()));
+        let rows: Vec<Vec<f64>> = features.map(row).collect();
         let cell = |i: usize, j: usize| {
             rows[i][j]
                 + if i == j {

@@ -69,8 +69,8 @@ impl<'a> Card<'a> {
 
     /// Searches once, adds features up to `size`, and swaps. Returns whether anything changed.
     pub(super) fn round(&mut self, size: usize, budget: &Budget) -> bool {
-        let rules = self.candidates(budget).into_iter();
-        let mut terms: Vec<Term> = rules.map(|rule| self.chosen.term(rule)).collect();
+        let rules = self.candidates(budget);
+        let mut terms = self.chosen.terms_of(rules);
         terms.append(&mut self.reserve);
         self.chosen.sift(&mut terms);
         let size = if self.is_exact() { 0 } else { size };

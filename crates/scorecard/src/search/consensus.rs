@@ -84,14 +84,14 @@ impl Draft {
         };
         let around = |term| Parent::around(term, turn, model.len());
         let found = beam.search(chosen.terms.iter().map(|term| &term.rule).flat_map(around));
-        (self.candidates).extend(found.into_iter().map(|found| chosen.term(found.1)));
+        (self.candidates).extend(chosen.terms_of(found.into_iter().map(|found| found.1)));
     }
 
     /// Adds features up to `size`, swaps and prunes. Returns whether that gained anything.
     fn round(&mut self, size: usize) -> bool {
         let (chosen, candidates) = (&mut self.chosen, &mut self.candidates);
         let near = chosen.terms.iter().flat_map(|term| term.rule.neighbours());
-        candidates.extend(near.map(|rule| chosen.term(rule)));
+        candidates.extend(chosen.terms_of(near));
         chosen.sift(candidates);
         let before = chosen.model.loss + chosen.charge();
         chosen.grow(size, candidates);
@@ -149,9 +149,8 @@ impl Consensus<'_> {
             let mut pool = Pool::new(&[]);
             let tests = rules.iter().flat_map(|rule| &rule.0);
             pool.extend(tests.map(|test| test.column.clone()));
-            let terms = rules.into_iter().map(|rule| chosen.term(rule.clone()));
             Draft {
-                candidates: terms.collect(),
+                candidates: chosen.terms_of(rules.into_iter().cloned()),
                 chosen,
                 pool,
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashSet;
+use rayon::prelude::*;
 use relsep_core::BitSet;
 
 use super::tableau::Tableau;
@@ -64,6 +65,14 @@ impl Selection {
             charge: self.price * rule.charge(),
             rule,
         }
+    }
+
+    pub(super) fn terms_of(&self, rules: impl IntoIterator<Item = Rule>) -> Vec<Term> {
+        // Testing a column's bins takes as long as several passes over a set.
+        let rules = Vec::from_iter(rules)
+            .into_par_iter()
+            .with_min_len(self.model.grain(4));
+        rules.map(|rule| self.term(rule)).collect()
     }
 
     /// Keeps the shortest candidate for each new way to split the rows. One that splits them as a

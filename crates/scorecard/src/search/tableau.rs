@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use relsep_core::BitSet;
 
 use crate::logistic::{Logistic, RIDGE};
@@ -46,12 +47,14 @@ impl<'a> Tableau<'a> {
             }
         };
         let row = |at| model.inverse.row(at).to_vec();
+        let candidates = candidates.into_par_iter();
+        let candidates = candidates.with_min_len(model.grain(model.features.len()));
         Self {
             model,
             features: model.features.clone(),
             weights: model.weights.clone(),
             inverse: (0..model.weights.len()).map(row).collect(),
-            candidates: candidates.into_iter().map(candidate).collect(),
+            candidates: candidates.map(candidate).collect(),
         }
     }
 

@@ -55,7 +55,8 @@ pub(super) struct Draft {
     /// First the rows themselves, for each position.
     pub(super) lookups: Vec<Lookup>,
     pub(super) lists: Vec<Lists>,
-    steps: usize,
+    /// The joins from the examples, which are more than its parent's.
+    pub(super) steps: usize,
     after_dated_step: bool,
     /// Whether the path has had the choice of either end of a bond. It then takes both together.
     after_bond: bool,
@@ -83,14 +84,12 @@ pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: us
             .collect(),
         max_steps: MAX_STEPS.min(atoms),
     };
-    let mut nodes = unfolding.grow(tuples);
-    for at in (1..nodes.len()).rev() {
-        let classes = merge_alike(db, &mut nodes[at]);
-        let lists = nodes.iter_mut().flat_map(|node| &mut node.lists);
-        let targets = lists.filter(|l| l.end == at).flat_map(|l| &mut l.targets);
-        targets.for_each(|row| *row = classes[*row as usize]);
-    }
-    compose(&mut nodes);
+    let tree = || {
+        let mut nodes = unfolding.grow(tuples);
+        merge_upwards(db, &mut nodes);
+        compose(&mut nodes);
+        nodes
+    };
     let cycles = Cycles {
         db,
         hops: &unfolding.hops,
@@ -98,7 +97,8 @@ pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: us
         tuples,
         cutoffs,
     };
-    for (mut lists, lookups) in cycles.find(atoms) {
+    let (mut nodes, cycles) = rayon::join(tree, || cycles.find(atoms));
+    for (mut lists, lookups) in cycles {
         lists.end = nodes.len();
         nodes.push(unfolding.with_lookups(Draft {
             lookups,
@@ -270,6 +270,19 @@ impl Unfolding<'_> {
     }
 }
 
+/// Merges the rows of each node but the root, from the leaves up.
+fn merge_upwards(db: &Database, nodes: &mut [Draft]) {
+    for steps in (1..=MAX_STEPS).rev() {
+        let merge = |node: &mut Draft| (node.steps == steps).then(|| merge_alike(db, node));
+        let classes: Vec<_> = nodes.par_iter_mut().with_max_len(1).map(merge).collect();
+        for lists in nodes.iter_mut().flat_map(|node| &mut node.lists) {
+            if let Some(classes) = &classes[lists.end] {
+                (lists.targets.iter_mut()).for_each(|row| *row = classes[*row as usize]);
+            }
+        }
+    }
+}
+
 /// Keeps one of each set of rows that no query over the node's subtree can tell apart, and returns
 /// each row's new index. Molecules shrink to their atom types, and texts to their vocabulary.
 fn merge_alike(db: &Database, node: &mut Draft) -> Vec<u32> {
@@ -308,14 +321,16 @@ fn merge_alike(db: &Database, node: &mut Draft) -> Vec<u32> {
             kept.len() as u32 - 1
         })
     };
-    let classes = hashes.into_iter().enumerate().map(class).collect();
+    let classes: Vec<u32> = hashes.into_iter().enumerate().map(class).collect();
     let keep = |column: &mut Vec<u32>| *column = kept.iter().map(|&row| column[row]).collect();
     node.len = kept.len();
-    node.lookups.iter_mut().for_each(|l| keep(&mut l.elements));
-    for lists in &mut node.lists {
+    if kept.len() < classes.len() {
+        (node.lookups.par_iter_mut()).for_each(|lookup| keep(&mut lookup.elements));
+    }
+    node.lists.par_iter_mut().for_each(|lists| {
         keep(&mut lists.owner);
         lists.shrink();
-    }
+    });
     classes
 }
 

@@ -18,23 +18,20 @@ pub(super) struct Lists {
 
 /// Replaces each element by its index among the distinct ones, which are returned in order.
 pub(super) fn renumber(elements: &mut [Element]) -> Vec<Element> {
-    let present = || elements.iter().copied().filter(|&element| element != NULL);
-    let first = present().min().unwrap_or(0);
-    let mut rank = vec![
-        NULL;
-        present()
-            .max()
-            .map_or(0, |last| (last - first) as usize + 1)
-    ];
-    present().for_each(|element| rank[(element - first) as usize] = 0);
+    let first = elements.iter().fold(NULL, |least, &e| least.min(e));
+    let end = (elements.iter()).fold(0, |most, &e| e.wrapping_add(1).max(most));
+    let span = end.saturating_sub(first);
+    // Nulls share one last slot, so that no loop has a branch.
+    let slot = |element: Element| (element - first).min(span) as usize;
+    let mut rank = vec![NULL; span as usize + 1];
+    elements.iter().for_each(|&element| rank[slot(element)] = 0);
+    rank[span as usize] = NULL;
     let mut distinct = Vec::new();
-    for (element, rank) in (first..).zip(&mut rank).filter(|(_, rank)| **rank == 0) {
+    for (element, rank) in (first..end).zip(&mut rank).filter(|(_, rank)| **rank == 0) {
         *rank = distinct.len() as u32;
         distinct.push(element);
     }
-    for element in elements.iter_mut().filter(|element| **element != NULL) {
-        *element = rank[(*element - first) as usize];
-    }
+    elements.iter_mut().for_each(|e| *e = rank[slot(*e)]);
     distinct
 }
 

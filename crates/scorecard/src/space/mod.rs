@@ -65,8 +65,15 @@ impl<'a> Space<'a> {
             kinds: options.kinds,
             cutoffs,
         };
-        for (at, draft) in drafts.into_iter().enumerate().rev() {
-            space.nodes[at] = space.node(db, draft, at == 0, budget);
+        let mut waiting: Vec<_> = drafts.into_iter().enumerate().collect();
+        while let Some(deepest) = waiting.iter().map(|entry| entry.1.steps).max() {
+            let level: Vec<_> =
+                (waiting.extract_if(.., |entry| entry.1.steps == deepest)).collect();
+            let node = |(at, draft)| (at, space.node(db, draft, at == 0, budget));
+            let nodes: Vec<_> = level.into_par_iter().with_max_len(1).map(node).collect();
+            for (at, node) in nodes {
+                space.nodes[at] = node;
+            }
         }
         space.nodes.iter_mut().for_each(|node| node.numbers.clear());
         tracing::debug!(columns = space.nodes[0].columns.len(), "seeded the search");
@@ -106,7 +113,7 @@ impl<'a> Space<'a> {
         let mut seen = HashSet::new();
         columns.retain(|column| column.atoms <= self.max_atoms && seen.insert(column.fingerprint));
 
-        let summed = draft.lookups.iter().filter(|_| aggregates && !is_root);
+        let summed = draft.lookups.par_iter().filter(|_| aggregates && !is_root);
         let table = draft
             .lookups
             .first()
@@ -115,7 +122,7 @@ impl<'a> Space<'a> {
             len: draft.len,
             columns: columns.into_iter().map(Arc::new).collect(),
             routes,
-            numbers: summed.flat_map(|lookup| lookup.numbers(db)).collect(),
+            numbers: summed.flat_map_iter(|lookup| lookup.numbers(db)).collect(),
             time: table.and_then(|table| table.time.as_deref()),
         }
     }
