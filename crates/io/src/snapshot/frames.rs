@@ -5,9 +5,11 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::sync::Mutex;
 
 use bincode::config::{self, Config};
 use bincode::{BorrowDecode, Encode};
+use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -36,20 +38,25 @@ pub(super) fn require(holds: bool) -> io::Result<()> {
 }
 
 /// What a list may hold. Its items are stored end to end, so that reading them is a plain copy.
-pub(super) trait Item: Copy {
+pub(super) trait Item: Copy + Default + Send {
+    const BYTES: usize;
     fn encode(items: &[Self]) -> Vec<u8>;
-    fn decode(bytes: &[u8]) -> impl Iterator<Item = Self>;
+    fn decode(bytes: &[u8], items: &mut [Self]);
 }
 
 macro_rules! items {
     ($($item:ty as $stored:ty),*) => {$(
         impl Item for $item {
+            const BYTES: usize = size_of::<$stored>();
+
             fn encode(items: &[Self]) -> Vec<u8> {
                 items.iter().flat_map(|&item| (item as $stored).to_le_bytes()).collect()
             }
 
-            fn decode(bytes: &[u8]) -> impl Iterator<Item = Self> {
-                bytes.as_chunks().0.iter().map(|&item| <$stored>::from_le_bytes(item) as Self)
+            fn decode(bytes: &[u8], items: &mut [Self]) {
+                for (item, &stored) in items.iter_mut().zip(bytes.as_chunks().0) {
+                    *item = <$stored>::from_le_bytes(stored) as Self;
+                }
             }
         }
     )*};
@@ -80,7 +87,7 @@ impl<'a> Writer<'a> {
     pub(super) fn list<T: Item>(&mut self, items: &[T]) -> io::Result<()> {
         self.value(items.len())?;
         items
-            .chunks(ITEM_BYTES / size_of::<T>())
+            .chunks(ITEM_BYTES / T::BYTES)
             .try_for_each(|chunk| self.value(T::encode(chunk)))
     }
 
@@ -93,7 +100,35 @@ impl<'a> Writer<'a> {
 pub(super) struct Reader {
     file: BufReader<File>,
     size: u64,
-    frame: Vec<u8>,
+    frame: Frame,
+}
+
+#[derive(Default)]
+struct Frame {
+    bytes: Vec<u8>,
+    checksum: u32,
+}
+
+fn word(file: &mut impl Read) -> io::Result<u32> {
+    let mut bytes = [0; 4];
+    file.read_exact(&mut bytes).map_err(|_| damaged())?;
+    Ok(u32::from_le_bytes(bytes))
+}
+
+impl Frame {
+    fn fill(&mut self, file: &mut impl Read) -> io::Result<()> {
+        let len = word(file)? as usize;
+        require(len <= FRAME_BYTES)?;
+        self.checksum = word(file)?;
+        self.bytes.resize(len, 0);
+        file.read_exact(&mut self.bytes).map_err(|_| damaged())
+    }
+
+    fn decode<'a, T: BorrowDecode<'a, ()>>(&'a self) -> io::Result<T> {
+        require(crc32fast::hash(&self.bytes) == self.checksum)?;
+        let decoded = bincode::borrow_decode_from_slice(&self.bytes, config());
+        decoded.map(|(value, _)| value).map_err(|_| damaged())
+    }
 }
 
 impl Reader {
@@ -112,9 +147,9 @@ impl Reader {
         let mut reader = Self {
             file: BufReader::new(file),
             size,
-            frame: Vec::new(),
+            frame: Frame::default(),
         };
-        match reader.word()? {
+        match word(&mut reader.file)? {
             VERSION => Ok(reader),
             other => Err(io::Error::other(format!(
                 "the snapshot has format version {other}, and this release reads up to \
@@ -123,32 +158,28 @@ impl Reader {
         }
     }
 
-    fn word(&mut self) -> io::Result<u32> {
-        let mut bytes = [0; 4];
-        self.file.read_exact(&mut bytes).map_err(|_| damaged())?;
-        Ok(u32::from_le_bytes(bytes))
-    }
-
     pub(super) fn value<'a, T: BorrowDecode<'a, ()>>(&'a mut self) -> io::Result<T> {
-        let (len, checksum) = (self.word()? as usize, self.word()?);
-        require(len <= FRAME_BYTES)?;
-        self.frame.resize(len, 0);
-        self.file
-            .read_exact(&mut self.frame)
-            .map_err(|_| damaged())?;
-        require(crc32fast::hash(&self.frame) == checksum)?;
-        let decoded = bincode::borrow_decode_from_slice(&self.frame, config());
-        decoded.map(|(value, _)| value).map_err(|_| damaged())
+        self.frame.fill(&mut self.file)?;
+        self.frame.decode()
     }
 
+    /// Threads take turns at the file, as most of the time goes on first touching the list's memory.
     pub(super) fn list<T: Item>(&mut self) -> io::Result<Vec<T>> {
-        let (len, mut items) = (self.value::<usize>()?, Vec::new());
-        require(len as u64 <= self.size / size_of::<T>() as u64)?;
-        items.try_reserve_exact(len)?;
-        while items.len() < len {
-            items.extend(T::decode(self.value()?));
-        }
-        require(items.len() == len).map(|()| items)
+        let len: usize = self.value()?;
+        require(len as u64 <= self.size / T::BYTES as u64)?;
+        let mut items = vec![T::default(); len];
+        let chunks = items.chunks_mut(ITEM_BYTES / T::BYTES);
+        let turns = (0..chunks.len()).into_par_iter().with_min_len(2);
+        let next = Mutex::new((&mut self.file, chunks));
+        turns.try_for_each_init(Frame::default, |frame, _| {
+            let mut next = next.lock().map_err(|_| damaged())?;
+            frame.fill(next.0)?;
+            let chunk = next.1.next().unwrap_or_default();
+            drop(next);
+            let bytes: &[u8] = frame.decode()?;
+            require(bytes.len() == chunk.len() * T::BYTES).map(|()| T::decode(bytes, chunk))
+        })?;
+        Ok(items)
     }
 
     pub(super) fn document<T: DeserializeOwned>(&mut self) -> io::Result<T> {
