@@ -80,11 +80,15 @@ impl<'a> Measured<'a> {
         }
         let mut matches = Matches::end(db, aggregate, seen || !path.is_empty(), &asked)?;
         for (at, (walk, starts)) in walks.into_iter().enumerate().rev() {
-            matches = Walk {
+            let walk = Walk {
                 rest: matches,
                 ..walk
-            }
-            .settle(&starts, at > 0);
+            };
+            // An entity has one cutoff, so a timeline of its own rows would be read only once.
+            matches = match walk.dated && at == 0 && !seen {
+                true => Matches::Walked(Box::new(walk)),
+                false => walk.settle(&starts, at > 0),
+            };
         }
         Ok(Self {
             matches,
