@@ -199,10 +199,12 @@ impl Trials<'_> {
     /// The best stage, and the largest that is not clearly worse.
     ///
     /// Each stage's held-out loss is blended with its neighbours' against noise.
-    /// For examples that were never held out, the charged training loss stands in.
+    /// For examples that were never held out, the charged training loss stands in, but only once
+    /// the held-out ones show that features help: a wide search earns its charges even from noise.
     pub(crate) fn size(&self, curve: &[Trial]) -> (usize, usize) {
         let held_out: usize = self.folds.iter().map(|fold| fold.0.count()).sum();
-        let unseen = 1.0 - held_out as f64 / self.examples.len() as f64;
+        let helps = curve.iter().any(|trial| trial.loss < curve[0].loss - SLACK);
+        let unseen = f64::from(helps) * (1.0 - held_out as f64 / self.examples.len() as f64);
         let cost = |at: usize| {
             let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
             let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| at > 0);
@@ -263,5 +265,50 @@ impl Trials<'_> {
             stage.rules.iter().flatten().count() == count && rows(&stage.rules) == own
         };
         count > 0 && self.folds.iter().all(|fold| fold.1.stages.iter().any(same))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use relsep_core::Tuples;
+
+    use super::*;
+
+    /// The size chosen when one feature halves the training loss, and agrees with the held-out
+    /// labels where `agrees` says so.
+    fn size(agrees: fn(usize) -> bool) -> (usize, usize) {
+        let (len, positive) = (1200, |at: usize| at.is_multiple_of(2));
+        let examples = Examples::binary(Tuples::new(1, (0..len as u32).collect()), positive);
+        let stage = |size: usize, loss: f64| {
+            let sign = |at| {
+                if positive(at) == agrees(at) {
+                    1.0
+                } else {
+                    -1.0
+                }
+            };
+            Stage {
+                size,
+                loss,
+                charge: 10.0 * size as f64,
+                rules: vec![Vec::new()],
+                scores: vec![(0..len).map(|at| size as f32 * sign(at)).collect()],
+            }
+        };
+        let outcome = Outcome {
+            stages: vec![stage(0, 690.0), stage(1, 345.0)],
+            exact: false,
+        };
+        let trials = Trials {
+            examples: &examples,
+            folds: vec![(BitSet::from_fn(len, |at| at < 200), outcome)],
+        };
+        trials.size(&trials.curve())
+    }
+
+    #[test]
+    fn training_loss_alone_earns_no_feature() {
+        assert_eq!(size(|at| at % 4 < 2), (0, 0));
+        assert_eq!(size(|at| at % 4 < 3), (1, 1));
     }
 }
