@@ -3,15 +3,18 @@
 use anyhow::Result;
 
 use super::Bench;
-use super::measure::{Run, geometric_mean};
+use super::measure::{Run, geometric_mean, once};
 use super::page::{MIB, Section, fixed, rough};
 use super::peers::Peers;
 use super::plot::{Axis, Plot};
+use crate::shell;
 
 /// The seconds that getML has for a fit, and that Featuretools has if those were not enough.
 const LIMITS: [u64; 2] = [60, 300];
 /// The least that Featuretools has.
 const LEAST_LIMIT: u64 = 20;
+/// How often a fit is timed on one thread and then on two.
+const PAIRS: usize = 7;
 
 fn finished(run: &Run) -> bool {
     run.output["stopped"].is_null()
@@ -80,17 +83,17 @@ pub(super) fn race(bench: &Bench) -> Result<Option<Section>> {
 pub(super) fn threads(bench: &Bench) -> Result<Option<Section>> {
     let mut section =
         Section::table("Task | One thread (s) | Two threads (s) | Times faster | Peak, two (MiB)");
-    let is_default = std::thread::available_parallelism()?.get() == 2;
+    let model = shell::scratch("fit")?.join("model.json");
     for task in &bench.tasks {
         let on = |threads: &str| {
             let mut fit = task.command(&bench.relsep, "fit");
-            fit.args(["--threads", threads]);
-            bench.time(fit)
+            once(fit.args(["--threads", threads, "-o"]).arg(&model))
         };
-        let (one, two) = (
-            on("1")?,
-            if is_default { bench.fit(task) } else { on("2") }?,
-        );
+        // In turns, as a shared machine's speed drifts.
+        let pairs = (0..PAIRS).map(|_| Ok((on("1")?, on("2")?)));
+        let mut pairs = pairs.collect::<Result<Vec<_>>>()?;
+        pairs.sort_by(|a, b| (a.0.wall / a.1.wall).total_cmp(&(b.0.wall / b.1.wall)));
+        let (one, two) = &pairs[PAIRS / 2];
         let cells = [
             rough(one.wall),
             rough(two.wall),
