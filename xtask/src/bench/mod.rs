@@ -61,10 +61,16 @@ impl Bench {
     }
 
     /// Times a `fit`, up to the model on disk.
-    fn time(&self, mut fit: Command) -> Result<Run> {
-        fit.arg("-o").arg(shell::scratch("fit")?.join("model.json"));
+    fn time(&self, fit: Command) -> Result<Run> {
+        let mut fit = saving(fit)?;
         measure::median(|| measure::once(&mut fit))
     }
+}
+
+/// Has a `fit` write its model, which is part of the time that a user waits.
+fn saving(mut fit: Command) -> Result<Command> {
+    fit.arg("-o").arg(shell::scratch("fit")?.join("model.json"));
+    Ok(fit)
 }
 
 pub(crate) fn run(mut args: Args) -> Result<()> {

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use super::Bench;
 use super::measure::{Run, geometric_mean, once};
 use super::page::{MIB, Section, fixed, rough};
 use super::peers::Peers;
 use super::plot::{Axis, Plot};
-use crate::shell;
+use super::{Bench, saving};
 
 /// The seconds that getML has for a fit, and that Featuretools has if those were not enough.
 const LIMITS: [u64; 2] = [60, 300];
@@ -83,11 +82,10 @@ pub(super) fn race(bench: &Bench) -> Result<Option<Section>> {
 pub(super) fn threads(bench: &Bench) -> Result<Option<Section>> {
     let mut section =
         Section::table("Task | One thread (s) | Two threads (s) | Times faster | Peak, two (MiB)");
-    let model = shell::scratch("fit")?.join("model.json");
     for task in &bench.tasks {
         let on = |threads: &str| {
-            let mut fit = task.command(&bench.relsep, "fit");
-            once(fit.args(["--threads", threads, "-o"]).arg(&model))
+            let mut fit = saving(task.command(&bench.relsep, "fit"))?;
+            once(fit.args(["--threads", threads]))
         };
         // In turns, as a shared machine's speed drifts.
         let pairs = (0..PAIRS).map(|_| Ok((on("1")?, on("2")?)));
