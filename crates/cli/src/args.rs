@@ -8,8 +8,9 @@ use clap::{Args, ValueEnum};
 use relsep::io::{DateOrder, DecimalMark, Options};
 
 /// The help for a `DATA` argument.
-pub(crate) const DATA: &str = "A folder of CSV, TSV or Parquet tables, a SQLite file, a \
-    PostgreSQL URL, a fact file, a folder with bk.pl and exs.pl, or a snapshot";
+pub(crate) const DATA: &str = "A folder or zip of tables (CSV, Excel, Parquet, Arrow, JSON Lines), \
+    one such file, a SQLite file, a PostgreSQL URL, a fact file, a folder with bk.pl and exs.pl, \
+    or a snapshot";
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Options of every command")]
@@ -71,6 +72,9 @@ pub(crate) struct Reading {
     /// The decimal mark in a number such as 1,234, where the data does not tell
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
+    /// The encoding of text that is neither Unicode nor Windows-1252, such as shift_jis
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
 }
 
 #[derive(Args, Debug, Default)]
@@ -126,6 +130,7 @@ impl Reading {
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
         options.examples.clone_from(&self.examples);
+        options.encoding.clone_from(&self.encoding);
         options.dates = self.dates.map(|dates| match dates {
             Dates::DayFirst => DateOrder::DayFirst,
             Dates::MonthFirst => DateOrder::MonthFirst,

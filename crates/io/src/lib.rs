@@ -57,6 +57,6 @@ pub use load::{load, load_as, pack};
 pub use local::LocalSqlite;
 pub use options::{DateOrder, DecimalMark, Options};
 pub use output::{csv_field, write_atomically};
-pub use source::TABLE_EXTENSIONS;
 #[cfg(feature = "parquet")]
 pub use source::parquet::write_parquet;
+pub use source::{TABLE_EXTENSIONS, files_of};

@@ -13,8 +13,9 @@ use crate::{Dataset, Options, facts, sample, snapshot, tables};
 
 /// Reads tables or facts, and infers whatever `options` and the source do not declare.
 ///
-/// `source` is a folder of CSV, TSV or Parquet tables, a SQLite file, a PostgreSQL URL, a fact
-/// file, a folder with `bk.pl` and `exs.pl`, or a snapshot. It is opened read-only.
+/// `source` is a folder or zip archive of tables (CSV, Parquet, Arrow, JSON Lines or workbooks), one
+/// such file, a SQLite file, a PostgreSQL URL, a fact file, a folder with `bk.pl` and `exs.pl`, or a
+/// snapshot. It is opened read-only.
 pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Dataset> {
     load_any(source.as_ref(), None, options, None)
 }
@@ -90,7 +91,7 @@ fn load_any(
 impl Request<'_> {
     fn read(&self, mut source: Source, copy: Option<&mut Vec<RawTable>>) -> Result<Dataset> {
         let (schema, declared) = (self.schema, self.declared);
-        let wanted = schema.map_or(Wanted::Except(&declared.ignore.0), Wanted::Only);
+        let wanted = schema.map_or(Wanted::Declared(declared), Wanted::Only);
         let (mut cut, mut warnings) = (None, Vec::new());
         // A file of examples may be about another table than the snapshot's task is.
         let wants_tables = copy.is_some() || (self.examples.is_some() && schema.is_none());
@@ -113,7 +114,7 @@ impl Request<'_> {
                 drop(source);
                 raw
             }
-            _ => source.tables(wanted)?,
+            _ => source.tables(wanted, declared.encoding)?,
         };
         tracing::debug!("read the source");
         if let Some(schema) = schema {

@@ -24,6 +24,8 @@ pub struct Options {
     pub dates: Option<DateOrder>,
     /// How to read `1,234` where the data does not tell.
     pub decimal: Option<DecimalMark>,
+    /// The encoding of text files that are not Unicode, such as `windows-1250` or `shift_jis`.
+    pub encoding: Option<String>,
 }
 
 /// Which comes first in a date such as `01/02/2024`.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
 
 use crate::error::{Error, Result};
+use crate::text::Encoding;
 use crate::{Dataset, DateOrder, DecimalMark, Options, Role, limits, text};
 
 const VERSION: u32 = 1;
@@ -22,6 +23,8 @@ pub(crate) struct SchemaFile {
     pub(crate) cutoff: Option<String>,
     pub(crate) dates: Option<DateOrder>,
     pub(crate) decimal: Option<DecimalMark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) encoding: Option<Encoding>,
     /// Tables to leave out.
     pub(crate) ignore: Names,
     pub(crate) tables: BTreeMap<String, TableEntry>,
@@ -86,12 +89,14 @@ impl SchemaFile {
             // It is a label of another column.
             file.positive = None;
         }
+        let encoding = options.encoding.clone().map(Encoding::try_from);
         Ok(Self {
             target: options.target.clone().or(file.target),
             positive: options.positive.clone().or(file.positive),
             cutoff: options.cutoff.clone().or(file.cutoff),
             dates: options.dates.or(file.dates),
             decimal: options.decimal.or(file.decimal),
+            encoding: encoding.transpose()?.or(file.encoding),
             ..file
         })
     }
@@ -137,6 +142,7 @@ impl Dataset {
             ),
             ("dates", Value::try_from(declared.dates).ok()),
             ("decimal", Value::try_from(declared.decimal).ok()),
+            ("encoding", Value::try_from(declared.encoding).ok()),
             ("ignore", list(ignored.clone())),
         ];
         text.extend(entries.into_iter().filter_map(line));

@@ -6,15 +6,43 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
 use crate::limits;
 
 pub(crate) const NOT_UTF8: &str = "the text is not valid UTF-8; save the file as UTF-8";
 
+/// A text encoding that the user has named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct Encoding(&'static encoding_rs::Encoding);
+
+impl TryFrom<String> for Encoding {
+    type Error = Error;
+
+    fn try_from(label: String) -> Result<Self> {
+        let known = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        known.map(Self).ok_or_else(|| {
+            Error::new(format_args!(
+                "there is no encoding {}; name one such as utf-8, windows-1252 or shift_jis",
+                quoted(&label)
+            ))
+        })
+    }
+}
+
+impl From<Encoding> for String {
+    fn from(encoding: Encoding) -> Self {
+        encoding.0.name().to_lowercase()
+    }
+}
+
 /// The bytes of the file as UTF-8, still to be validated. A byte-order mark is honoured and dropped.
-pub(crate) fn open(path: &Path) -> Result<impl Read + Send + use<>> {
+pub(crate) fn open(path: &Path, encoding: Option<Encoding>) -> Result<impl Read + Send + use<>> {
     let file = File::open(path).map_err(|error| Error::file(path, error))?;
     let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder
+        .encoding(encoding.map(|encoding| encoding.0))
+        .bom_override(true);
     Ok(decoder.utf8_passthru(true).strip_bom(true).build(file))
 }
 
@@ -28,7 +56,7 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
     let mut bytes = Vec::new();
     let reserved = bytes.try_reserve_exact(size as usize);
     reserved.map_err(|_| Error::file(path, "the file does not fit in memory"))?;
-    let read = open(path)?.take(limit + 1).read_to_end(&mut bytes);
+    let read = open(path, None)?.take(limit + 1).read_to_end(&mut bytes);
     if read.map_err(|error| Error::file(path, error))? as u64 > limit {
         return Err(too_large());
     }

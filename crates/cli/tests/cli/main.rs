@@ -15,6 +15,7 @@ mod postgres;
 mod prediction;
 mod sample;
 mod snapshots;
+mod sources;
 mod sqlite;
 mod support;
 mod times;

@@ -45,6 +45,8 @@ pub(crate) struct Origin {
     pub(crate) lines: Vec<(usize, usize)>,
     /// Whether fields are split by semicolons, as where the comma is the decimal mark.
     pub(crate) semicolons: bool,
+    /// Whether the file has nothing in it, not even a header, as after an export that failed.
+    pub(crate) is_blank: bool,
 }
 
 impl Origin {

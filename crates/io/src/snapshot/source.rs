@@ -16,6 +16,8 @@ struct Heading {
     key: Vec<String>,
     references: Vec<ForeignKey>,
     semicolons: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_blank: bool,
 }
 
 const WHOLE: u8 = 0;
@@ -31,6 +33,7 @@ pub(super) fn write(out: &mut Writer<'_>, table: &RawTable) -> io::Result<()> {
         key: table.key.clone(),
         references: table.references.clone(),
         semicolons: table.origin.semicolons,
+        is_blank: table.origin.is_blank,
     })?;
     table.columns.iter().try_for_each(|cells| match cells {
         Cells::Whole(wholes) => out.value(WHOLE).and_then(|()| out.list(wholes)),
@@ -52,12 +55,14 @@ pub(super) fn read(from: &mut Reader, place: &str) -> io::Result<RawTable> {
         key,
         references,
         semicolons,
+        is_blank,
     } = from.document()?;
     let columns = headers.iter().map(|_| read_cells(from));
     let columns: Vec<Cells> = columns.collect::<io::Result<_>>()?;
     require(columns.iter().all(|cells| cells.len() == len))?;
     let origin = Origin {
         semicolons,
+        is_blank,
         ..Origin::new(format_args!("{place}, table {name}"))
     };
     Ok(RawTable {

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::{Wanted, csv};
 use crate::error::{Error, Result, in_order};
 use crate::raw::RawTable;
+use crate::text::Encoding;
 
 /// The file extensions, in lower case, that make a file in a folder a table.
 pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv", "parquet"];
@@ -66,7 +67,11 @@ pub(super) fn parts(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The wanted tables, sorted by name.
-pub(super) fn read(files: &[PathBuf], wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
+pub(super) fn read(
+    files: &[PathBuf],
+    wanted: Wanted<'_>,
+    encoding: Option<Encoding>,
+) -> Result<Vec<RawTable>> {
     let read = |path: &PathBuf| {
         let name = match path.is_dir() && extension(path) != "parquet" {
             true => path.file_name(),
@@ -75,7 +80,7 @@ pub(super) fn read(files: &[PathBuf], wanted: Wanted<'_>) -> Result<Vec<RawTable
         let name = name.unwrap_or_default().to_string_lossy();
         wanted
             .table(&name)
-            .then(|| table(path, name.trim(), wanted))
+            .then(|| table(path, name.trim(), wanted, encoding))
     };
     let mut tables = in_order(files.par_iter().with_max_len(1).filter_map(read))?;
     tables.sort_by(|a, b| a.name.cmp(&b.name));
@@ -88,9 +93,15 @@ pub(super) fn read(files: &[PathBuf], wanted: Wanted<'_>) -> Result<Vec<RawTable
     }
 }
 
-fn table(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTable> {
+fn table(
+    path: &Path,
+    name: &str,
+    wanted: Wanted<'_>,
+    encoding: Option<Encoding>,
+) -> Result<RawTable> {
     if !path.is_dir() && extension(path) != "parquet" {
-        return csv::read(path, name, wanted);
+        let table = csv::read_in(path, name, wanted, encoding)?;
+        return table.check_headers().map(|()| table);
     }
     #[cfg(feature = "parquet")]
     return super::parquet::read(path, name, wanted);

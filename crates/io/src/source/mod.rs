@@ -9,56 +9,20 @@ pub(crate) mod parquet;
 mod postgres;
 #[cfg(feature = "sqlite")]
 pub(crate) mod sqlite;
+mod wanted;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use relsep_core::Schema;
-
 use self::engine::Engine;
 pub use self::folder::TABLE_EXTENSIONS;
 use self::folder::{extension, is_table};
+pub(crate) use self::wanted::Wanted;
 use crate::error::{Error, Result};
-use crate::names::folded;
 use crate::raw::RawTable;
 use crate::snapshot::{self, Snapshot};
-
-/// The tables and columns that are worth reading.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Wanted<'a> {
-    All,
-    /// All but these tables.
-    Except(&'a [String]),
-    /// What this schema names.
-    Only(&'a Schema),
-}
-
-impl Wanted<'_> {
-    pub(crate) fn table(self, table: &str) -> bool {
-        let is_it = |name: &String| folded(name) == folded(table);
-        match self {
-            Self::All => true,
-            Self::Except(ignored) => !ignored.iter().any(is_it),
-            Self::Only(schema) => schema.tables.iter().any(|table| is_it(&table.name)),
-        }
-    }
-
-    pub(crate) fn column(self, table: &str, column: &str) -> bool {
-        let Self::Only(schema) = self else {
-            return true;
-        };
-        let (table, column) = (folded(table), folded(column));
-        let tables = schema.tables.iter().filter(|t| folded(&t.name) == table);
-        let named = tables.flat_map(|table| {
-            let references = table.references.iter().flat_map(|r| &r.columns);
-            let attributes = table.columns.iter().map(|column| &column.name);
-            table.key.iter().chain(references).chain(attributes)
-        });
-        let target = schema.target.iter().map(|target| &target.column);
-        named.chain(target).any(|name| folded(name) == column)
-    }
-}
+use crate::text::Encoding;
 
 /// Where data is.
 pub(crate) enum Source {
@@ -75,6 +39,22 @@ fn not_built(feature: &str) -> Error {
     Error::new(format_args!(
         "this source needs a build of relsep with the cargo feature `{feature}`"
     ))
+}
+
+/// The files that loading `source` may read: itself, or the tables and their parts in a folder.
+///
+/// A URL has none, nor has a path that cannot be read.
+pub fn files_of(source: impl AsRef<Path>) -> Vec<PathBuf> {
+    let source = source.as_ref();
+    if source.is_file() {
+        return vec![source.into()];
+    }
+    let tables = match Source::folder(source) {
+        Ok(Source::Files(files) | Source::Facts(files)) => files,
+        _ => Vec::new(),
+    };
+    let parts = tables.iter().flat_map(|table| folder::parts(table));
+    parts.flatten().collect()
 }
 
 impl Source {
@@ -165,9 +145,13 @@ impl Source {
     }
 
     /// The wanted tables with all their rows, sorted by name.
-    pub(crate) fn tables(self, wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
+    pub(crate) fn tables(
+        self,
+        wanted: Wanted<'_>,
+        encoding: Option<Encoding>,
+    ) -> Result<Vec<RawTable>> {
         match self {
-            Self::Files(files) => folder::read(&files, wanted),
+            Self::Files(files) => folder::read(&files, wanted, encoding),
             Self::Facts(_) => Ok(Vec::new()),
             Self::Snapshot(snapshot) => snapshot.tables(wanted),
             Self::Database(mut engine) => {

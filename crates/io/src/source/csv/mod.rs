@@ -22,7 +22,16 @@ pub(crate) fn read(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTab
 
 /// Reads a table, even if its header repeats a name. An empty file has no columns.
 pub(crate) fn read_any(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTable> {
-    let mut file = text::open(path)?;
+    read_in(path, name, wanted, None)
+}
+
+pub(super) fn read_in(
+    path: &Path,
+    name: &str,
+    wanted: Wanted<'_>,
+    encoding: Option<text::Encoding>,
+) -> Result<RawTable> {
+    let mut file = text::open(path, encoding)?;
     let mut start = Vec::new();
     let read = file.by_ref().take(1 << 17).read_to_end(&mut start);
     read.map_err(|error| Error::file(path, error))?;
@@ -32,6 +41,7 @@ pub(crate) fn read_any(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<Ra
         origin: Origin::new(path.display()),
         ..RawTable::default()
     };
+    table.origin.is_blank = start.trim_ascii().is_empty();
     table.origin.semicolons = dialect.delimiter == b';';
     let mut records = Records::new(path, start.chain(file), dialect.delimiter);
     for _ in 0..=dialect.titles {
