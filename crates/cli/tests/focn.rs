@@ -1,4 +1,4 @@
-//! `focn learn` and `predict` on SQLite files, which they query and never load.
+//! `focn learn` and `predict`, on facts and on SQLite files, which they query and never load.
 
 use std::fs;
 use std::process::Command;
@@ -119,4 +119,81 @@ fn a_hub_stops_the_learner_and_not_a_hypothesis() {
     assert_eq!((status, &answer["hub"]), (3, &hub));
     let expected = [("a", "pos"), ("hub", "neg")].map(|(id, label)| (id.into(), label.into()));
     assert_eq!(folder.predictions("graph.db"), expected);
+}
+
+/// A formula in `free`, of at most that binding rank and of width 1.
+fn formula(rng: &mut Rng, free: &[&str], rank: usize) -> String {
+    let [a, b] = [0; 2].map(|_| *rng.choice(free).unwrap());
+    if rank == 0 {
+        return match rng.u8(..6) {
+            0 => format!("e({a},{b})"),
+            1 => format!("p({a})"),
+            2 | 3 => format!("entity({})", free[free.len() - 1]),
+            _ => format!("not entity({a})"),
+        };
+    }
+    let bound = ["y", "z"][rank - 1];
+    let inner = formula(rng, &[free, &[bound]].concat(), rank - 1);
+    let [from, to] = [[a, bound], [bound, a]][rng.usize(..2)];
+    match rng.u8(..3) {
+        0 => format!("exists {bound} (e({from},{to}) and {inner})"),
+        1 => format!("forall {bound} (e({from},{to}) -> {inner})"),
+        _ => format!("odd(#({bound}).(e({from},{to}) and {inner}))"),
+    }
+}
+
+#[test]
+fn labels_that_a_formula_makes_are_never_refused() {
+    let (mut rng, mut mixed, mut need_entity) = (Rng::with_seed(5), 0, 0);
+    while mixed < 40 {
+        // Short cycles, in which little but `entity` tells elements apart.
+        let mut sql = format!("{TABLES} {INDEXES} INSERT INTO p VALUES (0);");
+        let (mut facts, mut ids) = ("p(0).".to_string(), Vec::new());
+        for a in 0..16 {
+            let b = a / 4 * 4 + (a + 1) % 4;
+            sql += &format!("INSERT INTO e VALUES ({a}, {b});");
+            facts += &format!("e({a},{b}).");
+            ids.extend((a == 0 || rng.bool()).then(|| a.to_string()));
+        }
+        let folder = Folder::new(&sql, &format!("arg1\n{}\n", ids.join("\n")));
+        folder.write("graph.pl", &facts);
+        let rank = rng.usize(1..=2);
+        let concept = formula(&mut rng, &["x"], rank).replace(' ', "\t");
+        let (_, truth) = folder.run(&format!("focn eval graph.pl {concept}"));
+        let holds = |id| truth["answers"].as_array().unwrap().contains(&json!([id]));
+        let label = |id: &String| {
+            (
+                id.clone(),
+                ["neg", "pos"][holds(id.clone()) as usize].into(),
+            )
+        };
+        let mut labels: Vec<(String, String)> = ids.iter().map(label).collect();
+        if labels.iter().all(|(_, label)| *label == labels[0].1) {
+            continue;
+        }
+        mixed += 1;
+        labels.sort();
+        let rows = labels.iter().map(|(id, label)| format!("{id},{label}\n"));
+        let rows = String::from_iter(rows);
+        folder.write("examples.csv", &format!("arg1,label\n{rows}"));
+        let options = format!("--rank {} --width {}", truth["rank"], truth["width"]);
+        for data in ["graph.db", "graph.pl"] {
+            let (_, answer) = folder.run(&format!("focn learn {data} {options} -o model.json"));
+            assert_eq!(answer["verdict"], "yes", "{concept} on {data}");
+            assert_eq!(folder.predictions("graph.db"), labels);
+            assert_eq!(folder.predictions("graph.pl"), labels);
+            need_entity += usize::from(answer["formula"].to_string().contains("entity"));
+        }
+    }
+    assert!(need_entity > 20, "{need_entity}");
+}
+
+#[test]
+fn a_hypothesis_does_without_the_default_entities_if_it_can() {
+    let rows = "INSERT INTO e VALUES (1, 2), (3, 4);";
+    let sql = format!("{TABLES} {INDEXES} {rows}");
+    let folder = Folder::new(&sql, "arg1,label\n1,pos\n2,neg\n");
+    assert_eq!(folder.run("focn learn graph.db -o model.json").0, 0);
+    folder.write("examples.csv", "arg1\n3\n");
+    assert_eq!(folder.predictions("graph.db"), [("3".into(), "pos".into())]);
 }

@@ -79,6 +79,9 @@ fn load_any(
     }
     if data.database.schema().is_facts() {
         facts::default_entities(&mut data);
+        if examples.is_none() {
+            facts::choose_positive(&mut data, declared.positive.as_deref())?;
+        }
     }
     if let Some(size) = options.sample {
         sample::keep(&mut data, size, options.seed);

@@ -28,6 +28,8 @@ pub struct LocalSqlite {
     symbols: Vec<Symbol>,
     /// The tables that name the examples and entities. They are not read until those are needed.
     listed: Vec<RawTable>,
+    /// What the reader left out.
+    notes: Vec<String>,
     names: Vec<String>,
     handles: HashMap<String, Element>,
 }
@@ -86,6 +88,7 @@ impl LocalSqlite {
             relations: stated().map(columns).collect(),
         };
         file.check_indexes()?;
+        let notes = tables.iter().flat_map(|t| t.warnings.clone()).collect();
         tables.retain(|table| ["entity", "neg", "pos"].contains(&&*table.name));
         let (names, handles) = Default::default();
         Ok(Some(Self {
@@ -93,6 +96,7 @@ impl LocalSqlite {
             options: options.clone(),
             symbols,
             listed: tables,
+            notes,
             names,
             handles,
         }))
@@ -110,6 +114,19 @@ impl LocalSqlite {
         )?)
     }
 
+    /// What a user should know of the file and of its `examples`.
+    pub fn warnings(&self, examples: &Examples) -> Result<Vec<String>> {
+        let (mut seen, mut lone) = (HashSet::new(), Vec::new());
+        for &element in examples.tuples().iter().flatten() {
+            let name = self.spelled(element)?;
+            if seen.insert(element) && !self.file.has(&name)? {
+                lone.push(name);
+            }
+        }
+        let notes = self.notes.iter().cloned();
+        Ok(notes.chain(facts::unmentioned(&lone)).collect())
+    }
+
     /// All that there is to predict: the examples file, or the table `entity`, or the labelled tuples.
     pub fn entities(&mut self) -> Result<Tuples> {
         let data = self.task(true)?;
@@ -122,7 +139,9 @@ impl LocalSqlite {
             let mut tables = self.listed.clone();
             tables.retain(|table| with_entities || table.name != "entity");
             fill(&mut self.file.sqlite, &mut tables)?;
-            return facts::from_tables(&tables);
+            let mut data = facts::from_tables(&tables)?;
+            facts::choose_positive(&mut data, self.options.positive.as_deref())?;
+            return Ok(data);
         };
         let (examples, mut known) = (ExamplesFile::read(path)?, Facts::default());
         for id in examples.ids() {

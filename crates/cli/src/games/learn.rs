@@ -8,9 +8,10 @@ use relsep::approx_sep::ErrorRate;
 use relsep::focn_learner::{self as learner, Error, Hypothesis, Learned, Options};
 use relsep::io::LocalSqlite;
 use relsep::model::Predictor;
-use relsep::{Budget, Examples, InMemory, LocalAccess, Schema, Symbol, Verdict};
+use relsep::{Budget, Examples, InMemory, LocalAccess, Schema, Symbol, Tuples, Verdict};
 use serde_json::json;
 
+use super::marked::{Marked, entity};
 use super::{conclude, id, qualified};
 use crate::args::{DATA, Task};
 use crate::context::Context;
@@ -75,26 +76,24 @@ impl Learn {
         output::check_apart(self.output.as_deref(), &inputs)?;
         if let Some(mut file) = LocalSqlite::open(&self.data, &self.task.options())? {
             let examples = file.examples()?;
-            return self.learn(cx, &mut file, &examples, &Schema::default());
+            file.warnings(&examples)?.iter().for_each(|it| cx.warn(it));
+            let is_default = !file.symbols().contains(&entity()) && examples.tuples().arity() == 1;
+            let entities = is_default.then(|| file.entities()).transpose()?;
+            let schema = Schema::default();
+            return self.learn(cx, &mut file, entities.as_ref(), &examples, &schema);
         }
         let data = cx.load(&self.data, &self.task.options())?;
         let db = super::timeless(&data)?;
         let mut symbols = Symbol::all(db);
-        // Otherwise a sphere would depend on which of its elements happen to be examples.
-        symbols.retain(|symbol| {
-            !data.has_default_entities() || *symbol != Symbol::Relation("entity".into(), 1)
-        });
+        let entities = data.entities().ok().filter(|_| data.has_default_entities());
+        symbols.retain(|symbol| entities.is_none() || *symbol != entity());
         symbols.extend(
             db.quantile_conditions(self.bins.into())
                 .into_iter()
                 .map(Symbol::Condition),
         );
-        self.learn(
-            cx,
-            &mut InMemory::new(db, symbols)?,
-            data.examples()?,
-            db.schema(),
-        )
+        let mut access = InMemory::new(db, symbols)?;
+        self.learn(cx, &mut access, entities, data.examples()?, db.schema())
     }
 
     fn options(&self, examples: usize) -> Options {
@@ -107,16 +106,35 @@ impl Learn {
         options
     }
 
+    /// `entities` are the default ones, which `access` does not show.
     fn learn(
         &self,
         cx: &Context,
         access: &mut dyn LocalAccess,
+        entities: Option<&Tuples>,
         examples: &Examples,
         schema: &Schema,
     ) -> Result<Outcome> {
         super::check_two_classes(examples)?;
         let (options, budget) = (self.options(examples.len()), super::budget(cx));
         let mut learned = learner::learn(access, examples, &options, &budget)?;
+        // A sphere is better off not knowing which of its elements happen to be examples. But a
+        // formula may know, so a no must hold with that knowledge too.
+        let mut marked;
+        let mut access: &mut dyn LocalAccess = access;
+        if let (Verdict::No(_), Some(entities)) = (&learned.verdict, entities) {
+            marked = Marked::new(access, entities);
+            access = &mut marked;
+            let probes = learned.probes;
+            learned = learner::learn(access, examples, &options, &budget)?;
+            learned.probes += probes;
+            if let Verdict::Yes(_) = learned.verdict {
+                cx.warn(
+                    "the hypothesis needs `entity`, which holds of the elements that are asked \
+                     about, so a prediction depends on the others; state entity facts to fix them",
+                );
+            }
+        }
         if self.simplify {
             simplify(cx, &mut learned, access, examples, &budget)?;
         }

@@ -3,6 +3,7 @@
 mod eval;
 mod formula;
 mod learn;
+mod marked;
 mod parameters;
 mod predict;
 

@@ -8,6 +8,7 @@ use relsep::io::LocalSqlite;
 use relsep::model::{Model, Predictor};
 use relsep::{InMemory, LocalAccess, Prediction, Stop, Tuples};
 
+use super::marked::{Marked, entity};
 use crate::args::Reading;
 use crate::context::Context;
 
@@ -34,7 +35,11 @@ pub(crate) fn predict_locally(
         && let Some(mut file) = LocalSqlite::open(source, &reading.options())?
     {
         let entities = file.entities()?;
-        return predict(&mut file, &entities);
+        let is_default = !file.symbols().contains(&entity()) && entities.arity() == 1;
+        return match is_default && hypothesis.symbols().contains(&entity()) {
+            true => predict(&mut Marked::new(&mut file, &entities), &entities),
+            false => predict(&mut file, &entities),
+        };
     }
     let data = cx.load_for(model, source, reading)?;
     let mut loaded = InMemory::new(data.database(), hypothesis.symbols().into())?;

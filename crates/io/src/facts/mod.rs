@@ -1,20 +1,27 @@
 //! Databases of facts, from Prolog files or from tables with the columns `arg1`, `arg2`, ...
 
+mod directive;
+mod files;
 mod parser;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
-use relsep_core::{Element, Facts, Tuples};
+use relsep_core::{BitSet, Element, Examples, Facts, Tuples};
 
-use self::parser::{Fact, Parser};
-use crate::error::{Error, Result, quoted};
+use self::files::Files;
+use self::parser::{Fact, Load};
+use crate::error::{Error, Result, listed, quoted};
 use crate::examples_file::argument;
 use crate::labels::Labels;
 use crate::raw::{Interner, RawTable, Text};
-use crate::{Dataset, limits, text};
+use crate::{Dataset, limits};
 
 /// Reads ground facts, with labels such as `pos(t(a)).` and `neg(t(b)).`
+///
+/// A directive that loads a file is an error here; [`load`](crate::load) follows it.
 ///
 /// ```
 /// let data = relsep_io::parse_facts("edge(a,b). pos(t(a)). neg(t(b)).")?;
@@ -23,7 +30,11 @@ use crate::{Dataset, limits, text};
 /// ```
 pub fn parse_facts(text: &str) -> Result<Dataset> {
     let mut collected = Collected::default();
-    collected.parse(Path::new("facts"), text)?;
+    let place = Path::new("facts");
+    if let Some((line, name)) = collected.parse(place, text)?.first() {
+        let cause = format_args!("only a file can load another, such as {}", quoted(name));
+        return Err(Error::line(place, line, cause));
+    }
     let mut data = collected.finish()?;
     default_entities(&mut data);
     Ok(data)
@@ -31,8 +42,9 @@ pub fn parse_facts(text: &str) -> Result<Dataset> {
 
 pub(crate) fn read(paths: &[PathBuf]) -> Result<Dataset> {
     let mut collected = Collected::default();
-    for path in paths {
-        collected.parse(path, &text::read(path, limits::FACT_BYTES)?)?;
+    let mut files = Files::new(paths);
+    while let Some(path) = files.next() {
+        files.add(&path, collected.parse(&path, &files::text(&path)?)?)?;
     }
     if !collected.has_facts && collected.labels.is_empty() {
         return Err(Error::file(&paths[0], "there are no facts in the file"));
@@ -93,7 +105,49 @@ pub(crate) fn from_tables(tables: &[RawTable]) -> Result<Dataset> {
             }
         }
     }
-    collected.finish()
+    let mut data = collected.finish()?;
+    let notes = tables.iter().flat_map(|table| table.warnings.clone());
+    data.warnings.extend(notes);
+    Ok(data)
+}
+
+/// Makes `positive` the second of the two classes that facts label their examples with.
+pub(crate) fn choose_positive(data: &mut Dataset, positive: Option<&str>) -> Result<()> {
+    let (Ok(examples), Some(positive)) = (&mut data.examples, positive) else {
+        return Ok(());
+    };
+    let mut classes = examples.classes().iter();
+    let Some(chosen) = classes.position(|class| class.eq_ignore_ascii_case(positive.trim())) else {
+        return Err(Error::new(format_args!(
+            "the positive label {} does not occur in the facts, whose labels are {}",
+            quoted(positive),
+            listed(examples.classes().iter().map(|class| quoted(class)))
+        )));
+    };
+    let name = examples.classes()[chosen].clone();
+    let other = match examples.classes() {
+        [_, _] => examples.classes()[1 - chosen].clone(),
+        _ => format!("not {name}"),
+    };
+    let labels = examples.labels().iter();
+    let labels = labels.map(|&label| u32::from(label as usize == chosen));
+    *examples = Examples::new(
+        examples.tuples().clone(),
+        labels.collect(),
+        vec![other, name],
+    )?;
+    Ok(())
+}
+
+/// The warning for labelled constants that no fact mentions, which are often misspelt.
+pub(crate) fn unmentioned(names: &[String]) -> Option<String> {
+    let some = listed(names.iter().take(3).map(|name| quoted(name)));
+    let which = match names.len() {
+        0 => return None,
+        1 => format!("the labelled constant {some}, so nothing is known of it"),
+        all => format!("{all} labelled constants, such as {some}, so nothing is known of them"),
+    };
+    Some(format!("no fact mentions {which}; check the spelling"))
 }
 
 /// Without `entity/1`, the entities are the labelled elements.
@@ -128,16 +182,9 @@ struct Collected {
 }
 
 impl Collected {
-    fn parse(&mut self, path: &Path, text: &str) -> Result<()> {
+    fn parse(&mut self, path: &Path, text: &str) -> Result<Vec<Load>> {
         self.places.push(format!("{}, line", path.display()));
-        let (mut parser, mut fact) = (Parser::new(text), Fact::default());
-        while parser
-            .next(&mut fact)
-            .map_err(|(line, cause)| Error::line(path, line, cause))?
-        {
-            self.add(&fact)?;
-        }
-        Ok(())
+        files::parse(path, text, |fact| self.add(fact))
     }
 
     fn add(&mut self, fact: &Fact<'_>) -> Result<()> {
@@ -190,6 +237,13 @@ impl Collected {
         let arity = self.labelled.as_ref().map_or(1, |(_, arity)| *arity);
         if !self.labels.is_empty() {
             let elements: Vec<Element> = arguments.words.iter().map(element).collect();
+            let facts = db.relations().iter().flat_map(|it| it.tuples().iter());
+            let mentioned = BitSet::from_members(db.size(), facts.flatten().map(|&e| e as usize));
+            let lone = elements
+                .iter()
+                .filter(|&&e| !mentioned.contains(e as usize));
+            let lone: Vec<_> = lone.map(|&element| db.id(&[element])).collect();
+            data.warnings.extend(unmentioned(&lone));
             let tuples = Tuples::new(arity, arguments.spread(&elements, 0));
             let labels = Labels {
                 of_row: self

@@ -2,11 +2,15 @@
 
 use std::borrow::Cow;
 
+use super::directive::{CONDITIONAL, Effect, Token};
 use crate::error::quoted;
 use crate::limits;
 
 /// A line and what is wrong on it.
 pub(super) type Fault = (usize, String);
+
+/// A line, and the name of a file that it loads.
+pub(super) type Load = (usize, String);
 
 /// `name(args)`. Each argument is one constant, whatever its structure.
 #[derive(Debug, Default)]
@@ -23,6 +27,10 @@ pub(super) struct Parser<'a> {
     at: usize,
     /// A position, and the line that it is on.
     counted: (usize, usize),
+    /// The `:- if` directives that are open.
+    conditions: isize,
+    has_facts: bool,
+    pub(super) loads: Vec<Load>,
 }
 
 fn is_word(c: char) -> bool {
@@ -33,25 +41,38 @@ fn is_symbol(c: char) -> bool {
     "+-*/\\^<>=~:.?@#&$".contains(c)
 }
 
+/// Whether `f(NAME)` would be the spelling of a term with more arguments.
+fn reads_as_several(name: &str) -> bool {
+    let mut later = name.split([',', '|', ';']).skip(1);
+    later.any(|piece| !piece.starts_with(' '))
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         Self {
             text,
             at: 0,
             counted: (0, 1),
+            conditions: 0,
+            has_facts: false,
+            loads: Vec::new(),
         }
     }
 
-    /// Reads the next fact into `fact`, if there is one. Directives are skipped.
+    /// Reads the next fact into `fact`, if there is one.
     pub(super) fn next(&mut self, fact: &mut Fact<'a>) -> Result<bool, Fault> {
         self.skip_space()?;
         while self.eat(":-") || self.eat("?-") {
-            self.skip_directive()?;
+            self.directive()?;
         }
         if matches!(self.rest(), "" | "\u{1a}") {
             return Ok(false);
         }
+        if self.conditions > 0 {
+            return self.fail(CONDITIONAL.into());
+        }
         let start = self.at;
+        self.has_facts = true;
         fact.line = self.line();
         fact.args.clear();
         let parsed = self.fact(fact);
@@ -88,7 +109,7 @@ impl<'a> Parser<'a> {
             if let Ok(name) = self.name()
                 && self.eat("(")
             {
-                self.arguments(&mut fact.args, 1)?;
+                self.arguments(&mut fact.args)?;
                 if self.eat(")") {
                     fact.label = Some(fact.name == "pos");
                     fact.name = name;
@@ -98,11 +119,11 @@ impl<'a> Parser<'a> {
             fact.args.clear();
             (self.at, self.counted) = (start, counted);
         }
-        self.arguments(&mut fact.args, 0)
+        self.arguments(&mut fact.args)
     }
 
     /// The terms up to the closing bracket.
-    fn arguments(&mut self, args: &mut Vec<Cow<'a, str>>, depth: usize) -> Result<(), Fault> {
+    fn arguments(&mut self, args: &mut Vec<Cow<'a, str>>) -> Result<(), Fault> {
         loop {
             if args.len() == limits::ARITY {
                 return self.fail(limits::passed(limits::ARITY, "arguments"));
@@ -111,7 +132,7 @@ impl<'a> Parser<'a> {
                 |first: u8, next| !first.is_ascii_uppercase() && matches!(next, b',' | b')');
             args.push(match self.plain(is_whole) {
                 Some(word) => word.into(),
-                None => self.term(depth)?,
+                None => self.term(0)?,
             });
             if self.eat(")") {
                 return Ok(());
@@ -201,6 +222,7 @@ impl<'a> Parser<'a> {
                 !name.is_empty()
                     && name.parse::<f64>().map_or(true, |n| !n.is_finite())
                     && !name.ends_with([')', ']'])
+                    && (depth == 0 || !reads_as_several(&name))
             }
             _ => name.starts_with(char::is_lowercase) && name.chars().all(is_word),
         };
@@ -254,20 +276,47 @@ impl<'a> Parser<'a> {
         self.fail("a quote is opened and never closed".into())
     }
 
-    fn skip_directive(&mut self) -> Result<(), Fault> {
-        loop {
+    fn directive(&mut self) -> Result<(), Fault> {
+        let line = self.line();
+        let effect = Effect::of(&self.tokens()?).map_err(|cause| (line, cause))?;
+        if self.conditions > 0 && !effect.files.is_empty() {
+            return Err((line, CONDITIONAL.into()));
+        } else if effect.clears && (self.has_facts || !self.loads.is_empty()) {
+            let cause = "this directive removes facts, and directives are not run; leave those \
+                         facts out instead";
+            return Err((line, cause.into()));
+        }
+        self.conditions = (self.conditions + effect.nesting).max(0);
+        let files = effect.files.into_iter();
+        self.loads.extend(files.map(|file| (line, file)));
+        self.skip_space()
+    }
+
+    /// The rest of the clause.
+    fn tokens(&mut self) -> Result<Vec<Token<'a>>, Fault> {
+        let (start, mut tokens) = (self.at, Vec::new());
+        while self.at - start <= limits::RECORD_BYTES {
             self.skip_space()?;
-            match self.rest().chars().next() {
+            let rest = self.rest();
+            tokens.push(match rest.chars().next() {
                 None => return self.fail("the directive does not end with a full stop".into()),
-                Some(quote @ ('\'' | '"')) => drop(self.quoted(quote)?),
+                Some(quote @ ('\'' | '"')) => Token::Name(self.quoted(quote)?.into()),
                 Some('.') if self.ends_clause() => {
                     self.at += 1;
-                    return self.skip_space();
+                    return Ok(tokens);
                 }
-                Some(c) if is_symbol(c) => drop(self.run(is_symbol)),
-                Some(c) => self.at += c.len_utf8(),
-            }
+                Some(c) if is_symbol(c) => Token::Mark(self.run(is_symbol)),
+                Some(c) if is_word(c) => match self.run(is_word) {
+                    _ if c.is_uppercase() || c == '_' => Token::Variable,
+                    word => Token::Name(word.into()),
+                },
+                Some(c) => {
+                    self.at += c.len_utf8();
+                    Token::Mark(&rest[..c.len_utf8()])
+                }
+            });
         }
+        self.fail(limits::larger("the directive", limits::RECORD_BYTES as u64))
     }
 
     fn ends_clause(&self) -> bool {
