@@ -52,6 +52,7 @@ impl Aggregate {
             for edge in &step.edges {
                 let sound = edge.from != edge.to && edge.from.max(edge.to) < edge.arity;
                 require(sound, "an edge needs two positions of its relation")?;
+                require(edge.arity <= Query::MAX_ATOMS, "an edge is too wide")?;
             }
             let positive = step.window.is_none_or(|window| window > 0);
             require(positive, "a window must be positive")?;
