@@ -113,7 +113,7 @@ fn run() -> ExitCode {
     ExitCode::from(match outcome {
         Ok(outcome) => outcome as u8,
         Err(error) if error.is::<Stop>() => {
-            output::complain("unknown", &error);
+            output::complain("unknown", format_args!("{error:#}"));
             Outcome::Unknown as u8
         }
         Err(error) => {

@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use console::style;
-use relsep::io::TABLE_EXTENSIONS;
+use relsep::Classifier;
+use relsep::model::Model;
 use serde::Serialize;
 
 use crate::progress;
@@ -37,37 +38,21 @@ pub(crate) fn print_json(object: &impl Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(object)?)
 }
 
-/// Refuses a path that cannot be written before a long search, rather than after it.
-fn check_writable(path: Option<&Path>) -> Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    let folder = path.parent().filter(|folder| *folder != Path::new(""));
-    if path.is_dir() {
-        bail!("cannot write {}: it is a folder", path.display());
-    }
-    if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
-        let (path, folder) = (path.display(), folder.display());
-        bail!("cannot write {path}: there is no folder {folder}");
-    }
-    Ok(())
+/// Refuses, before a long search, outputs that cannot be written or that would replace an input or
+/// each other.
+pub(crate) fn check_apart<'a, P: AsRef<Path> + ?Sized + 'a>(
+    outputs: impl IntoIterator<Item = &'a P>,
+    inputs: &[&Path],
+) -> Result<()> {
+    let outputs = Vec::from_iter(outputs.into_iter().map(P::as_ref));
+    Ok(relsep::io::check_apart(&outputs, inputs, None)?)
 }
 
-/// As [`check_writable`], and also refuses to write over one of the command's own inputs, or over
-/// a table or fact file in a folder among them.
-pub(crate) fn check_apart(path: Option<&Path>, inputs: &[&Path]) -> Result<()> {
-    let real = path.and_then(|path| path.canonicalize().ok());
-    if let (Some(path), Some(real)) = (path, real.filter(|real| real.is_file())) {
-        let extension = real.extension().unwrap_or_default().to_ascii_lowercase();
-        let is_data = extension == "pl" || TABLE_EXTENSIONS.iter().any(|known| extension == *known);
-        let covers = |input: PathBuf| input == real || (is_data && real.parent() == Some(&input));
-        if inputs
-            .iter()
-            .filter_map(|input| input.canonicalize().ok())
-            .any(covers)
-        {
-            bail!("the output would replace the input {}", path.display());
-        }
-    }
-    check_writable(path)
+/// Whether `model` is what a search had before it found anything, and would replace the file at
+/// `path`.
+pub(crate) fn would_lose(path: &Path, model: &Model) -> bool {
+    let is_bare = |classifier: &Classifier| classifier.features().next().is_none();
+    model.stopped().is_some() && model.classifier().is_some_and(is_bare) && path.is_file()
 }
 
 /// The text with `***` for the password in any URL or connection string, for one that was typed

@@ -18,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod apart;
 mod dataset;
 mod document;
 mod error;
@@ -47,6 +48,7 @@ mod tables;
 mod text;
 mod value;
 
+pub use apart::check_apart;
 pub use dataset::Dataset;
 pub use document::{read_json, write_json};
 pub use error::Error;

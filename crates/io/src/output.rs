@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
@@ -34,7 +34,7 @@ fn replace(
         return fill(&File::create(path)?);
     }
     // A symbolic link stays one.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let path = destination(path);
     let folder = path.parent().filter(|folder| *folder != Path::new(""));
     // Made by hand so that it gets the permissions of any new file, not those of a secret.
     let temporary = tempfile::Builder::new()
@@ -50,6 +50,17 @@ fn replace(
     temporary.as_file().sync_all()?;
     temporary.persist(path)?;
     Ok(())
+}
+
+/// The one spelling of the file that `path` leads to, whether or not it exists yet.
+pub(crate) fn destination(path: &Path) -> PathBuf {
+    // The bound is Linux's, and ends a loop of links.
+    const LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain = std::iter::successors(Some(Path::new(".").join(path)), follow);
+    let end = chain.take(LINKS).last().unwrap_or_default();
+    let in_folder = || Some(end.parent()?.canonicalize().ok()?.join(end.file_name()?));
+    end.canonicalize().ok().or_else(in_folder).unwrap_or(end)
 }
 
 /// A user's text as one field of a CSV file.

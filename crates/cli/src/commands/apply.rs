@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use relsep::io::TABLE_EXTENSIONS;
 use relsep::model::Model;
 use serde_json::Value;
 
@@ -43,19 +42,9 @@ impl Inputs {
     pub(super) fn model(&self) -> Result<Model> {
         let model = context::read_model(&self.model)?;
         // Of a folder only the model's tables are read, so earlier predictions there may be replaced.
-        let mut inputs = vec![
-            self.model.clone(),
-            self.data.join("bk.pl"),
-            self.data.join("exs.pl"),
-        ];
-        inputs.extend(self.data.is_file().then(|| self.data.clone()));
-        inputs.extend(self.reading.examples.clone());
-        for table in &model.schema().tables {
-            let file = |extension| self.data.join(format!("{}.{extension}", table.name));
-            inputs.extend(TABLE_EXTENSIONS.iter().map(file));
-        }
-        let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
-        output::check_apart(self.output(), &inputs)?;
+        let mut inputs = vec![&*self.model, &self.data];
+        inputs.extend(self.reading.examples.as_deref());
+        relsep::io::check_apart(self.output().as_slice(), &inputs, Some(model.schema()))?;
         Ok(model)
     }
 

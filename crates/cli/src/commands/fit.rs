@@ -26,16 +26,20 @@ pub(crate) struct Fit {
 
 impl Fit {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
-        output::check_apart(self.output.as_deref(), &self.search.inputs())?;
-        output::check_apart(self.report.as_deref(), &self.search.inputs())?;
+        let mut outputs = self.output.iter().chain(&self.report);
+        output::check_apart(outputs.clone(), &self.search.inputs())?;
         let data = self.search.load(cx)?;
         let (db, examples) = (data.database(), data.training_examples()?);
         let fit = scorecard::fit(db, examples, &self.search.options(), &cx.budget())?;
-        if let Some(stop) = fit.stopped {
-            cx.warn(format_args!("{stop}, so this is the best model so far"));
-        }
         let predictor = Predictor::Scorecard(fit.classifier.clone());
         let model = Model::new(db.schema(), predictor).with_stop(fit.stopped);
+        if let Some(stop) = fit.stopped {
+            if let Some(old) = outputs.find(|old| output::would_lose(old, &model)) {
+                let kept = format!("nothing was found, so {} is as it was", old.display());
+                return Err(anyhow::Error::new(stop).context(kept));
+            }
+            cx.warn(format_args!("{stop}, so this is the best model so far"));
+        }
 
         // If the model cannot be saved, the scorecard is still shown.
         let saved = self

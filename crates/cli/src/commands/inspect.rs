@@ -28,7 +28,16 @@ pub(crate) struct Inspect {
 
 impl Inspect {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
-        output::check_apart(self.output.as_deref(), &[&self.data])?;
+        // The schema file is left out, as it may be brought up to date.
+        let inputs = Vec::from_iter(
+            self.task
+                .reading
+                .examples
+                .as_deref()
+                .into_iter()
+                .chain([&*self.data]),
+        );
+        output::check_apart(self.output.as_deref(), &inputs)?;
         let data = cx.load(&self.data, &self.task.options())?;
         let leaks = data.leaks();
         leaks.iter().for_each(|leak| cx.warn(leak));

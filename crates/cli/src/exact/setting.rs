@@ -124,11 +124,8 @@ impl Setting {
 
 impl Outputs {
     pub(super) fn check(&self, data: &Path, task: &Task) -> Result<()> {
-        output::check_apart(self.output.as_deref(), &inputs(data, task))?;
-        output::check_apart(self.certificate.as_deref(), &inputs(data, task))?;
-        let is_shared = self.output.is_some() && self.output == self.certificate;
-        anyhow::ensure!(!is_shared, "the model and the certificate need a file each");
-        Ok(())
+        let outputs = self.output.iter().chain(&self.certificate);
+        output::check_apart(outputs, &inputs(data, task))
     }
 
     pub(super) fn write(
@@ -139,12 +136,13 @@ impl Outputs {
         claims: Vec<Claim>,
         stopped: Option<Stop>,
     ) -> Result<()> {
-        match (&self.output, separator) {
-            (Some(path), Some(separator)) => {
-                io::write_json(path, &setting.model(separator).with_stop(stopped))?;
+        let model = separator.map(|separator| setting.model(separator).with_stop(stopped));
+        match (&self.output, model) {
+            (Some(path), Some(model)) if !output::would_lose(path, &model) => {
+                io::write_json(path, &model)?;
                 cx.note(format_args!("Wrote the model to {}", path.display()));
             }
-            (Some(path), None) => cx.warn(format_args!(
+            (Some(path), _) => cx.warn(format_args!(
                 "there is no model, so {} was not written",
                 path.display()
             )),

@@ -37,7 +37,8 @@ pub(crate) struct Eval {
 impl Eval {
     pub(super) fn run(self, cx: &Context) -> Result<Outcome> {
         let path = self.output.as_deref();
-        output::check_apart(path, &[&self.data])?;
+        let inputs: Vec<_> = self.task.files().chain([&*self.data]).collect();
+        output::check_apart(path, &inputs)?;
         let formula = formula::read(&self.formula)?;
         let data = cx.load(&self.data, &self.task.options())?;
         let db = super::timeless(&data)?;

@@ -67,25 +67,6 @@ fn a_bad_output_path_is_refused_before_the_search() {
 }
 
 #[test]
-fn no_output_replaces_an_input() {
-    let dir = Scratch::with_shop();
-    dir.model(&format!("shop {TARGET}"));
-    dir.ok(&format!("inspect shop {TARGET} -o s.toml"));
-    dir.write("folds.csv", "id,fold\n");
-    for args in [
-        "predict model.json shop -o shop/customer.csv",
-        "features model.json shop -o model.json",
-        "fit shop --schema s.toml -o s.toml",
-        "fit shop --schema s.toml -o shop/customer.csv",
-        "qbe shop --schema s.toml -l cq:1 --certificate shop/customer.csv",
-        "sql model.json -o model.json",
-        "cv shop --schema s.toml --folds-file folds.csv --predictions folds.csv",
-    ] {
-        dir.run(args).refused(&["would replace the input"]);
-    }
-}
-
-#[test]
 fn a_closed_pipe_is_a_normal_end() {
     let dir = Scratch::with_shop();
     dir.model(&format!("shop {TARGET}"));

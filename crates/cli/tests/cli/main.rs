@@ -8,11 +8,13 @@ mod formats;
 mod keys;
 mod labels;
 mod limits;
+mod outputs;
 #[cfg(feature = "parquet")]
 mod parquet;
 #[cfg(all(feature = "postgres", unix))]
 mod postgres;
 mod prediction;
+mod queries;
 mod sample;
 mod snapshots;
 mod sources;

@@ -53,6 +53,19 @@ impl Files {
     }
 }
 
+/// The files at `paths` and all that they load, as far as they can be read.
+pub(crate) fn with_loaded(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let mut files = Files::new(paths);
+    while let Some(path) = files.next() {
+        let has_directive = |text: &String| text.contains(":-") || text.contains("?-");
+        if let Some(text) = text(&path).ok().filter(has_directive) {
+            // Reading the facts reports the fault, before anything is written.
+            let _ = parse(&path, &text, |_| Ok(())).and_then(|loads| files.add(&path, loads));
+        }
+    }
+    files.seen.into_iter().collect()
+}
+
 /// Visits the facts of `text`, and gives the files that it loads.
 pub(super) fn parse(
     path: &Path,

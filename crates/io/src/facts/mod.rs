@@ -12,6 +12,7 @@ use hashbrown::HashSet;
 use relsep_core::{BitSet, Element, Examples, Facts, Tuples};
 
 use self::files::Files;
+pub(crate) use self::files::with_loaded;
 use self::parser::{Fact, Load};
 use crate::error::{Error, Result, listed, quoted};
 use crate::examples_file::argument;
