@@ -98,14 +98,42 @@ pub(crate) fn stems(table: &str) -> Vec<String> {
     stems
 }
 
-/// Whether `column` is `customer_id`, `CustomerNo` or `id_customer` for the table `customers`.
+/// What the key of `customers` may be called, folded: `customerid`, `customerno`, `idcustomer`.
+pub(crate) fn key_names(table: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for stem in stems(table) {
+        names.extend(KEY.iter().map(|word| format!("{stem}{word}")));
+        names.push(format!("id{stem}"));
+    }
+    names
+}
+
+/// Whether `column` is one of the [`key_names`] of `table`.
 pub(crate) fn is_key_of(column: &str, table: &str) -> bool {
-    let column = folded(column);
-    stems(table).iter().any(|stem| {
-        let suffix = column.strip_prefix(stem);
-        suffix.is_some_and(|suffix| KEY.contains(&suffix))
-            || column.strip_suffix(stem) == Some("id")
-    })
+    key_names(table).contains(&folded(column))
+}
+
+/// The root of the verb in `shipper`, `supplier` or `editor`.
+pub(crate) fn deed_of_agent(noun: &str) -> Option<String> {
+    noun.strip_suffix("er")
+        .or(noun.strip_suffix("or"))
+        .map(root)
+}
+
+/// The root of the verb in `shipVia` or `supplied_by`, which name the one who does it.
+pub(crate) fn deed_of_column(name: &str) -> Option<String> {
+    let name = folded(name);
+    let verb = ["via", "by", "through", "with"]
+        .iter()
+        .find_map(|it| name.strip_suffix(it))?;
+    Some(root(verb.strip_suffix("ed").unwrap_or(verb)))
+}
+
+/// A verb without the letters that an ending doubles, drops or changes.
+fn root(verb: &str) -> String {
+    let mut letters = Vec::from_iter(verb.trim_end_matches(['e', 'i', 'y']).chars());
+    letters.dedup();
+    String::from_iter(letters)
 }
 
 /// The name without each number of its leading words, the whole name first.

@@ -278,3 +278,61 @@ fn a_table_apart_is_named() {
         &["warning: the table holiday is not linked"],
     );
 }
+
+#[test]
+fn a_deed_refers_to_those_who_do_it() {
+    for (column, parent, joined) in [
+        ("shipVia", "shippers", 1),
+        ("SHIP_VIA", "Shipper", 1),
+        ("supplied_by", "suppliers", 1),
+        ("managed_by", "managers", 1),
+        ("ship_days", "shippers", 0),
+        ("reviewed_by", "reviews", 0),
+    ] {
+        let dir = Scratch::new();
+        dir.write(&format!("t/{parent}.csv"), "id,size\n1,5\n2,5\n3,9\n");
+        let rows = table(&format!("id,{column}"), 40, |i| {
+            format!("{i},{}", i % 3 + 1)
+        });
+        dir.write("t/sale.csv", rows);
+        assert_eq!(dir.joins("t").len(), joined, "{column}");
+    }
+}
+
+#[test]
+fn the_number_of_an_order_is_no_quantity() {
+    type Values = fn(usize) -> usize;
+    let (issued, from_one, in_turn): (Values, Values, Values) =
+        (|i| 10_100 + i / 3, |i| 1 + i / 3, |i| 1 + i % 12);
+    for (name, value, role) in [
+        ("Order Number", issued, "left_out"),
+        ("ORDERNUMBER", from_one, "left_out"),
+        ("Invoice #", from_one, "left_out"),
+        ("Docket No.", issued, "left_out"),
+        ("order_number", in_turn, "number"),
+        ("order_number", |i| 600 / i, "number"),
+        ("Lap Number", from_one, "number"),
+        ("Number of orders", issued, "number"),
+    ] {
+        let dir = Scratch::new();
+        let rows = table(&format!("size,{name}"), 600, |i| {
+            format!("{},{}", i % 7, value(i))
+        });
+        dir.write("line.csv", rows);
+        assert_eq!(dir.role("line.csv", name), role, "{name}");
+    }
+}
+
+#[test]
+fn tables_that_share_their_columns_do_not_each_join_all_others() {
+    let dir = Scratch::with_shop();
+    for t in 0..40 {
+        let rows = table("customer_id,week,level", 240, |i| {
+            format!("{},{},{}", i % 120 + 1, i / 120, i % 7)
+        });
+        dir.write(&format!("shop/gauge{t}.csv"), rows);
+    }
+    let joins = dir.joins(&format!("shop {TARGET}"));
+    let to_customer = joins.iter().filter(|join| join.contains(">customer "));
+    assert_eq!((to_customer.count(), joins.len()), (41, 41 + 39));
+}

@@ -2,11 +2,13 @@
 
 mod attributes;
 mod composite;
+mod directory;
 mod doubts;
 mod lookup;
 mod primary;
 mod references;
 mod row_time;
+mod serial;
 mod use_of;
 
 pub(crate) use attributes::attributes;
@@ -18,8 +20,9 @@ use crate::tables::Layout;
 
 /// Settles every table's primary key and foreign keys.
 pub(crate) fn keys(tables: &[RawTable], layouts: &mut [Layout], warnings: &mut Vec<String>) {
-    let candidates = primary::candidates(tables, layouts);
-    references::infer(tables, layouts, &candidates, warnings);
+    let directory = directory::Directory::of(tables);
+    let candidates = primary::candidates(tables, &directory, layouts);
+    references::infer(tables, &directory, layouts, &candidates, warnings);
     primary::adopt(layouts, candidates);
-    composite::infer(tables, layouts);
+    composite::infer(tables, &directory, layouts);
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::directory::Directory;
 use crate::finding::Reason;
 use crate::key::{Index, Key};
 use crate::names::{self, folded};
@@ -31,11 +32,12 @@ pub(super) struct Candidate<'a> {
 
 pub(super) fn candidates<'a>(
     tables: &'a [RawTable],
+    directory: &Directory,
     layouts: &[Layout],
 ) -> Vec<Option<Candidate<'a>>> {
     let any_open = layouts.iter().any(|layout| layout.is_open);
     let candidate = |t: usize| match &layouts[t].key {
-        None => best(tables, layouts, t),
+        None => best(&tables[t], directory, &layouts[t], t),
         Some((key, _)) if key.len() == 1 && any_open => Some(Candidate {
             column: key[0],
             claim: Claim::Sure,
@@ -46,11 +48,15 @@ pub(super) fn candidates<'a>(
     (0..tables.len()).into_par_iter().map(candidate).collect()
 }
 
-fn best<'a>(tables: &'a [RawTable], layouts: &[Layout], t: usize) -> Option<Candidate<'a>> {
-    let table = &tables[t];
+fn best<'a>(
+    table: &'a RawTable,
+    directory: &Directory,
+    layout: &Layout,
+    t: usize,
+) -> Option<Candidate<'a>> {
     let mut claims: Vec<(Claim, usize)> = (0..table.headers.len())
-        .filter(|&c| !layouts[t].is_barred(c) && !matches!(table.columns[c], Cells::Real(_)))
-        .filter_map(|c| Some((claim(tables, layouts, t, c)?, c)))
+        .filter(|&c| !layout.is_barred(c) && !matches!(table.columns[c], Cells::Real(_)))
+        .filter_map(|c| Some((claim(table, directory, layout, (t, c))?, c)))
         .collect();
     claims.sort_by_key(|&(claim, c)| (std::cmp::Reverse(claim), c));
     let indexed = |&(claim, column): &(Claim, usize)| {
@@ -79,34 +85,33 @@ fn best<'a>(tables: &'a [RawTable], layouts: &[Layout], t: usize) -> Option<Cand
 }
 
 /// The claim that the column would have if it were unique.
-fn claim(tables: &[RawTable], layouts: &[Layout], t: usize, c: usize) -> Option<Claim> {
-    let (table, name) = (&tables[t], &tables[t].headers[c]);
-    let others = || tables.iter().enumerate().filter(|&(other, _)| other != t);
-    let is_own = names::is_key_of(name, &table.name);
-    let is_elsewhere = |(_, other): (usize, &RawTable)| other.position(name).is_some();
+fn claim(
+    table: &RawTable,
+    directory: &Directory,
+    layout: &Layout,
+    (t, c): (usize, usize),
+) -> Option<Claim> {
+    let name = &table.headers[c];
+    let is_own = directory.by_key_name.get(&folded(name)).contains(&t);
     let is_first = table.headers[..c]
         .iter()
         .all(|header| header.starts_with("Unnamed: "));
-    let is_foreign = |(_, other): (usize, &RawTable)| {
-        names::tails(name)
-            .iter()
-            .any(|tail| names::is_key_of(tail, &other.name))
-    };
+    let is_foreign = |tail: &String| directory.by_key_name.has_other(tail, t);
     if folded(name) == "id" || (is_own && (names::is_id(name) || is_first)) {
         Some(Claim::Sure)
     } else if is_own {
         Some(Claim::Likely)
-    } else if layouts[t].refers_with(c) || others().any(is_foreign) {
+    } else if layout.refers_with(c) || names::tails(name).iter().any(is_foreign) {
         is_first.then_some(Claim::Borrowed)
     } else if is_first
         && !name.starts_with("Unnamed: ")
-        && (names::suits_key(name) || is_words(&table.columns[c], layouts[t].is_entity))
+        && (names::suits_key(name) || is_words(&table.columns[c], layout.is_entity))
     {
         Some(Claim::Likely)
-    } else if names::is_id(name) && layouts[t].is_entity {
+    } else if names::is_id(name) && layout.is_entity {
         Some(Claim::Borrowed)
     } else {
-        let is_shared = !names::is_generic(name) && others().any(is_elsewhere);
+        let is_shared = !names::is_generic(name) && directory.by_column.has_other(&folded(name), t);
         (is_shared || is_first || names::suits_key(name)).then_some(Claim::Unique)
     }
 }

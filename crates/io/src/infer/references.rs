@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use relsep_core::NULL;
 
+use super::directory::{Directory, Listing, RIVALS};
 use super::primary::{Candidate, Claim};
 use crate::finding::Reason;
 use crate::key::{Index, Key};
@@ -67,27 +68,30 @@ struct Match {
     covered: f64,
 }
 
+/// Of two tables with the same key, the one that ranks higher is the parent.
+type Rank = (Option<Claim>, usize, bool, Reverse<usize>);
+
 struct Search<'a, 'b> {
     tables: &'a [RawTable],
-    layouts: &'b [Layout],
+    directory: &'b Directory,
     candidates: &'b [Option<Candidate<'a>>],
+    ranks: Vec<Rank>,
+    /// The parents by the name of their key.
+    by_key: Listing,
+    /// The parents that values alone can point to: those with whole numbers, and those with text.
+    unnamed: [Vec<usize>; 2],
     /// Whether the source declares foreign keys, so that only plain omissions are made good.
     is_declared: bool,
 }
 
 pub(super) fn infer<'a>(
     tables: &'a [RawTable],
+    directory: &Directory,
     layouts: &mut [Layout],
     candidates: &[Option<Candidate<'a>>],
     warnings: &mut Vec<String>,
 ) {
-    let is_declared = tables.iter().any(|table| !table.references.is_empty());
-    let search = Search {
-        tables,
-        layouts,
-        candidates,
-        is_declared,
-    };
+    let search = Search::new(tables, directory, layouts, candidates);
     let columns: Vec<(usize, usize)> = (0..tables.len())
         .flat_map(|t| (0..tables[t].headers.len()).map(move |c| (t, c)))
         .filter(|&(t, c)| {
@@ -132,13 +136,91 @@ pub(super) fn infer<'a>(
     }
 }
 
-impl Search<'_, '_> {
+impl<'a, 'b> Search<'a, 'b> {
+    fn new(
+        tables: &'a [RawTable],
+        directory: &'b Directory,
+        layouts: &[Layout],
+        candidates: &'b [Option<Candidate<'a>>],
+    ) -> Self {
+        let key =
+            |t: usize, candidate: &Candidate<'_>| folded(&tables[t].headers[candidate.column]);
+        let rank = |t: usize| {
+            let claim = candidates[t].as_ref().map(|candidate| {
+                match directory.by_key_name.get(&key(t, candidate)) {
+                    [] => candidate.claim,
+                    named if named.contains(&t) => Claim::Sure,
+                    _ => Claim::Borrowed,
+                }
+            });
+            (claim, tables[t].len, layouts[t].is_entity, Reverse(t))
+        };
+        let ranks = Vec::from_iter((0..tables.len()).map(rank));
+        let mut parents = Vec::from_iter(0..tables.len());
+        parents.sort_by_key(|&p| Reverse((layouts[p].is_entity, ranks[p])));
+        let (mut by_key, mut unnamed) = (Listing::default(), [Vec::new(), Vec::new()]);
+        for (p, candidate) in parents
+            .into_iter()
+            .filter_map(|p| Some((p, candidates[p].as_ref()?)))
+        {
+            let (key, is_weak) = (key(p, candidate), candidate.claim == Claim::Unique);
+            // Two tables' `id` are different things, and two tables' `customer_id` the same.
+            if by_key.get(&key).len() < RIVALS || (names::is_generic(&key) && !is_weak) {
+                by_key.add(key, p);
+                match candidate.index.as_ref().map(|index| &index.key) {
+                    Some(Key::Whole(_)) if !is_weak => unnamed[0].push(p),
+                    Some(Key::Text(_)) => unnamed[1].push(p),
+                    _ => {}
+                }
+            }
+        }
+        let is_declared = tables.iter().any(|table| !table.references.is_empty());
+        Self {
+            tables,
+            directory,
+            candidates,
+            ranks,
+            by_key,
+            unnamed,
+            is_declared,
+        }
+    }
+
+    /// The tables of which the name of a column of table `t` may say something.
+    fn named(&self, t: usize, name: &str) -> Vec<usize> {
+        let (directory, mut found) = (self.directory, vec![t]);
+        for tail in names::tails(name).into_iter().chain([folded(name)]) {
+            found.extend(directory.by_key_name.get(&tail));
+            found.extend(directory.by_stem.get(&tail));
+            if !names::is_generic(&tail) {
+                found.extend(self.by_key.get(&tail));
+            }
+        }
+        found.extend(self.agents(name));
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// `shippers`, for `shipVia`.
+    fn agents(&self, name: &str) -> &[usize] {
+        names::deed_of_column(name).map_or(&[], |deed| self.directory.by_deed.get(&deed))
+    }
+
     fn best(&self, t: usize, c: usize) -> Option<Match> {
-        let namings: Vec<_> = (0..self.tables.len())
-            .filter_map(|p| Some((p, self.naming(t, c, p)?)))
-            .collect();
+        let named = self.named(t, &self.tables[t].headers[c]);
+        let mut namings = Vec::from_iter(
+            named
+                .iter()
+                .filter_map(|&p| Some((p, self.naming(t, c, p)?))),
+        );
+        let by_default = self.default_naming(t, c);
         // A column that is named for one table does not refer to another.
-        let best = namings.iter().map(|&(_, naming)| naming).max()?;
+        let best = namings
+            .iter()
+            .map(|&(_, naming)| naming)
+            .chain(by_default)
+            .max()?;
         let least = if best > Naming::Plain {
             best
         } else {
@@ -150,6 +232,12 @@ impl Search<'_, '_> {
             return None;
         }
         let foreign = Key::of(&self.tables[t], &[c]);
+        if let Some(naming) = by_default.filter(|&naming| naming >= least) {
+            let others = self.unnamed[usize::from(matches!(foreign, Key::Text(_)))].iter();
+            let others = others.filter(|p| named.binary_search(p).is_err());
+            let is_above = |&&p: &&usize| self.own(t, c).is_none() || self.ranks[p] > self.ranks[t];
+            namings.extend(others.filter(is_above).map(|&p| (p, naming)));
+        }
         let matches = namings.into_iter().filter(|&(_, naming)| naming >= least);
         let mut matches: Vec<Match> = matches
             .filter_map(|(p, naming)| self.test(t, c, &foreign, p, naming))
@@ -157,12 +245,12 @@ impl Search<'_, '_> {
         let rank = |m: &Match| {
             (
                 m.naming,
-                self.rank(m.parent).0,
+                self.ranks[m.parent].0,
                 (m.found * 50.0) as u32,
                 (m.covered * 5.0) as u32,
             )
         };
-        matches.sort_by_key(|m| (rank(m), self.rank(m.parent)));
+        matches.sort_by_key(|m| (rank(m), self.ranks[m.parent]));
         let best = matches.pop()?;
         let is_tied = matches.last().is_some_and(|next| rank(next) == rank(&best));
         // Counted ids that fit two tables equally well point to neither.
@@ -170,45 +258,54 @@ impl Search<'_, '_> {
             .then_some(best)
     }
 
-    /// Of two tables with the same key, the one that ranks higher is the parent.
-    fn rank(&self, t: usize) -> (Option<Claim>, usize, bool, Reverse<usize>) {
-        let claim = self.candidates[t].as_ref().map(|candidate| {
-            let name = &self.tables[t].headers[candidate.column];
-            let is_other = |other: &RawTable| names::is_key_of(name, &other.name);
-            match names::is_key_of(name, &self.tables[t].name) {
-                true => Claim::Sure,
-                false if self.tables.iter().any(is_other) => Claim::Borrowed,
-                false => candidate.claim,
-            }
-        });
-        (
-            claim,
-            self.tables[t].len,
-            self.layouts[t].is_entity,
-            Reverse(t),
-        )
+    /// The candidate key of table `t`, if it is column `c`.
+    fn own(&self, t: usize, c: usize) -> Option<&Candidate<'a>> {
+        self.candidates[t].as_ref().filter(|own| own.column == c)
+    }
+
+    fn is_sure(&self, t: usize, c: usize) -> bool {
+        self.own(t, c).is_some_and(|own| own.claim == Claim::Sure)
+    }
+
+    /// The [`naming`](Self::naming) of a table that the column's name says nothing of.
+    fn default_naming(&self, t: usize, c: usize) -> Option<Naming> {
+        let name = &self.tables[t].headers[c];
+        if self.is_sure(t, c) {
+            // Words that two tables both use as ids are the same things; counted ids are not.
+            return matches!(self.tables[t].columns[c], Cells::Text(_)).then_some(Naming::Nothing);
+        }
+        let is_end = names::words(name).len() == 1 && names::mentions(name, ENDS);
+        Some(if names::is_id(name) || is_end {
+            Naming::Id
+        } else {
+            Naming::Nothing
+        })
     }
 
     /// None if column `c` of table `t` cannot refer to table `p`.
     fn naming(&self, t: usize, c: usize, p: usize) -> Option<Naming> {
         let parent = self.candidates[p].as_ref()?;
-        let (name, table) = (&self.tables[t].headers[c], &self.tables[p].name);
+        let name = &self.tables[t].headers[c];
         let key = &self.tables[p].headers[parent.column];
-        let own = self.candidates[t].as_ref().filter(|own| own.column == c);
-        if own.is_some()
-            && (p == t || self.rank(p) < self.rank(t) && !names::is_key_of(name, table))
+        let is_key_of = |name: &str, t| self.directory.by_key_name.get(&folded(name)).contains(&t);
+        if self.own(t, c).is_some()
+            && (p == t || self.ranks[p] < self.ranks[t] && !is_key_of(name, p))
         {
             return None;
         }
+        // In a database, two tables of one name are in two schemas, and each has its own ids.
+        if self.is_declared && is_key_of(name, t) && folded(name) != folded(key) && p != t {
+            return None;
+        }
         let is_key = |name: &str| {
-            (names::is_key_of(name, table) && parent.claim > Claim::Borrowed)
+            (is_key_of(name, p) && parent.claim > Claim::Borrowed)
                 || (!names::is_generic(key) && name == folded(key))
         };
         let tails = names::tails(name);
-        let has_table_name = |tail: &String| names::stems(table).contains(tail);
+        let has_table_name = |tail: &String| self.directory.by_stem.get(tail).contains(&p);
         let named = if is_key(&folded(name)) {
             Some(Naming::Key)
-        } else if names::is_key_of(name, &self.tables[t].name) {
+        } else if is_key_of(name, t) {
             // The `order_item_id` of `order_item` is no `item_id`.
             None
         } else {
@@ -218,13 +315,12 @@ impl Search<'_, '_> {
                 .map(|tail| Naming::Ends(tail.len()))
         };
         Some(match named {
-            Some(naming) if names::suits_key(name) || names::is_key_of(name, table) => naming,
+            Some(naming) if names::suits_key(name) || is_key_of(name, p) => naming,
             Some(Naming::Key) => Naming::Plain,
-            _ if own.is_some_and(|own| own.claim == Claim::Sure) => {
-                // Words that two tables both use as ids are the same things; counted ids are not.
-                matches!(self.tables[t].columns[c], Cells::Text(_)).then_some(Naming::Nothing)?
+            _ if self.is_sure(t, c) => self.default_naming(t, c)?,
+            _ if p != t && (tails.iter().any(has_table_name) || self.agents(name).contains(&p)) => {
+                Naming::Plain
             }
-            _ if p != t && tails.iter().any(has_table_name) => Naming::Plain,
             _ if p == t
                 && names::mentions(name, HIERARCHY)
                 && (names::suits_key(name)
@@ -233,10 +329,7 @@ impl Search<'_, '_> {
             {
                 Naming::Plain
             }
-            _ if names::is_id(name) || (tails.len() == 1 && names::mentions(name, ENDS)) => {
-                Naming::Id
-            }
-            _ => Naming::Nothing,
+            _ => self.default_naming(t, c)?,
         })
     }
 

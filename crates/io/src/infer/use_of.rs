@@ -116,6 +116,9 @@ fn use_of_numbers(numbers: Vec<f64>, name: &str) -> Use {
             "dates written as numbers".into(),
         );
     }
+    if super::serial::is_serial(name, &numbers) {
+        return Use::LeftOut("an id that refers to no table");
+    }
     let is_named =
         names::suits_key(name) || names::is_generic(name) || name.starts_with("Unnamed: ");
     let is_code = names::ends_with(name, CODES) && !names::mentions(name, &["of"]);
