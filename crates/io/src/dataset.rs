@@ -15,6 +15,7 @@ pub struct Dataset {
     pub(crate) examples: Result<Examples>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) views: Vec<String>,
     pub(crate) declared: SchemaFile,
     pub(crate) is_sample: bool,
     pub(crate) has_default_entities: bool,
@@ -39,6 +40,7 @@ impl Dataset {
             examples: Err(Error::new(examples)),
             findings: Vec::new(),
             warnings: Vec::new(),
+            views: Vec::new(),
             declared: SchemaFile::default(),
             is_sample: false,
             has_default_entities: false,
@@ -121,6 +123,11 @@ impl Dataset {
     /// What a user should know of the data, such as dangling keys or a table that nothing reaches.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The views of a database that were not read, as neither the task nor the schema file names them.
+    pub fn views(&self) -> &[String] {
+        &self.views
     }
 
     /// Warnings about columns that all but give the label away, or that look past the cutoff.

@@ -24,6 +24,7 @@ mod document;
 mod error;
 mod examples_file;
 mod facts;
+mod fetch;
 mod finding;
 mod hash;
 mod ids;

@@ -6,9 +6,10 @@ use relsep_core::Schema;
 
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
+use crate::fetch::fetch;
 use crate::raw::RawTable;
 use crate::schema_file::SchemaFile;
-use crate::source::{Source, Wanted, engine};
+use crate::source::{Source, Wanted};
 use crate::{Dataset, Options, facts, sample, snapshot, tables};
 
 /// Reads tables or facts, and infers whatever `options` and the source do not declare.
@@ -95,7 +96,7 @@ impl Request<'_> {
     fn read(&self, mut source: Source, copy: Option<&mut Vec<RawTable>>) -> Result<Dataset> {
         let (schema, declared) = (self.schema, self.declared);
         let wanted = schema.map_or(Wanted::Declared(declared), Wanted::Only);
-        let (mut cut, mut warnings) = (None, Vec::new());
+        let (mut cut, mut views, mut warnings) = (None, Vec::new(), Vec::new());
         // A file of examples may be about another table than the snapshot's task is.
         let wants_tables = copy.is_some() || (self.examples.is_some() && schema.is_none());
         let raw = match (&mut source, self.sample) {
@@ -106,16 +107,11 @@ impl Request<'_> {
             {
                 return snapshot.dataset();
             }
-            (Source::Database(engine), Some(sample))
-                if schema.is_none() && self.examples.is_none() =>
-            {
-                let mut raw = engine.catalogue(wanted)?;
-                cut = sample::cut(&mut **engine, &mut raw, declared, sample, &mut warnings)?;
-                if cut.is_none() {
-                    engine::fill(&mut **engine, &mut raw)?;
-                }
+            (Source::Database(engine), sample) if schema.is_none() => {
+                let found = fetch(&mut **engine, declared, self.examples, sample)?;
                 drop(source);
-                raw
+                (cut, views, warnings) = (found.cut, found.views, found.warnings);
+                found.tables
             }
             _ => source.tables(wanted, declared.encoding)?,
         };
@@ -123,14 +119,14 @@ impl Request<'_> {
         if let Some(schema) = schema {
             return tables::conform(raw, schema, declared);
         } else if declared.target.is_none() && facts::are_relations(&raw) {
-            return facts::from_tables(&raw);
+            return facts::from_tables(&raw).map(|data| Dataset { views, ..data });
         }
         if let Some(copy) = copy.filter(|_| cut.is_none()) {
             copy.clone_from(&raw);
         }
         let mut data = tables::settle(raw, declared, self.examples, cut)?;
         data.warnings.append(&mut warnings);
-        Ok(data)
+        Ok(Dataset { views, ..data })
     }
 }
 

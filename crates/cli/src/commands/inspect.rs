@@ -162,6 +162,10 @@ fn as_text(data: &Dataset) -> String {
         });
         out += &format!("\n{}", text::table(&lines.collect::<Vec<_>>(), "<>"));
     }
+    if !data.views().is_empty() {
+        let views = visible(&data.views().join(", ")).into_owned();
+        out += &format!("\nNot read unless the task or a schema file names them: {views}\n");
+    }
     if let Ok(examples) = data.examples() {
         out += &format!("\nTask: {}\n", search::subject(db.schema(), examples));
     }
@@ -193,6 +197,7 @@ fn as_json(data: &Dataset, leaks: &[String]) -> Value {
         "target": db.schema().target.as_ref().map(ToString::to_string),
         "cutoff": db.schema().cutoff.as_ref().map(ToString::to_string),
         "classes": classes,
+        "views": data.views(),
         "findings": data.findings(),
         "warnings": ([data.warnings(), leaks].concat()),
     })

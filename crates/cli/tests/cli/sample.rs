@@ -114,3 +114,46 @@ fn the_sample_follows_the_seed_and_not_the_source() {
     assert_eq!(ids("shop", 1), ids("shop.db", 1));
     assert_ne!(ids("shop", 1), ids("shop", 2));
 }
+
+/// Checks a sample from tables whose keys have a type, and are expressions in `i`.
+pub(crate) fn check_untidy_keys(
+    dir: &Scratch,
+    source: &str,
+    [kind, key, foreign]: [&str; 3],
+    execute: impl FnOnce(&str),
+) {
+    let numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 67000)";
+    execute(&format!(
+        r#"CREATE TABLE customer (customer_id {kind} PRIMARY KEY, "left" integer);
+        CREATE TABLE sale (customer_id {kind} REFERENCES customer, amount integer);
+        {numbers} INSERT INTO customer SELECT {key}, i % 2 FROM n;
+        {numbers} INSERT INTO sale SELECT {foreign}, i % 5 FROM n, (VALUES (1), (2)) AS twice"#
+    ));
+    let packed = dir.json(&format!(
+        "pack {source} {TARGET} --sample 100 -o cut.relsep"
+    ));
+    assert_eq!(
+        [&packed["examples"], &packed["elements"]],
+        [100, 300],
+        "{kind}"
+    );
+}
+
+#[test]
+fn a_sample_loses_no_entity_to_the_spelling_of_its_key() {
+    for keys in [
+        ["text", "' c' || i || char(160)", "'c' || i || char(9)"],
+        ["text", "i || '.00'", "i"],
+        ["text COLLATE nocase", "'c' || i", "'c' || i"],
+    ] {
+        let dir = Scratch::new();
+        check_untidy_keys(&dir, "t.db", keys, |sql| {
+            // An application may have a collation of its own, which no other program knows.
+            let own = "PRAGMA writable_schema = on;
+                UPDATE sqlite_schema SET sql = replace(sql, 'nocase', 'house')";
+            let connection = rusqlite::Connection::open(dir.path("t.db")).unwrap();
+            let script = format!("PRAGMA foreign_keys = off; {sql}; {own}");
+            connection.execute_batch(&script).unwrap();
+        });
+    }
+}

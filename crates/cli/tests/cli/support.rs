@@ -128,6 +128,12 @@ impl Scratch {
         command
             .current_dir(self.0.path())
             .args(args.split_whitespace());
+        // The settings for PostgreSQL of whoever runs the tests must not apply.
+        let names = std::env::vars_os().map(|(name, _)| name);
+        for name in names.filter(|name| name.as_encoded_bytes().starts_with(b"PG")) {
+            command.env_remove(name);
+        }
+        command.env("HOME", self.0.path());
         command
     }
 

@@ -8,7 +8,7 @@
 use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
-use super::reach::{Graph, Keys, Link, Reach, spell};
+use super::reach::{Graph, Keys, Link, Reach, filters, spell};
 use crate::error::Result;
 use crate::finding::Reason;
 use crate::key::JOINT;
@@ -25,9 +25,12 @@ const SLACK: usize = 4;
 
 /// Fills the tables of the catalogue with the neighbourhoods of `size` labelled entities, and gives
 /// their keys. Gives nothing, and leaves the tables empty, if they are better read whole.
+///
+/// The tables have `all` rows in the database.
 pub(crate) fn cut(
     engine: &mut dyn Engine,
     tables: &mut [RawTable],
+    all: usize,
     file: &SchemaFile,
     (size, seed): (usize, u64),
     warnings: &mut Vec<String>,
@@ -39,8 +42,6 @@ pub(crate) fn cut(
     else {
         return Ok(None);
     };
-    let counts = tables.iter().map(|table| engine.count(table));
-    let all = counts.sum::<Result<usize>>()?;
     if all <= SMALL {
         return Ok(None);
     }
@@ -261,7 +262,7 @@ fn fetch(engine: &mut dyn Engine, graph: Graph<'_>, reach: &Reach, t: usize) -> 
         .filter(|(_, (_, keys))| !keys.is_empty())
     {
         // A row that several ways lead to is taken on the first.
-        filling.add(engine, table, &graph.filters(t, columns, keys), |row| {
+        filling.add(engine, table, &filters(columns, keys), |row| {
             let leads = |(columns, keys): &(&[usize], &Keys)| {
                 spell(row, columns.iter().copied(), &mut key).is_some_and(|key| keys.contains(key))
             };

@@ -6,7 +6,6 @@ use std::ops::ControlFlow;
 use hashbrown::HashSet;
 
 use crate::error::Result;
-use crate::finding::Reason;
 use crate::key::JOINT;
 use crate::raw::RawTable;
 use crate::source::engine::{Among, Engine, Value};
@@ -41,31 +40,17 @@ impl<'a> Graph<'a> {
     pub(super) fn is_keyed(self, t: usize) -> bool {
         self.layouts[t].is_entity || is_parent(self.layouts, t)
     }
+}
 
-    /// Has the engine send only rows whose `columns` may spell one of `keys`.
-    pub(super) fn filters<'k>(self, t: usize, columns: &[usize], keys: &'k Keys) -> Vec<Among<'k>> {
-        let layout = &self.layouts[t];
-        let declared = layout
-            .joins
-            .iter()
-            .map(|join| (&join.columns, &join.reason));
-        let mut declared = declared.chain(layout.key.iter().map(|(key, reason)| (key, reason)));
-        let is_exact = declared.any(|(key, reason)| key == columns && *reason == Reason::Catalogue);
-        let filter = |(part, &column): (usize, &usize)| {
-            let mut values: Vec<_> = keys
-                .iter()
-                .filter_map(|key| key.split(JOINT).nth(part))
-                .collect();
-            values.sort_unstable();
-            values.dedup();
-            Among {
-                column,
-                values,
-                is_exact,
-            }
-        };
-        columns.iter().enumerate().map(filter).collect()
-    }
+/// Has the engine send only rows whose `columns` may spell one of `keys`.
+pub(super) fn filters<'k>(columns: &[usize], keys: &'k Keys) -> Vec<Among<'k>> {
+    let filter = |(part, &column): (usize, &usize)| {
+        let mut values = Vec::from_iter(keys.iter().filter_map(|key| key.split(JOINT).nth(part)));
+        values.sort_unstable();
+        values.dedup();
+        Among { column, values }
+    };
+    columns.iter().enumerate().map(filter).collect()
 }
 
 /// Spells the key in those positions of a row, unless it is null.
@@ -176,7 +161,7 @@ impl Reach {
         read.dedup();
         let place = |column: &usize| read.partition_point(|other| other < column);
         let mut key = String::new();
-        let filters = graph.filters(t, columns, keys);
+        let filters = filters(columns, keys);
         engine.scan(&graph.tables[t], &read, &filters, &mut |row| {
             let is_match = spell(row, columns.iter().map(place), &mut key)
                 .is_some_and(|key| keys.contains(key));

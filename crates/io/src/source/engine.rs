@@ -22,21 +22,48 @@ pub(crate) enum Value<'a> {
 }
 
 /// The rows whose `column` holds one of `values`. An engine may send others too.
+///
+/// Text is tidy if it has no [`spaces`] round it, and is no whole number with a fraction of zeros.
+/// An index finds the values in a tidy column. In any other, cells are compared by their stems.
 #[cfg_attr(not(any(feature = "sqlite", feature = "postgres")), allow(dead_code))]
 pub(crate) struct Among<'a> {
     pub(crate) column: usize,
     /// Whole numbers are spelled in the usual way.
     pub(crate) values: Vec<&'a str>,
-    /// Whether the database declares the key, so that its cells have no stray spaces.
-    pub(crate) is_exact: bool,
+}
+
+/// What is taken from the end of a trimmed key to give its stem, so that `7.00` has that of `7`.
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+pub(crate) const ZEROS: &str = "0.,";
+
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+impl Among<'_> {
+    pub(crate) fn stems(&self) -> Vec<&str> {
+        let values = self.values.iter();
+        values
+            .map(|value| value.trim_end_matches(|c| ZEROS.contains(c)))
+            .collect()
+    }
+}
+
+/// What is trimmed from a cell.
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+pub(crate) fn spaces() -> impl Iterator<Item = char> {
+    ('\0'..='\u{3000}').filter(|c| c.is_whitespace())
 }
 
 pub(crate) type Visitor<'a> = dyn FnMut(&[Value<'_>]) -> ControlFlow<()> + 'a;
 
 /// An open database. All that it gives is of one moment.
 pub(crate) trait Engine {
-    /// The wanted tables, sorted by name, with their keys but no rows.
+    /// The wanted tables and the named views, sorted by name, with their keys but no rows.
     fn catalogue(&mut self, wanted: Wanted<'_>) -> Result<Vec<RawTable>>;
+
+    /// The views, and whatever else is a table only when it is named.
+    fn views(&mut self) -> Result<Vec<String>>;
+
+    /// The other tables that the rows of `view` come from.
+    fn beneath(&mut self, view: &RawTable) -> Result<Vec<String>>;
 
     fn count(&mut self, table: &RawTable) -> Result<usize>;
 
@@ -48,6 +75,11 @@ pub(crate) trait Engine {
         filters: &[Among<'_>],
         visit: &mut Visitor<'_>,
     ) -> Result<()>;
+
+    /// After an error, makes the other tables readable again, if it was about that table alone.
+    fn recover(&mut self) -> bool {
+        false
+    }
 }
 
 /// A name in SQL.
