@@ -61,5 +61,5 @@ pub use local::LocalSqlite;
 pub use options::{DateOrder, DecimalMark, Options};
 pub use output::{csv_field, write_atomically};
 #[cfg(feature = "parquet")]
-pub use source::parquet::write_parquet;
+pub use source::arrow::write_parquet;
 pub use source::{TABLE_EXTENSIONS, files_of};

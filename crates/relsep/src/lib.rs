@@ -1,8 +1,8 @@
 //! Readable classifiers, and exact answers on separability, for relational databases.
 //!
 //! This crate only gathers the others. The shared types are at the top, and each other crate is a
-//! module behind a cargo feature of its name. `sqlite`, `parquet` and `postgres` add sources to
-//! `io`; the last two are off by default.
+//! module behind a cargo feature of its name. `sqlite`, `workbooks`, `arrow` (with JSON Lines),
+//! `parquet` and `postgres` add sources to `io`; the last three are off by default.
 //!
 //! ```
 //! # #[cfg(all(feature = "io", feature = "scorecard"))] {

@@ -221,7 +221,7 @@ fn what_may_be_a_slip_gets_a_warning() {
         ),
         (
             format!("{clean}Total,,,,999.00,\n"),
-            "line 482 looks like a row of totals",
+            "line 482 is a row of totals",
         ),
     ];
     for (text, warning) in cases {
@@ -236,8 +236,8 @@ fn faults_are_named_with_their_line() {
     let clean = dir.read(SALES);
     let cases: [(&[u8], &[&str]); 6] = [
         (
-            b"481,1,2024-01-01,caf\xe9,1.00,no\n",
-            &["sale.csv, line 482", "UTF-8"],
+            b"481,1,2024-01-01,caf\xe9 or caf\xc3\xa9,1.00,no\n",
+            &["sale.csv, line 482, column channel", "UTF-8", "--encoding"],
         ),
         (b"481,1,2024-01-01,we", &["sale.csv, line 482", "cut short"]),
         (

@@ -1,4 +1,4 @@
-//! Parquet tables. pyarrow wrote those under `tests/data/types`; see `make.py` there.
+//! Parquet, Arrow and JSON Lines. `tests/data/types/make.py` wrote the synthetic files.
 
 use crate::support::{Scratch, TARGET, column, mentions};
 
@@ -7,7 +7,7 @@ fn each_type_reads_as_its_text_does() {
     let dir = Scratch::new();
     dir.fetch("types");
     let model = dir.model("types/csv --target thing.label");
-    for source in ["parquet", "parts"] {
+    for source in ["parquet", "parts", "feather", "stream", "json"] {
         let source = format!("types/{source}");
         assert_eq!(dir.model(&format!("{source} --target thing.label")), model);
         assert_eq!(dir.values(&source), dir.values("types/csv"));
@@ -36,19 +36,27 @@ fn features_are_written_as_parquet() {
 
 #[test]
 fn a_truncated_or_damaged_file_never_panics() {
-    let dir = Scratch::new();
-    let whole = std::fs::read(crate::support::kept("types/parquet/thing.parquet")).unwrap();
-    dir.write("t/thing.parquet", &whole[..whole.len() - 9]);
-    dir.run("inspect t")
-        .refused(&["thing.parquet", "cut short"]);
-    for at in (4..whole.len()).step_by(whole.len() / 60) {
-        let mut flipped = whole.clone();
-        flipped[at] ^= 0x55;
-        dir.write("t/thing.parquet", flipped);
-        let run = dir.run("inspect t");
-        assert!(
-            matches!(run.code, Some(0 | 2)) && !run.err.contains("panicked"),
-            "byte {at}: {run:?}"
-        );
+    let names = [
+        "parquet/thing.parquet",
+        "feather/thing.feather",
+        "json/thing.jsonl",
+        "books/1900.xlsx",
+    ];
+    for name in names {
+        let dir = Scratch::new();
+        let whole = std::fs::read(crate::support::kept(&format!("types/{name}"))).unwrap();
+        dir.write(name, &whole[..whole.len() - 9]);
+        let inspect = format!("inspect {name}");
+        dir.run(&inspect).refused(&[name, "cut short"]);
+        for at in (4..whole.len()).step_by(whole.len() / 40) {
+            let mut flipped = whole.clone();
+            flipped[at] ^= 0x55;
+            dir.write(name, flipped);
+            let run = dir.run(&inspect);
+            assert!(
+                matches!(run.code, Some(0 | 2)) && !run.err.contains("panicked"),
+                "{name}, byte {at}: {run:?}"
+            );
+        }
     }
 }

@@ -51,13 +51,17 @@ fn new_categories_match_no_condition() {
 #[test]
 fn a_child_table_may_be_empty() {
     let (dir, _) = trained();
-    for content in ["sale_id,customer_id,day,channel,amount,gift\n", ""] {
-        dir.write("shop/sale.csv", content);
-        assert_eq!(
-            column(&dir.ok("predict model.json shop").out, 1),
-            ["no"; 120]
-        );
-    }
+    dir.write(
+        "shop/sale.csv",
+        "sale_id,customer_id,day,channel,amount,gift\n",
+    );
+    assert_eq!(
+        column(&dir.ok("predict model.json shop").out, 1),
+        ["no"; 120]
+    );
+    dir.write("shop/sale.csv", "");
+    dir.run("predict model.json shop")
+        .refused(&["sale.csv", "nothing in it"]);
 }
 
 #[test]

@@ -141,6 +141,28 @@ impl CellsBuilder {
         self.cells = Cells::Text(text);
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// Adds nulls up to that length.
+    pub(crate) fn pad(&mut self, len: usize) {
+        (self.len()..len).for_each(|_| self.push_null());
+    }
+
+    /// Adds the first `len` cells of another column.
+    pub(crate) fn extend(&mut self, cells: &Cells, len: usize) {
+        for row in 0..len {
+            match cells {
+                _ if cells.is_null(row) => self.push_null(),
+                Cells::Whole(all) => self.push_whole(all[row]),
+                Cells::Real(all) => self.push_real(all[row]),
+                Cells::Time(all) => self.push_time(all[row]),
+                Cells::Text(text) => self.push_text(text.get(row).unwrap_or_default()),
+            }
+        }
+    }
+
     pub(crate) fn finish(self) -> Cells {
         self.cells
     }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod text;
+mod totals;
 
 use std::fmt::Display;
 
@@ -43,6 +44,8 @@ pub(crate) struct Origin {
     pub(crate) place: String,
     /// In a text file, each row that is not on the line after the last row's, with its line.
     pub(crate) lines: Vec<(usize, usize)>,
+    /// In a table of several files, the first row of each, and its origin within `place`.
+    pub(crate) parts: Vec<(usize, Origin)>,
     /// Whether fields are split by semicolons, as where the comma is the decimal mark.
     pub(crate) semicolons: bool,
     /// Whether the file has nothing in it, not even a header, as after an export that failed.
@@ -59,10 +62,22 @@ impl Origin {
 
     /// `line 12` in a text file, `row 11` elsewhere.
     pub(crate) fn row(&self, row: usize) -> String {
+        if let Some((first, part)) = self.parts.iter().rfind(|(first, _)| *first <= row) {
+            return format!("{}, {}", part.place, part.row(row - first));
+        }
         let before = self.lines.partition_point(|&(first, _)| first <= row);
         match before.checked_sub(1).map(|run| self.lines[run]) {
             Some((first, line)) => format!("line {}", line + row - first),
             None => format!("row {}", row + 1),
+        }
+    }
+
+    /// Notes the line of the next row.
+    #[inline]
+    pub(crate) fn push_line(&mut self, row: usize, line: usize) {
+        let follows = |&(first, at): &(usize, usize)| at + row - first == line;
+        if !self.lines.last().is_some_and(follows) {
+            self.lines.push((row, line));
         }
     }
 
@@ -74,6 +89,15 @@ impl Origin {
 }
 
 impl RawTable {
+    /// A table that has nothing yet.
+    pub(crate) fn empty(name: &str, place: impl Display) -> Self {
+        Self {
+            name: name.into(),
+            origin: Origin::new(place),
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn position(&self, column: &str) -> Option<usize> {
         names::find(self.headers.iter().map(String::as_str), column)
     }
@@ -116,6 +140,22 @@ impl RawTable {
 
     pub(crate) fn fault(&self, cause: impl Display) -> Error {
         Error::at(&self.origin.place, cause)
+    }
+}
+
+#[cfg(test)]
+impl RawTable {
+    /// The header and the rows, with `|` between cells.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let line = |row| {
+            let cells = self
+                .columns
+                .iter()
+                .map(|c| c.spelled(row).unwrap_or_default());
+            cells.collect::<Vec<_>>().join("|")
+        };
+        let rows = (0..self.len).map(line);
+        [self.headers.join("|")].into_iter().chain(rows).collect()
     }
 }
 

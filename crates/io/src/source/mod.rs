@@ -1,23 +1,27 @@
 //! Telling what kind of source a name stands for, and opening it.
 
+#[cfg(feature = "arrow")]
+pub(crate) mod arrow;
 pub(crate) mod csv;
 pub(crate) mod engine;
-mod folder;
-#[cfg(feature = "parquet")]
-pub(crate) mod parquet;
+mod files;
+mod heading;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(feature = "sqlite")]
 pub(crate) mod sqlite;
 mod wanted;
+#[cfg(feature = "workbooks")]
+mod workbook;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use self::engine::Engine;
-pub use self::folder::TABLE_EXTENSIONS;
-use self::folder::{extension, is_table};
+use self::files::Files;
+pub use self::files::TABLE_EXTENSIONS;
 pub(crate) use self::wanted::Wanted;
 use crate::error::{Error, Result};
 use crate::raw::RawTable;
@@ -26,19 +30,29 @@ use crate::text::Encoding;
 
 /// Where data is.
 pub(crate) enum Source {
-    /// A table in each.
-    Files(Vec<PathBuf>),
+    Files(Files),
     Facts(Vec<PathBuf>),
     #[cfg_attr(not(any(feature = "sqlite", feature = "postgres")), allow(dead_code))]
     Database(Box<dyn Engine>),
     Snapshot(Box<Snapshot>),
 }
 
-#[cfg(not(all(feature = "sqlite", feature = "parquet", feature = "postgres")))]
+#[cfg(not(all(
+    feature = "sqlite",
+    feature = "parquet",
+    feature = "postgres",
+    feature = "workbooks"
+)))]
 fn not_built(feature: &str) -> Error {
     Error::new(format_args!(
         "this source needs a build of relsep with the cargo feature `{feature}`"
     ))
+}
+
+/// The libraries panic on some damaged files.
+fn guarded<T>(path: &Path, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    let damaged = |_| Err(Error::file(path, "the file is damaged"));
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(damaged)
 }
 
 /// The files that loading `source` may read: itself, or the tables and their parts in a folder.
@@ -49,12 +63,11 @@ pub fn files_of(source: impl AsRef<Path>) -> Vec<PathBuf> {
     if source.is_file() {
         return vec![source.into()];
     }
-    let tables = match Source::folder(source) {
-        Ok(Source::Files(files) | Source::Facts(files)) => files,
+    match Source::folder(source) {
+        Ok(Source::Files(files)) => files.paths(),
+        Ok(Source::Facts(files)) => files,
         _ => Vec::new(),
-    };
-    let parts = tables.iter().flat_map(|table| folder::parts(table));
-    parts.flatten().collect()
+    }
 }
 
 impl Source {
@@ -64,7 +77,7 @@ impl Source {
         }
         let fault = |error| Error::file(path, error);
         let metadata = path.metadata().map_err(fault)?;
-        if metadata.is_dir() && extension(path) != "parquet" {
+        if metadata.is_dir() {
             return Self::folder(path);
         }
         let mut start = Vec::new();
@@ -74,22 +87,22 @@ impl Source {
             read.map_err(fault)?;
         }
         let refuse = |cause| Err(Error::file(path, cause));
-        match &*extension(path) {
-            _ if start.starts_with(b"SQLite format 3\0") => Self::sqlite(path),
-            _ if start.starts_with(snapshot::MAGIC) => {
-                Ok(Self::Snapshot(Snapshot::open(path)?.into()))
-            }
-            _ if is_table(path) => Ok(Self::Files(vec![path.into()])),
-            "sqlite" | "sqlite3" | "db" => refuse("this is not a SQLite database"),
-            "xlsx" | "xls" | "ods" => {
-                refuse("save each sheet as a CSV file in one folder, and name the folder")
-            }
-            "zip" | "gz" | "zst" | "tar" => refuse("unpack the archive first"),
-            "json" | "toml" => refuse("this is not data; are the arguments in the right order?"),
-            _ if start.windows(2).any(|pair| pair == [0, 0]) => {
-                refuse("this is no snapshot, SQLite database or text")
-            }
-            _ => Ok(Self::Facts(vec![path.into()])),
+        let has_extension = |known| {
+            path.extension()
+                .is_some_and(|e| e.eq_ignore_ascii_case(known))
+        };
+        if start.starts_with(b"SQLite format 3\0") {
+            Self::sqlite(path)
+        } else if start.starts_with(snapshot::MAGIC) {
+            Ok(Self::Snapshot(Snapshot::open(path)?.into()))
+        } else if let Some(files) = Files::file(path)? {
+            Ok(Self::Files(files))
+        } else if has_extension("json") || has_extension("toml") {
+            refuse("this is not data; are the arguments in the right order?")
+        } else if start.windows(2).any(|pair| pair == [0, 0]) {
+            refuse("this is no snapshot, database, table or text")
+        } else {
+            Ok(Self::Facts(vec![path.into()]))
         }
     }
 
@@ -114,33 +127,21 @@ impl Source {
     }
 
     fn folder(path: &Path) -> Result<Self> {
-        let mut files = folder::entries(path)?;
         let named = |name: &str| {
-            let has_name = |file: &&PathBuf| {
-                file.file_name()
-                    .is_some_and(|n| n.eq_ignore_ascii_case(name))
-            };
-            files.iter().find(has_name).cloned()
+            let mut files = fs::read_dir(path).ok()?.flatten();
+            let file = files.find(|file| file.file_name().eq_ignore_ascii_case(name));
+            file.map(|file| file.path())
         };
-        if let Some(background) = named("bk.pl") {
-            return Ok(Self::Facts(
-                [background].into_iter().chain(named("exs.pl")).collect(),
-            ));
-        }
-        files.retain(|file| is_table(file));
-        match files.is_empty() {
-            true => Err(Error::file(
-                path,
-                "the folder has no .csv, .tsv or .parquet tables, and no bk.pl",
-            )),
-            false => Ok(Self::Files(files)),
-        }
+        Ok(match named("bk.pl") {
+            Some(facts) => Self::Facts([facts].into_iter().chain(named("exs.pl")).collect()),
+            None => Self::Files(Files::folder(path)?),
+        })
     }
 
     /// Drops a file that lies among the tables but is not one.
     pub(crate) fn exclude(&mut self, other: &Path) {
-        if let (Self::Files(files), Ok(other)) = (self, other.canonicalize()) {
-            files.retain(|file| file.canonicalize().is_ok_and(|file| file != other));
+        if let Self::Files(files) = self {
+            files.exclude(other);
         }
     }
 
@@ -150,15 +151,23 @@ impl Source {
         wanted: Wanted<'_>,
         encoding: Option<Encoding>,
     ) -> Result<Vec<RawTable>> {
-        match self {
-            Self::Files(files) => folder::read(&files, wanted, encoding),
-            Self::Facts(_) => Ok(Vec::new()),
-            Self::Snapshot(snapshot) => snapshot.tables(wanted),
+        let tables = match self {
+            Self::Files(files) => files.read(wanted, encoding)?,
+            Self::Facts(_) => Vec::new(),
+            Self::Snapshot(snapshot) => snapshot.tables(wanted)?,
             Self::Database(mut engine) => {
                 let mut tables = engine.catalogue(wanted)?;
                 engine::fill(&mut *engine, &mut tables)?;
-                Ok(tables)
+                tables
             }
+        };
+        // Taken as no rows, the file of an export that failed would change scores in silence.
+        match tables.iter().find(|table| table.origin.is_blank) {
+            Some(table) if matches!(wanted, Wanted::Only(_)) => Err(table.fault(
+                "there is nothing in it, and the model uses it; if the table has no rows, give it \
+                 a header, or in JSON write []",
+            )),
+            _ => Ok(tables),
         }
     }
 }

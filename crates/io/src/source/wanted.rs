@@ -1,8 +1,10 @@
 //! The tables and columns that are worth reading.
 
+use hashbrown::HashSet;
 use relsep_core::Schema;
 
 use crate::names::folded;
+use crate::raw::RawTable;
 use crate::schema_file::SchemaFile;
 
 /// What a reader is asked for.
@@ -41,6 +43,20 @@ impl Wanted<'_> {
             }
             Self::Only(schema) => schema.tables.iter().any(|table| is_it(&table.name)),
         }
+    }
+
+    /// Whether something that is wanted may be missing from these tables.
+    pub(crate) fn lacks(self, tables: &[RawTable]) -> bool {
+        let Self::Only(schema) = self else {
+            return true;
+        };
+        let found: HashSet<_> = tables.iter().map(|table| folded(&table.name)).collect();
+        !(schema.tables.iter()).all(|table| found.contains(&folded(&table.name)))
+    }
+
+    /// Whether the schema file lists this table or file under `ignore`.
+    pub(crate) fn ignores(self, name: &str) -> bool {
+        matches!(self, Self::Declared(_)) && !self.table(name)
     }
 
     pub(crate) fn column(self, table: &str, column: &str) -> bool {

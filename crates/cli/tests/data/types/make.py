@@ -1,19 +1,23 @@
-"""Writes one synthetic table as CSV, as Parquet with many types, and as partitioned Parquet.
+"""Writes one synthetic table with many types, in each format that has types, and as CSV.
 
-Run it in this folder, with pyarrow 23 or later.
+Run it in this folder, with pyarrow 23 or later, pandas, openpyxl and odfpy.
 """
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 
 import csv
+import json
 import random
 import uuid
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import openpyxl
+import pandas as pd
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.parquet as pq
 
 TYPES = {
@@ -62,10 +66,38 @@ def thing(rng: random.Random) -> dict[str, Any]:
     }
 
 
+def workbooks() -> None:
+    """What the tests have as text, laid out as people do."""
+    header = ["visit_id", "day", "seen", "opens", "paid", "fee", "note"]
+    rows: list[list[Any]] = [
+        [1, date(2024, 2, 29), datetime(2024, 3, 1, 23, 59, 59), time(9), True, 12.5, "Zürich"],
+        [2, date(1850, 6, 1), datetime(1999, 1, 1, 0, 0, 1), time(17, 30), False, 7, "007"],
+        [3, date(2001, 1, 1), None, time(9), True, "#N/A", "Zürich"],
+    ]
+    Path("books").mkdir(exist_ok=True)
+    for year, epoch in [(1900, datetime(1899, 12, 30)), (1904, datetime(1904, 1, 1))]:
+        book = openpyxl.Workbook()
+        book.epoch = epoch
+        book.active.title = "visit"
+        total: list[Any] = ["Total", None, None, None, None, 19.5]
+        for row in [["Visits, all years"], [], header, *rows[:2], [], rows[2], total]:
+            book.active.append([None, *row])
+        book.create_sheet("Sheet2")
+        book.create_sheet("room").append(["room_id", "floor"])
+        book["room"].append([1, 2])
+        book.save(f"books/{year}.xlsx")
+    with pd.ExcelWriter("books/open.ods") as writer:
+        visits = pd.DataFrame(rows, columns=header).replace("#N/A", None)
+        visits.to_excel(writer, sheet_name="visit", index=False, startrow=1, startcol=1)
+        pd.DataFrame({"room_id": [1], "floor": [2]}).to_excel(
+            writer, sheet_name="room", index=False
+        )
+
+
 def main() -> None:
     rng = random.Random(1)
     rows = [thing(rng) for _ in range(30)]
-    for folder in ["csv", "parquet"]:
+    for folder in ["csv", "parquet", "feather", "stream", "json"]:
         Path(folder).mkdir(exist_ok=True)
     names = [name for name in TYPES if name != "tags"]
     with open("csv/thing.csv", "w", encoding="utf-8", newline="") as file:
@@ -85,6 +117,13 @@ def main() -> None:
         compression=dict(zip(TYPES, codecs, strict=False)),
         store_schema=False,
     )
+    pyarrow.feather.write_feather(table, "feather/thing.feather", compression="lz4", chunksize=20)
+    with pa.ipc.new_stream("stream/thing.arrows", table.schema) as stream:
+        stream.write_table(table)
+    with open("json/thing.jsonl", "w", encoding="utf-8") as file:
+        for row in rows:
+            plain = row | {"thing_id": uuid.UUID(bytes=row["thing_id"])}
+            file.write(json.dumps({name: plain[name] for name in TYPES}, default=str) + "\n")
     # As Spark does: a folder for each value, 96-bit times, and decimals as integers.
     for label in ["no", "yes"]:
         part = Path(f"parts/thing/label={label}/part-0.parquet")
@@ -106,3 +145,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    workbooks()

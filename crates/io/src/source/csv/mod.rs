@@ -3,16 +3,21 @@
 mod dialect;
 mod records;
 mod rows;
+#[cfg(test)]
+mod tests;
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{Read, Seek};
 use std::path::Path;
 
 use self::records::Records;
-use super::Wanted;
+use super::{Wanted, heading};
 use crate::error::{Error, Result};
-use crate::raw::{Cells, CellsBuilder, Origin, RawTable};
-use crate::value::time;
-use crate::{limits, names, text};
+use crate::raw::{CellsBuilder, RawTable};
+use crate::text::{self, Encoding};
+
+/// The bytes that show how a file is laid out.
+pub(super) const START: u64 = 1 << 17;
 
 /// Reads a table whose columns have different names.
 pub(crate) fn read(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTable> {
@@ -22,91 +27,78 @@ pub(crate) fn read(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTab
 
 /// Reads a table, even if its header repeats a name. An empty file has no columns.
 pub(crate) fn read_any(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTable> {
-    read_in(path, name, wanted, None)
+    let file = File::open(path).map_err(|error| Error::file(path, error))?;
+    read_file(path, &file, name, wanted, None)
 }
 
-pub(super) fn read_in(
+/// Whether text that starts so is laid out as a table.
+pub(super) fn is_table(start: &[u8]) -> bool {
+    let is_regular = |quoting| dialect::sniff(start, quoting).is_regular;
+    is_regular(true) || is_regular(false)
+}
+
+pub(super) fn read_file(
     path: &Path,
+    mut file: &File,
     name: &str,
     wanted: Wanted<'_>,
-    encoding: Option<text::Encoding>,
+    encoding: Option<Encoding>,
 ) -> Result<RawTable> {
-    let mut file = text::open(path, encoding)?;
+    text::read_with(path, file, encoding, |text| {
+        parse(path, text, name, wanted, true)
+    })
+    .or_else(|error| {
+        // Some programs that write tabs quote their values, and to others a quote is just a letter.
+        let is_text = !error.to_string().contains(text::NOT_UTF8);
+        if !is_text || file.rewind().is_err() {
+            return Err(error);
+        }
+        let unquoted = |text: text::Decoded<'_>| parse(path, text, name, wanted, false);
+        text::read_with(path, file, encoding, unquoted).or(Err(error))
+    })
+}
+
+fn parse(
+    path: &Path,
+    mut text: impl Read + Send,
+    name: &str,
+    wanted: Wanted<'_>,
+    quoting: bool,
+) -> Result<RawTable> {
     let mut start = Vec::new();
-    let read = file.by_ref().take(1 << 17).read_to_end(&mut start);
+    let read = text.by_ref().take(START).read_to_end(&mut start);
     read.map_err(|error| Error::file(path, error))?;
-    let dialect = dialect::sniff(&start);
-    let mut table = RawTable {
-        name: name.into(),
-        origin: Origin::new(path.display()),
-        ..RawTable::default()
-    };
+    let dialect = dialect::sniff(&start, quoting);
+    let mut table = RawTable::empty(name, path.display());
     table.origin.is_blank = start.trim_ascii().is_empty();
     table.origin.semicolons = dialect.delimiter == b';';
-    let mut records = Records::new(path, start.chain(file), dialect.delimiter);
+    let mut records = Records::new(path, start.chain(text), dialect.delimiter, quoting);
     for _ in 0..=dialect.titles {
         if !records.advance()? {
             return Ok(table);
         }
     }
-    let headers = headers(&records, dialect.titles)?;
-    let keeps = |header: &String| wanted.column(name, header).then(CellsBuilder::default);
-    let mut builders: Vec<_> = headers.iter().map(keeps).collect();
-    rows::read(records, &headers, &mut builders, &mut table)?;
-
-    for (position, (header, builder)) in headers.into_iter().zip(builders).enumerate() {
-        let Some(cells) = builder.map(CellsBuilder::finish) else {
-            continue;
-        };
-        if !header.is_empty() {
-            table.headers.push(header);
-        } else if cells.filled() > 0 {
-            table.headers.push(format!("Unnamed: {position}"));
-        } else {
-            continue;
-        }
-        table.columns.push(cells);
-    }
-    table.warnings.extend(totals(&table));
-    Ok(table)
-}
-
-/// A warning if the last row looks like a spreadsheet's totals.
-fn totals(table: &RawTable) -> Option<String> {
-    let (Cells::Text(first), last) = (table.columns.first()?, table.len.checked_sub(1)?) else {
-        return None;
-    };
-    let word = names::folded(first.get(last)?.trim_end_matches(':'));
-    let is_totals = ["total", "totals", "grandtotal", "sum"].contains(&&*word)
-        && first.first_row(first.codes[last] as usize) == last;
-    let (place, line) = (&table.origin.place, table.origin.row(last));
-    is_totals.then(|| format!("{place}, {line} looks like a row of totals, but is read as data"))
-}
-
-fn headers(records: &Records<'_, impl Read>, titles: usize) -> Result<Vec<String>> {
-    if records.record().ends.len() > limits::COLUMNS {
-        return Err(records.fault(limits::passed(limits::COLUMNS, "columns")));
-    }
     let header = |field| match str::from_utf8(field) {
         Ok(header) if !header.contains('\0') => Ok(header.trim().to_owned()),
         _ => Err(records.fault(text::NOT_UTF8)),
     };
-    let headers: Vec<String> = records
-        .record()
-        .fields()
-        .map(header)
-        .collect::<Result<_>>()?;
-    // Whole numbers are names that people do use, unless the real header was taken for a title.
-    let is_value = |header: &&String| {
-        let is_number = header.parse::<f64>().is_ok_and(f64::is_finite);
-        (is_number && (titles > 0 || header.contains('.'))) || time::parse(header, true).is_some()
-    };
-    if headers
-        .first()
-        .is_some_and(|first| first.starts_with(|c: char| c.is_ascii_digit()))
-        && 2 * headers.iter().filter(is_value).count() >= headers.len()
-    {
-        return Err(records.fault("the table needs a header with a name for each column"));
+    let fields = records.record().fields().take(crate::limits::COLUMNS + 1);
+    let headers: Vec<String> = fields.map(header).collect::<Result<_>>()?;
+    heading::check(&headers, dialect.titles).map_err(|cause| records.fault(cause))?;
+    let may_be_unquoted = matches!(dialect.delimiter, b'\t' | b'|')
+        && !headers.iter().any(|header| header.starts_with('"'));
+    if !quoting && !may_be_unquoted {
+        return Err(records.fault("the values may be in quotes"));
     }
-    Ok(headers)
+    let keeps = |header: &String| wanted.column(name, header).then(CellsBuilder::default);
+    let mut builders: Vec<_> = headers.iter().map(keeps).collect();
+    rows::read(
+        records,
+        dialect.delimiter,
+        &headers,
+        &mut builders,
+        &mut table,
+    )?;
+    heading::finish(&mut table, headers, builders);
+    Ok(table)
 }

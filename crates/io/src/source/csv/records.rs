@@ -64,7 +64,7 @@ pub(super) struct Records<'a, R> {
 }
 
 impl<'a, R: Read> Records<'a, R> {
-    pub(super) fn new(path: &'a Path, bytes: R, delimiter: u8) -> Self {
+    pub(super) fn new(path: &'a Path, bytes: R, delimiter: u8, quoting: bool) -> Self {
         // After this line feed, only an open quote leaves a record unfinished.
         let bytes = bytes.chain(&b"\n"[..]);
         let lines = LineFeeds {
@@ -77,6 +77,7 @@ impl<'a, R: Read> Records<'a, R> {
             input: BufReader::with_capacity(1 << 14, lines),
             reader: builder
                 .delimiter(delimiter)
+                .quoting(quoting)
                 .terminator(Terminator::Any(b'\n'))
                 .build(),
             bytes: (vec![0; 256], 0),

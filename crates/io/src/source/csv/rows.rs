@@ -16,6 +16,7 @@ const BATCH_BYTES: usize = 1 << 17;
 /// The header is the record last read.
 pub(super) fn read(
     records: Records<'_, impl Read + Send>,
+    delimiter: u8,
     headers: &[String],
     builders: &mut [Option<CellsBuilder>],
     table: &mut RawTable,
@@ -27,7 +28,9 @@ pub(super) fn read(
             .iter()
             .rposition(|h| !h.is_empty())
             .map_or(0, |last| last + 1),
+        line: records.line,
         records,
+        delimiter,
         table,
     };
     let (mut ready, mut next) = (Batch::default(), Batch::default());
@@ -83,6 +86,9 @@ impl Batch {
 
 struct Rows<'a, R> {
     records: Records<'a, R>,
+    delimiter: u8,
+    /// The line on which the record before the last ends.
+    line: usize,
     /// The fields of the header, end to end.
     header: Vec<u8>,
     width: usize,
@@ -103,6 +109,10 @@ impl<R: Read> Rows<'_, R> {
         bounds.clear();
         bounds.push(0);
         while bytes.len() + bounds.len() < BATCH_BYTES && self.records.advance()? {
+            if self.records.line > self.line + 1 {
+                self.check_quotes()?;
+            }
+            self.line = self.records.line;
             let (record, start) = (self.records.record(), bytes.len());
             // Files that were joined end to end repeat their header.
             if record.bytes == self.header && self.width > 1 {
@@ -125,6 +135,26 @@ impl<R: Read> Rows<'_, R> {
             self.count_row()?;
         }
         Ok(())
+    }
+
+    /// Refuses a quoted field that holds rows: two stray quotes have swallowed them.
+    fn check_quotes(&self) -> Result<()> {
+        let fields: Vec<_> = self.records.record().fields().collect();
+        let text = fields.join(&self.delimiter);
+        let lines = text.split(|&byte| byte == b'\n').filter(|l| !l.is_empty());
+        let is_row =
+            |line: &&[u8]| memchr::memchr_iter(self.delimiter, line).count() + 1 == self.width;
+        let (rows, lines) = (lines.clone().filter(is_row).count(), lines.count());
+        // Prose has commas too, but seldom in many lines just as many as a row has.
+        let is_prose = matches!(self.delimiter, b',' | b';') && (rows < 5 || self.width < 3);
+        if is_prose || rows < 2 || 5 * rows < 4 * lines {
+            return Ok(());
+        }
+        Err(self.records.fault(format_args!(
+            "a quote that opens after line {} closes here, and has rows inside; put a value that \
+             starts with a quote in quotes, and double its own",
+            self.line
+        )))
     }
 
     /// A row may lack fields that have no name, and may have empty ones to spare.
@@ -150,13 +180,7 @@ impl<R: Read> Rows<'_, R> {
     #[inline]
     fn count_row(&mut self) -> Result<()> {
         let (row, line) = (self.table.len, self.records.line);
-        let lines = &mut self.table.origin.lines;
-        if lines
-            .last()
-            .is_none_or(|&(first, at)| at + row - first != line)
-        {
-            lines.push((row, line));
-        }
+        self.table.origin.push_line(row, line);
         self.table.len += 1;
         match row < limits::ROWS {
             true => Ok(()),

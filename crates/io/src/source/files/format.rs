@@ -1,0 +1,144 @@
+//! Telling a file's format, by its first bytes where it has such a mark, and calling its reader.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::Path;
+
+use serde::de::IgnoredAny;
+
+use super::Reading;
+use super::entry::{Entry, Opened};
+use super::name::{Kind, Name};
+use crate::error::{Error, Result};
+use crate::raw::RawTable;
+#[cfg(feature = "arrow")]
+use crate::source::arrow;
+use crate::source::{Source, csv, guarded};
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Delimited,
+    Json,
+    Parquet,
+    Arrow,
+    Workbook,
+    Sqlite,
+    DuckDb,
+}
+
+/// A file whose format is known.
+pub(super) struct Data<'a> {
+    pub(super) path: &'a Path,
+    pub(super) file: File,
+    pub(super) format: Format,
+}
+
+impl<'a> Data<'a> {
+    pub(super) fn open(entry: &'a Entry) -> Result<Self> {
+        let (path, name) = (&*entry.path, Name::of(&entry.path));
+        let refuse = |cause| Err(Error::file(path, cause));
+        if let Kind::Refused(cause) = name.kind {
+            return refuse(cause);
+        }
+        let Opened { file, start } = entry.open()?;
+        let is = |mark: &[u8]| start.starts_with(mark);
+        let text = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&start);
+        let format = match (&*name.extension, text.trim_ascii_start()) {
+            _ if is(b"PAR1\x15") => Format::Parquet,
+            _ if is(b"ARROW1\0\0") || is(b"\xff\xff\xff\xff") => Format::Arrow,
+            _ if is(b"PK\x03\x04") || is(b"\xd0\xcf\x11\xe0") => Format::Workbook,
+            _ if is(b"SQLite format 3\0") && entry.is_on_disk() => Format::Sqlite,
+            _ if is(b"SQLite format 3\0") => return refuse("unpack the database first"),
+            _ if is(b"FEA1\0") => return refuse("this is Feather 1; save it again as version 2"),
+            _ if start.get(8..13) == Some(b"DUCK@") || name.extension == "duckdb" => Format::DuckDb,
+            _ if name.kind == Kind::Database => return refuse("this is not a SQLite database"),
+            ("parquet" | "parq" | "pq", _) => Format::Parquet,
+            ("arrow" | "arrows" | "feather" | "ipc", _) => Format::Arrow,
+            ("jsonl" | "ndjson" | "json", _) | ("" | "txt", [b'{', b'"', ..]) => Format::Json,
+            // Web applications give this name to text with tabs, and to web pages.
+            ("xls", [first, ..]) if *first != b'<' => Format::Delimited,
+            _ if name.kind == Kind::Workbook => Format::Workbook,
+            _ => Format::Delimited,
+        };
+        Ok(Self { path, file, format })
+    }
+
+    /// Whether this has rows, and is not prose, Prolog or a JSON document such as a model.
+    pub(super) fn looks_like_table(&self) -> bool {
+        let mut start = Vec::new();
+        if self.file.metadata().is_ok_and(|about| about.is_file()) {
+            let _ = text::decode(&self.file, None)
+                .take(csv::START)
+                .read_to_end(&mut start);
+            let _ = (&self.file).rewind();
+        }
+        let start = start.trim_ascii();
+        match self.format {
+            Format::Json => {
+                let mut values = serde_json::Deserializer::from_slice(start).into_iter();
+                let is_array = matches!(start, [b'[', rest @ ..]
+                    if rest.trim_ascii_start().starts_with(b"{"));
+                let second_starts = start.windows(2).any(|pair| pair == b"\n{");
+                is_array || second_starts || matches!(values.nth(1), Some(Ok(IgnoredAny)))
+            }
+            Format::Delimited => {
+                let mut lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+                let is_clause = |line: &[u8]| {
+                    let code = line.split(|&byte| byte == b'%').next().unwrap_or_default();
+                    code.trim_ascii().ends_with(b").")
+                };
+                let is_prolog =
+                    (lines.next().filter(|line| !line.is_empty())).is_some_and(|first| {
+                        let is_aside =
+                            matches!(first, [b'%', ..] | [b'/', b'*', ..] | [b':', b'-', ..]);
+                        let may_open = is_aside || first.contains(&b'(') || first.ends_with(b".");
+                        is_clause(first) || (may_open && lines.any(is_clause))
+                    });
+                !is_prolog && csv::is_table(start)
+            }
+            _ => true,
+        }
+    }
+
+    /// Its tables. Where it holds just one, that gets this name.
+    pub(super) fn read(self, name: &str, reading: Reading<'_>) -> Result<Vec<RawTable>> {
+        let (Self { path, file, format }, Reading { wanted, encoding }) = (self, reading);
+        let mut tables = guarded(path, || match format {
+            Format::Delimited => Ok(vec![csv::read_file(path, &file, name, wanted, encoding)?]),
+            #[cfg(feature = "arrow")]
+            Format::Json => Ok(vec![arrow::json::read(
+                path, &file, name, wanted, encoding,
+            )?]),
+            #[cfg(feature = "arrow")]
+            Format::Arrow => Ok(vec![arrow::ipc::read(path, file, name, wanted)?]),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => Ok(vec![arrow::parquet::read(path, file, name, wanted)?]),
+            #[cfg(feature = "workbooks")]
+            Format::Workbook => crate::source::workbook::read(path, &file, name, wanted),
+            Format::Sqlite => Source::sqlite(path)?.tables(wanted, encoding),
+            Format::DuckDb => Err(Error::file(
+                path,
+                format_args!(
+                    "this is a DuckDB database; export it, and name the folder `tables`: duckdb \
+                     {:?} \"EXPORT DATABASE 'tables' (FORMAT parquet)\"",
+                    path.display()
+                ),
+            )),
+            #[cfg(not(all(feature = "parquet", feature = "workbooks")))]
+            other => Err(Error::file(
+                path,
+                crate::source::not_built(match other {
+                    Format::Parquet => "parquet",
+                    Format::Workbook => "workbooks",
+                    _ => "arrow",
+                }),
+            )),
+        })?;
+        for table in tables.iter_mut().filter(|_| format != Format::Sqlite) {
+            table.check_headers()?;
+            table.drop_totals();
+        }
+        Ok(tables)
+    }
+}
