@@ -106,8 +106,9 @@ fn western(sample: &[u8]) -> Result<&'static encoding_rs::Encoding, String> {
     let (mut unicode, mut other) = (0, 0);
     for word in sample.split(u8::is_ascii).filter(|word| !word.is_empty()) {
         match str::from_utf8(word) {
-            Ok(_) => unicode += 1,
-            Err(_) => other += 1,
+            // Windows-1252 such as `ß“` is UTF-8 by chance, but for no Latin letter.
+            Ok(_) if word.len() > 2 || word[0] <= 0xc5 => unicode += 1,
+            _ => other += 1,
         }
     }
     // Code pages share letters, so another guess may well give the same text.

@@ -19,6 +19,17 @@ fn each_type_reads_as_its_text_does() {
 }
 
 #[test]
+fn a_codec_in_the_name_is_optional() {
+    let dir = Scratch::new();
+    let file = std::fs::read(crate::support::kept("types/parquet/thing.parquet")).unwrap();
+    dir.write("d/thing.snappy.parquet", file);
+    for table in ["thing", "thing.snappy"] {
+        dir.model(&format!("d --target {table}.label"));
+        dir.ok("predict model.json d");
+    }
+}
+
+#[test]
 fn features_are_written_as_parquet() {
     let dir = Scratch::with_shop();
     dir.model(&format!("shop {TARGET}"));

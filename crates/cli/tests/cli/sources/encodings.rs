@@ -21,10 +21,10 @@ fn an_encoding_is_named_by_option_or_schema_file() {
 fn windows_1252_is_read_wherever_it_first_shows() {
     let dir = Scratch::new();
     let rows = "1,Bern\n".repeat(50_000);
-    let late = b"2,Gen\xe8ve \x96 Z\xfcrich\n";
+    let late = b"2,Gen\xe8ve \x96 Z\xfcrich\n3,\x84Gru\xdf\x93\n";
     dir.write("t.csv", [b"n,town\n", rows.as_bytes(), late].concat());
-    let out = dir.ok("inspect t.csv --target t.town").out;
-    mentions(&out, &["Genève – Zürich"]);
+    let found = dir.json("inspect t.csv --target t.town").to_string();
+    mentions(&found, &["Genève – Zürich", "„Gruß“"]);
 }
 
 #[test]

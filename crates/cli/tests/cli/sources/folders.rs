@@ -18,12 +18,16 @@ fn text_files_are_tables_if_they_look_so() {
         ("tools/run.py", b"print()"),
     ]);
     is_the_shop(&dir, "shop");
+    dir.write("shop/model.json", dir.read("model.json"));
     let warnings = dir.ok("inspect shop").err;
-    assert_eq!(warnings.lines().count(), 1, "{warnings}");
-    mentions(&warnings, &["about.txt does not look like a table"]);
+    assert_eq!(warnings.lines().count(), 2, "{warnings}");
+    mentions(
+        &warnings,
+        &["about.txt is not read", "sale.json is not read"],
+    );
     mentions(&dir.ok("inspect shop/sale.txt").out, &["480 rows"]);
     for name in ["facts.txt", "facts"] {
-        dir.write(name, "edge(a,b).\nedge(b,c).\nedge(c,a).\n");
+        dir.write(name, "edge(a,b) . % one\nedge(b,c) .\nedge(c,a) .\n");
         assert_eq!(
             dir.json(&format!("inspect {name}"))["relations"][0]["name"],
             "edge"
@@ -103,7 +107,9 @@ fn parts_are_one_table() {
             dir.write(&format!("shop/{folder}/{aside}"), "x,y\n1,2\n");
         }
         dir.write(&format!("shop/{folder}/part-00002.csv"), "");
+        dir.write(&format!("shop/{folder}/rows.bak"), &first);
         is_the_shop(&dir, "shop");
+        mentions(&dir.ok("inspect shop").err, &["rows.bak is not read"]);
     }
 }
 

@@ -13,6 +13,7 @@ use parquet::arrow::arrow_reader::{
 use parquet::basic::Type;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::ColumnDescriptor;
 
 use crate::error::{Error, Result};
@@ -41,7 +42,7 @@ pub(in crate::source) fn read(
         column.max_rep_level() == 0 && wanted.column(name, &name_of(column))
     };
     let read: Vec<_> = (0..schema.num_columns()).filter(is_read).collect();
-    let bytes = file.metadata().map_or(0, |metadata| metadata.len());
+    let bytes = file.len();
     let chunks = footer.row_groups().iter();
     let chunks = chunks.flat_map(|group| read.iter().map(|&c| group.column(c)));
     let unpacked = chunks.fold(0u64, |sum, chunk| {
@@ -65,7 +66,33 @@ pub(in crate::source) fn read(
     }
 }
 
+/// The library follows nested fields by recursion, so it gets a stack that holds them all.
 fn footer(path: &Path, file: &File) -> Result<ParquetMetaData> {
+    const FRAME: usize = 8 << 10;
+    let fields = count_fields(file).unwrap_or(0);
+    // A column of lists takes three.
+    if fields > 3 * limits::COLUMNS + 1 {
+        let cause = limits::passed(limits::COLUMNS, "columns and levels of fields");
+        return Err(Error::file(path, cause));
+    }
+    let stack = (fields + 64) * FRAME;
+    stacker::maybe_grow(stack, stack, || parse_footer(path, file))
+}
+
+/// A footer starts with its version, and the length of its list of fields if that has 15 or more.
+fn count_fields(file: &File) -> Option<usize> {
+    let end = file.len().checked_sub(8)?;
+    let len = u32::from_le_bytes(*file.get_bytes(end, 4).ok()?.first_chunk()?);
+    let start = file.get_bytes(end.checked_sub(len.into())?, 9).ok()?;
+    let [0x15, _, 0x19, 0xfc, digits @ ..] = &start[..] else {
+        return None;
+    };
+    let last = digits.iter().position(|digit| digit & 0x80 == 0)?;
+    let digits = digits[..=last].iter().rev();
+    Some(digits.fold(0, |count, digit| count << 7 | usize::from(digit & 0x7f)))
+}
+
+fn parse_footer(path: &Path, file: &File) -> Result<ParquetMetaData> {
     let footer = ParquetMetaDataReader::new().parse_and_finish(file);
     let footer = footer.map_err(|error| {
         let cause = format_args!("the file is cut short, or is not Parquet ({error})");

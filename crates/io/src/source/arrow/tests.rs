@@ -153,6 +153,34 @@ fn limits_hold() {
 }
 
 #[test]
+fn nesting_overflows_no_stack() {
+    // The number of fields, with the root and the leaf, in groups of seven bits.
+    for (levels, count) in [
+        (126, &b"\x80\x01"[..]),
+        (16_382, b"\x80\x80\x01"),
+        (131_070, b"\x80\x80\x08"),
+    ] {
+        let group = b"\x35\0\x18\x01a\x15\x02\0".repeat(levels);
+        let (root, leaf) = (b"\x48\x01r\x15\x02\0", b"\x15\x02\x25\0\x18\x01a\0");
+        let footer = [
+            b"\x15\x02\x19\xfc",
+            count,
+            root,
+            &group,
+            leaf,
+            b"\x16\0\x19\x0c\0",
+        ]
+        .concat();
+        let len = (footer.len() as u32).to_le_bytes();
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(&[&b"PAR1"[..], &footer, &len, b"PAR1"].concat())
+            .unwrap();
+        let error = from_parquet(file).unwrap_err().to_string();
+        assert!(error.contains("levels of fields"), "{error}");
+    }
+}
+
+#[test]
 fn json_keeps_every_field_and_digit() {
     let early = "{\"z\": 9007199254740993, \"a\": 1}\n".repeat(3000);
     let late = r#"{"a": 2.301, "z": "x", "in": {"b": true}, "tags": [1]}

@@ -47,6 +47,11 @@ impl Entry {
                 let entry = entry?;
                 let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
                 let path = entry.path();
+                // Opening a pipe would wait for a writer, so only its extension makes it a table.
+                if path.extension().is_none() && path.exists() && !path.is_file() && !path.is_dir()
+                {
+                    continue;
+                }
                 let enters = depth < DEPTH && !is_hidden && path.is_dir();
                 match enters.then(|| list(&path, depth + 1)) {
                     Some(Ok(inner)) => all.extend(inner),

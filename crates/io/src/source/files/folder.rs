@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use hashbrown::HashSet;
+
 use super::entry::Entry;
 use super::format::Data;
 use super::name::{Kind, Name};
 use crate::error::{Error, Result};
+use crate::source::Wanted;
 
 /// A file, or a folder of the parts of one table.
 pub(super) struct Item {
@@ -27,16 +30,10 @@ pub(super) fn items(folder: &Path, entries: Vec<Entry>) -> Vec<Item> {
     let mut whole = Item::new(folder.into(), entries);
     whole.name = Item::name_of_folder(&std::path::absolute(folder).unwrap_or(folder.into()));
     let is_part = |item: &Item| item.name.is_part() || item.name.whole.contains('=');
-    let data = items.iter().filter(|item| {
-        let is_data = item.name.kind == Kind::Table || !item.parts().is_empty();
-        is_part(item) || (is_data && !item.name.whole.starts_with('_') && item.is_data())
-    });
-    let data: Vec<_> = data.collect();
-    let is_parquet = Name::of(folder).extension == "parquet";
-    if is_parquet
-        || whole.check_no_log().is_err()
-        || (!data.is_empty() && data.into_iter().all(is_part))
-    {
+    let is_table =
+        |item: &Item| !is_part(item) && !item.name.whole.starts_with('_') && item.is_data();
+    let holds_parts = items.iter().any(is_part) && !items.iter().any(is_table);
+    if holds_parts || Name::of(folder).extension == "parquet" || whole.check_no_log().is_err() {
         return vec![whole];
     }
     // An archive of a folder has that folder at its top.
@@ -76,6 +73,14 @@ impl Item {
         name
     }
 
+    /// Models and schema files may call the table in `sale.snappy.parquet` by the name `sale.snappy`.
+    pub(super) fn keep_codec(&mut self, wanted: Wanted<'_>) {
+        let stem = self.name.whole.strip_suffix(".parquet");
+        if let Some(stem) = stem.filter(|stem| wanted.names(stem)) {
+            self.name.stem = stem.trim().into();
+        }
+    }
+
     pub(super) fn is_folder(&self) -> bool {
         self.entries.first().is_none_or(|e| e.path != self.path)
     }
@@ -105,6 +110,24 @@ impl Item {
             _ => true,
         };
         self.contents().filter(is_part).map(|part| part.0).collect()
+    }
+
+    /// What a user may have meant as data, though it is not read as such.
+    pub(super) fn passed_over(&self, parts: &[&Entry]) -> Vec<String> {
+        let read: HashSet<_> = parts.iter().map(|part| &part.path).collect();
+        let is_doubtful = |(entry, name): &(&Entry, Name)| match &*name.extension {
+            _ if read.contains(&entry.path) => false,
+            "json" => !Data::open(entry).is_ok_and(|data| data.is_document()),
+            "txt" | "dat" | "data" | "xml" | "pkl" | "pickle" | "h5" | "hdf5" => true,
+            _ => self.is_folder(),
+        };
+        let paths = self
+            .contents()
+            .filter(is_doubtful)
+            .map(|(entry, _)| entry.path.display());
+        paths
+            .map(|path| format!("{path} is not read as a table, and is left out"))
+            .collect()
     }
 
     /// Whether a program has laid this folder out as one table.

@@ -64,15 +64,25 @@ impl<'a> Data<'a> {
         Ok(Self { path, file, format })
     }
 
+    /// The first of its text.
+    fn start(&self) -> Vec<u8> {
+        let mut start = Vec::new();
+        // What cannot be read shows no table. Looking into a pipe would use it up.
+        if self.file.metadata().is_ok_and(|about| about.is_file()) {
+            let mut text = text::decode(&self.file, None).take(csv::START);
+            let _ = text.read_to_end(&mut start).and((&self.file).rewind());
+        }
+        start
+    }
+
+    /// Whether this is a model or certificate.
+    pub(super) fn is_document(&self) -> bool {
+        memchr::memmem::find(&self.start(), b"\"relsep-").is_some()
+    }
+
     /// Whether this has rows, and is not prose, Prolog or a JSON document such as a model.
     pub(super) fn looks_like_table(&self) -> bool {
-        let mut start = Vec::new();
-        if self.file.metadata().is_ok_and(|about| about.is_file()) {
-            let _ = text::decode(&self.file, None)
-                .take(csv::START)
-                .read_to_end(&mut start);
-            let _ = (&self.file).rewind();
-        }
+        let start = self.start();
         let start = start.trim_ascii();
         match self.format {
             Format::Json => {
@@ -82,21 +92,7 @@ impl<'a> Data<'a> {
                 let second_starts = start.windows(2).any(|pair| pair == b"\n{");
                 is_array || second_starts || matches!(values.nth(1), Some(Ok(IgnoredAny)))
             }
-            Format::Delimited => {
-                let mut lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-                let is_clause = |line: &[u8]| {
-                    let code = line.split(|&byte| byte == b'%').next().unwrap_or_default();
-                    code.trim_ascii().ends_with(b").")
-                };
-                let is_prolog =
-                    (lines.next().filter(|line| !line.is_empty())).is_some_and(|first| {
-                        let is_aside =
-                            matches!(first, [b'%', ..] | [b'/', b'*', ..] | [b':', b'-', ..]);
-                        let may_open = is_aside || first.contains(&b'(') || first.ends_with(b".");
-                        is_clause(first) || (may_open && lines.any(is_clause))
-                    });
-                !is_prolog && csv::is_table(start)
-            }
+            Format::Delimited => !is_prolog(start) && csv::is_table(start),
             _ => true,
         }
     }
@@ -141,4 +137,17 @@ impl<'a> Data<'a> {
         }
         Ok(tables)
     }
+}
+
+/// Whether text starts with a clause, or with what may come before one. Facts have commas too.
+fn is_prolog(start: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(start);
+    let closes = |code: &str| {
+        let term = code.trim_end().strip_suffix('.');
+        term.is_some_and(|term| term.trim_end().ends_with(')'))
+    };
+    let ends_clause = |line: &str| closes(line) || line.split('%').any(closes);
+    let first = text.lines().next().unwrap_or_default();
+    let is_aside = ["%", "/*", ":-"].iter().any(|mark| first.starts_with(mark));
+    (is_aside || first.contains('(') || first.ends_with('.')) && text.lines().any(ends_clause)
 }

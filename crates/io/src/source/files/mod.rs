@@ -108,14 +108,16 @@ impl Files {
             mut warnings,
         } = match (self.is_folder, self.entries) {
             (false, entries) if !entries.is_empty() => {
-                read_item(&Item::new(self.path.clone(), entries), true, reading)?
+                let mut item = Item::new(self.path.clone(), entries);
+                item.keep_codec(wanted);
+                read_item(&item, true, reading)?
             }
-            (_, entries) => read_all(&folder::items(&self.path, entries), reading)?,
+            (_, entries) => read_all(folder::items(&self.path, entries), reading)?,
         };
         tables.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some([a, b]) = tables.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return Err(a.fault(format_args!(
-                "{} is the table {} too; remove one, or list its file under `ignore` in a schema file",
+                "{} is the table {} too; remove one, or list it or its file under `ignore` in a schema file",
                 b.origin.place, a.name
             )));
         }
@@ -131,8 +133,9 @@ impl Files {
     }
 }
 
-fn read_all(items: &[Item], reading: Reading<'_>) -> Result<Found> {
+fn read_all(mut items: Vec<Item>, reading: Reading<'_>) -> Result<Found> {
     let wanted = reading.wanted;
+    items.iter_mut().for_each(|item| item.keep_codec(wanted));
     let mut stems = hashbrown::HashMap::new();
     for item in items.iter().filter(|item| item.name.kind != Kind::Other) {
         *stems.entry(folded(&item.name.stem)).or_insert(0) += 1;
@@ -143,16 +146,11 @@ fn read_all(items: &[Item], reading: Reading<'_>) -> Result<Found> {
             && wanted.names(&item.name.stem)
             && stems[&folded(&item.name.stem)] == 1;
         if !is_named && !item.is_data() {
-            let is_text = ["txt", "dat", "data"].contains(&&*item.name.extension);
-            let warning = format!(
-                "{} does not look like a table, and is left out",
-                item.path.display()
-            );
-            let warnings = Vec::from_iter(is_text.then_some(warning));
-            return Ok(Found {
-                warnings,
-                ..Found::default()
-            });
+            let mut found = Found::default();
+            if !item.is_folder() {
+                found.warnings = item.passed_over(&[]);
+            }
+            return Ok(found);
         }
         read_item(item, is_named, reading)
     };
@@ -191,7 +189,7 @@ fn read_item(item: &Item, is_named: bool, reading: Reading<'_>) -> Result<Found>
         if let ([only], true) = (&mut items[..], reading.wanted.names(stem)) {
             only.name.stem.clone_from(stem);
         }
-        return read_all(&items, reading);
+        return read_all(items, reading);
     } else {
         found.tables = Data::open(&item.entries[0])?.read(stem, reading)?;
     }

@@ -12,9 +12,9 @@ const PACKINGS: &[&str] = &["gz", "gzip", "zst", "zstd"];
 const CODECS: &[&str] = &[
     "snappy", "gz", "gzip", "zstd", "lz4", "lz4raw", "br", "brotli",
 ];
-/// The first words of the names of files that describe data.
+/// The names of files that are kept beside data.
 const NOTES: &[&str] = &[
-    "readme",
+    "lost+found",
     "license",
     "licence",
     "copying",
@@ -57,11 +57,12 @@ impl Name {
         let plain = without(&whole, PACKINGS);
         let (stem, extension) = plain.rsplit_once('.').unwrap_or((plain, ""));
         let extension = extension.to_lowercase();
-        let is_note = || NOTES.contains(&&*stem.to_lowercase());
+        let lower = stem.to_lowercase();
+        let is_note = lower.starts_with("readme") || NOTES.contains(&&*lower);
         let kind = match &*extension {
             _ if whole.starts_with('.') || whole.starts_with("~$") => Kind::Note,
             known if TABLE_EXTENSIONS.contains(&known) => Kind::Table,
-            "" | "txt" | "json" | "db" if is_note() => Kind::Note,
+            "" | "txt" | "json" | "db" if is_note => Kind::Note,
             "" | "txt" | "dat" | "data" | "json" => Kind::Perhaps,
             "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => Kind::Workbook,
             "sqlite" | "sqlite3" | "db" | "duckdb" | "ddb" => Kind::Database,

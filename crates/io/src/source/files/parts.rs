@@ -18,7 +18,7 @@ use crate::raw::{Cells, CellsBuilder, RawTable};
 pub(super) fn read(item: &Item, reading: Reading<'_>) -> Result<Result<RawTable>> {
     let mut table = RawTable::empty(&item.name.stem, item.path.display());
     item.check_no_log()?;
-    let entries = entries(item)?;
+    let entries = entries(item, &mut table.warnings)?;
     #[cfg(feature = "parquet")]
     check_rows(&entries, &table)?;
     let mut builders = Vec::new();
@@ -65,11 +65,15 @@ pub(super) fn read(item: &Item, reading: Reading<'_>) -> Result<Result<RawTable>
 }
 
 /// The parts, with those in an archive in its place.
-fn entries(item: &Item) -> Result<Vec<Entry>> {
-    let mut all = Vec::new();
-    for entry in item.parts() {
+fn entries(item: &Item, warnings: &mut Vec<String>) -> Result<Vec<Entry>> {
+    let (parts, mut all) = (item.parts(), Vec::new());
+    warnings.extend(item.passed_over(&parts));
+    for entry in parts {
         match Name::of(&entry.path).kind {
-            Kind::Zip => all.extend(entries(&Item::new(entry.path.clone(), entry.members()?))?),
+            Kind::Zip => {
+                let archive = Item::new(entry.path.clone(), entry.members()?);
+                all.extend(entries(&archive, warnings)?);
+            }
             _ => all.push(entry.clone()),
         }
     }

@@ -17,8 +17,10 @@ use crate::limits;
 use crate::names::folded;
 use crate::raw::RawTable;
 
-/// What spreadsheets call a first sheet that nobody has named, folded.
+/// Names of a first sheet that say nothing of its rows, folded.
 const UNNAMED: &[&str] = &[
+    "data",
+    "export",
     "sheet",
     "sheet1",
     "tabelle1",
