@@ -30,13 +30,12 @@ pub(super) fn leave_out(
              schema file"
         )));
     }
-    let mut reading = SchemaFile::default();
-    (reading.dates, reading.decimal) = (file.dates, file.decimal);
-    let has_task = file.target.is_some() || examples.is_some();
-    let is_tried = |table: &&RawTable| has_task && table.len > 0 && apart.contains(&table.name);
-    for table in found.tables.iter().filter(is_tried) {
-        let alone = tables::settle(vec![table.clone()], &reading, None, None);
-        refused.extend(alone.err().map(|error| (table.name.clone(), error)));
+    if file.target.is_some() || examples.is_some() {
+        let is_tried = |table: &&RawTable| table.len > 0 && apart.contains(&table.name);
+        refused.extend(failing(
+            Vec::from_iter(found.tables.iter().filter(is_tried)),
+            file,
+        ));
     }
     found
         .tables
@@ -44,6 +43,33 @@ pub(super) fn leave_out(
     let warning = |(name, error)| format!("the table {name} is left out: {error}");
     found.warnings.extend(refused.into_iter().map(warning));
     Ok(())
+}
+
+/// Those of the `tables` that do not load, with the cause.
+fn failing(mut tables: Vec<&RawTable>, file: &SchemaFile) -> Vec<(String, Error)> {
+    let mut reading = SchemaFile::default();
+    (reading.dates, reading.decimal) = (file.dates, file.decimal);
+    let fault = |tables: &[&RawTable]| {
+        let copies = Vec::from_iter(tables.iter().copied().cloned());
+        tables::settle(copies, &reading, None, None).err()
+    };
+    let mut failed = Vec::new();
+    if fault(&tables).is_some() {
+        tables.retain(|&table| {
+            let error = fault(&[table]);
+            failed.extend(error.clone().map(|error| (table.name.clone(), error)));
+            error.is_none()
+        });
+        // What is left is a fault in a join, which is no one table's.
+        if let Some(error) = fault(&tables) {
+            failed.extend(
+                tables
+                    .iter()
+                    .map(|table| (table.name.clone(), error.clone())),
+            );
+        }
+    }
+    failed
 }
 
 /// The names of the tables that no chain of keys links to one that the user named.

@@ -24,6 +24,7 @@ fn a_table_that_cannot_be_used_matters_only_if_it_is_linked() {
     server.sql(&format!(
         "CREATE USER you PASSWORD '{PASSWORD}';
         CREATE TABLE odd AS SELECT '01/02/2024' AS day; CREATE TABLE bare ();
+        CREATE TABLE tag AS SELECT 1 AS id FROM generate_series(1, 2); CREATE TABLE tagged AS SELECT 1 AS tag_id;
         CREATE TABLE guarded AS SELECT 1 AS n; ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
         GRANT SELECT ON ALL TABLES IN SCHEMA public TO you; CREATE TABLE closed (n int)"
     ));
@@ -110,6 +111,15 @@ fn money_infinity_and_microseconds_load() {
     );
     let url = server.url();
     assert_eq!(dir.joins(&url), ["note.at>event 120"]);
+    server.sql("CREATE VIEW echo AS SELECT at AS moment FROM event");
+    dir.write(
+        "s.toml",
+        "[tables.echo]\nreferences = [{ columns = 'moment', table = 'event' }]",
+    );
+    assert_eq!(
+        dir.joins(&format!("{url} --schema s.toml"))[0],
+        "echo.moment>event 120"
+    );
     assert_eq!(dir.role(&url, "until"), "time");
     mentions(&dir.learns(&format!("{url} --target event.big")), &["fee"]);
     let predictions = dir.ok(&format!("predict model.json {url}")).out;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use postgres::types::Oid;
 use postgres::{Client, Error};
 
 use super::types::Type;
 use crate::error::listed;
+use crate::names::folded;
 use crate::raw::{ForeignKey, Origin, RawTable};
 use crate::source::Wanted;
 use crate::source::engine::identifier;
@@ -193,6 +194,9 @@ impl Catalogue {
             let column = (row.try_get(1)?, row.try_get(2)?, row.try_get(3)?);
             columns.entry(row.try_get(0)?).or_default().push(column);
         }
+        // Both ends of a join must be read alike, also where the database does not declare it.
+        let declared = keyed.values().flatten().copied().chain(stated_keys(wanted));
+        let key_names: HashSet<String> = declared.map(|name| folded(name)).collect();
         let mut found = Vec::new();
         for (id, mut table) in tables {
             let mut columns = columns.remove(&id).unwrap_or_default();
@@ -213,7 +217,7 @@ impl Catalogue {
             }
             table.headers = columns.iter().map(|(name, ..)| name.clone()).collect();
             let typed = |(name, kind, _): (String, String, _)| {
-                let kind = Type::named(&kind, is_key(&name));
+                let kind = Type::named(&kind, key_names.contains(&folded(&name)));
                 (name, kind)
             };
             let Relation { schema, name, .. } = &self.relations[&id];
@@ -265,4 +269,31 @@ impl Catalogue {
         }
         keyed
     }
+}
+
+/// The columns that the schema file or the model has as keys, in any table.
+fn stated_keys(wanted: Wanted<'_>) -> Vec<&String> {
+    let mut keys = Vec::new();
+    match wanted {
+        Wanted::All => {}
+        Wanted::Declared(file) => {
+            for table in file.tables.values() {
+                keys.extend(table.key.iter().flat_map(|key| &key.0));
+                keys.extend(
+                    table
+                        .references
+                        .iter()
+                        .flatten()
+                        .flat_map(|it| &it.columns.0),
+                );
+            }
+        }
+        Wanted::Only(schema) => {
+            for table in &schema.tables {
+                keys.extend(&table.key);
+                keys.extend(table.references.iter().flat_map(|it| &it.columns));
+            }
+        }
+    }
+    keys
 }
