@@ -19,7 +19,8 @@ usage: cargo xtask COMMAND
   bench DATA [TASK...]       measure quality, speed and memory on the tasks under DATA
       --write                  put the tables and plots into docs/benchmarks.md
       --peers                  also race Featuretools and getML, and --write
-      --only SECTION,...       of race, threads, quality, larger, shuffled, facts, load, scale
+      --only SECTION,...       of race, threads, quality, larger, shuffled, facts, load,
+                               formats, scale
                                and kernels
       --baselines FILE         the peers' scores [default: xtask/peers/baselines.csv]
       --rescore-peers          cross-validate the peers again, and overwrite that file

@@ -1,14 +1,17 @@
-//! Loading from CSV files against loading a snapshot.
+//! Loading: from CSV files against a snapshot, and how it grows in each format.
 
+use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::page::{Section, fixed, rough};
+use super::page::{MIB, Section, fixed, rough};
 use super::{Bench, measure};
 use crate::shell;
 
 const RUNS: usize = 15;
+/// The larger is about what a sheet holds.
+const ROWS: [u64; 2] = [100_000, 1_000_000];
 
 pub(super) fn snapshots(bench: &Bench) -> Result<Option<Section>> {
     let mut section = Section::table("Task | CSV (ms) | Snapshot (ms) | Times faster");
@@ -25,6 +28,38 @@ pub(super) fn snapshots(bench: &Bench) -> Result<Option<Section>> {
         let cells = [fixed(files, 1), fixed(packed, 1), rough(files / packed)];
         section.row(&task.name, cells);
     }
+    Ok(Some(section))
+}
+
+pub(super) fn formats(bench: &Bench) -> Result<Option<Section>> {
+    let (python, folder) = (shell::python("formats")?, shell::scratch("formats")?);
+    let [small, large] = ROWS.map(|rows| folder.join(rows.to_string()));
+    for (rows, folder) in ROWS.iter().zip([&small, &large]) {
+        let mut write = Command::new(&python);
+        write.arg(shell::root().join("xtask/formats/write.py"));
+        shell::run(write.arg(rows.to_string()).arg(folder))?;
+    }
+    let mut formats = Vec::from_iter(fs::read_dir(&small)?.flatten().map(|f| f.file_name()));
+    formats.sort();
+    let mut section = Section::table("Format | Processor time (s) | Growth | Peak (MiB) | Growth");
+    for format in formats {
+        let [small, large] = [&small, &large].map(|folder| {
+            let mut inspect = Command::new(&bench.relsep);
+            inspect
+                .args(["inspect", "--json"])
+                .arg(folder.join(&format));
+            measure::median(|| measure::once(&mut inspect))
+        });
+        let (small, large) = (small?, large?);
+        let cells = [
+            rough(large.cpu),
+            fixed(large.cpu / small.cpu, 1),
+            fixed(large.peak / MIB, 0),
+            fixed(large.peak / small.peak, 1),
+        ];
+        section.row(&format.to_string_lossy(), cells);
+    }
+    fs::remove_dir_all(folder)?;
     Ok(Some(section))
 }
 

@@ -27,7 +27,7 @@ use page::Section;
 /// Measures a section, unless the data has nothing for it.
 type Measure = fn(&Bench) -> Result<Option<Section>>;
 
-const SECTIONS: [(&str, Measure); 9] = [
+const SECTIONS: [(&str, Measure); 10] = [
     ("race", speed::race),
     ("threads", speed::threads),
     ("quality", quality::against_peers),
@@ -35,6 +35,7 @@ const SECTIONS: [(&str, Measure); 9] = [
     ("shuffled", quality::shuffled),
     ("facts", facts::against_peers),
     ("load", load::snapshots),
+    ("formats", load::formats),
     ("scale", scale::tenfold),
     ("kernels", kernels),
 ];
