@@ -45,6 +45,11 @@ impl RawTable {
         let Some(row) = self.len.checked_sub(1).filter(|&row| row > 0) else {
             return;
         };
+        let is_labelled = |cells: &Cells| cells.spelled(row).is_some_and(|word| is_label(&word));
+        let is_plain = |cells| matches!(last(cells, row), Last::Number | Last::Word);
+        if !self.columns.iter().any(is_labelled) && self.columns.iter().any(is_plain) {
+            return;
+        }
         let cells: Vec<_> = self.columns.iter().map(|c| last(c, row)).collect();
         let count = |test: fn(&Last) -> bool| cells.iter().filter(|cell| test(cell)).count();
         let has_label = count(|cell| matches!(cell, Last::Label(_))) > 0;
@@ -94,11 +99,15 @@ fn last(cells: &Cells, row: usize) -> Last {
     let word = text.get(row).unwrap_or_default();
     if text.first_row(text.codes[row] as usize) < row {
         Last::Word
-    } else if LABELS.contains(&&*names::folded(word.trim_end_matches(':'))) {
+    } else if is_label(word) {
         Last::Label((0..row).all(|row| value(cells, row, false).is_some()))
     } else {
         Last::NewWord
     }
+}
+
+fn is_label(word: &str) -> bool {
+    LABELS.contains(&&*names::folded(word.trim_end_matches(':')))
 }
 
 fn value(cells: &Cells, row: usize, comma: bool) -> Option<f64> {
@@ -115,12 +124,12 @@ fn value(cells: &Cells, row: usize, comma: bool) -> Option<f64> {
 fn sum(cells: &Cells, row: usize, comma: bool) -> Option<Last> {
     let total = value(cells, row, comma)?;
     let (mut sum, mut addends, mut are_whole) = (0.0, 0, true);
-    // Most columns are told at once, by a number that is as large as the last.
     for number in (0..row).rev().filter_map(|row| value(cells, row, comma)) {
-        if number != 0.0 && number.abs() >= total.abs() {
+        sum += number;
+        // Most columns are told at once: by a number as large as the last, or a sum far past it.
+        if number != 0.0 && number.abs().max(sum.abs() / 8.0) >= total.abs() {
             return None;
         }
-        sum += number;
         addends += usize::from(number != 0.0);
         are_whole &= number.fract() == 0.0;
     }

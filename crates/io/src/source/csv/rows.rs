@@ -28,11 +28,12 @@ pub(super) fn read(
             .iter()
             .rposition(|h| !h.is_empty())
             .map_or(0, |last| last + 1),
-        line: records.line,
+        next_line: records.line + 1,
         records,
         delimiter,
         table,
     };
+    rows.table.origin.push_line(0, rows.next_line);
     let (mut ready, mut next) = (Batch::default(), Batch::default());
     rows.fill(&mut ready)?;
     while !ready.bytes.is_empty() {
@@ -87,8 +88,8 @@ impl Batch {
 struct Rows<'a, R> {
     records: Records<'a, R>,
     delimiter: u8,
-    /// The line on which the record before the last ends.
-    line: usize,
+    /// The line after the last record.
+    next_line: usize,
     /// The fields of the header, end to end.
     header: Vec<u8>,
     width: usize,
@@ -109,13 +110,15 @@ impl<R: Read> Rows<'_, R> {
         bounds.clear();
         bounds.push(0);
         while bytes.len() + bounds.len() < BATCH_BYTES && self.records.advance()? {
-            if self.records.line > self.line + 1 {
+            if self.records.line != self.next_line {
                 self.check_quotes()?;
+                (self.table.origin).push_line(self.table.len, self.records.line);
             }
-            self.line = self.records.line;
+            self.next_line = self.records.line + 1;
             let (record, start) = (self.records.record(), bytes.len());
             // Files that were joined end to end repeat their header.
             if record.bytes == self.header && self.width > 1 {
+                (self.table.origin).push_line(self.table.len, self.next_line);
                 continue;
             }
             if record.ends.len() == self.width {
@@ -138,6 +141,7 @@ impl<R: Read> Rows<'_, R> {
     }
 
     /// Refuses a quoted field that holds rows: two stray quotes have swallowed them.
+    #[cold]
     fn check_quotes(&self) -> Result<()> {
         let fields: Vec<_> = self.records.record().fields().collect();
         let text = fields.join(&self.delimiter);
@@ -153,7 +157,7 @@ impl<R: Read> Rows<'_, R> {
         Err(self.records.fault(format_args!(
             "a quote that opens after line {} closes here, and has rows inside; put a value that \
              starts with a quote in quotes, and double its own",
-            self.line
+            self.next_line - 1
         )))
     }
 
@@ -179,10 +183,8 @@ impl<R: Read> Rows<'_, R> {
 
     #[inline]
     fn count_row(&mut self) -> Result<()> {
-        let (row, line) = (self.table.len, self.records.line);
-        self.table.origin.push_line(row, line);
         self.table.len += 1;
-        match row < limits::ROWS {
+        match self.table.len <= limits::ROWS {
             true => Ok(()),
             false => Err(self.records.fault(limits::passed(limits::ROWS, "rows"))),
         }

@@ -96,6 +96,13 @@ fn quotes_between_tabs_swallow_no_rows() {
 }
 
 #[test]
+fn each_row_has_the_line_on_which_it_ends() {
+    let table = read_bytes(b"Title\na,b\n\n1,2\n3,4\na,b\n5,6\na,b\n\n7,\"\n\"\n9,0").unwrap();
+    let lines = Vec::from_iter((0..table.len).map(|row| table.origin.row(row)));
+    assert_eq!(lines, [4, 5, 7, 11, 12].map(|line| format!("line {line}")));
+}
+
+#[test]
 fn stray_quotes_between_commas_are_refused() {
     let row = |i| {
         format!(
