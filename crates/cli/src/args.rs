@@ -49,9 +49,15 @@ pub(crate) struct Task {
     /// The positive label; all others are then negative
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     pub(crate) positive: Option<String>,
-    /// The time column before which each entity's history ends
-    #[arg(long, value_name = "TABLE.COLUMN")]
+    /// The time column before which each entity's history ends, or one time for all
+    #[arg(long, value_name = "TABLE.COLUMN", allow_negative_numbers = true)]
     pub(crate) cutoff: Option<String>,
+    /// How long after its cutoff a label is known: a number and h, d, w, mo or y
+    #[arg(long, value_name = "SPAN")]
+    within: Option<String>,
+    /// The column whose examples validation keeps together, or `none` [default: inferred]
+    #[arg(long, value_name = "TABLE.COLUMN")]
+    group: Option<String>,
     /// A schema file, such as `relsep inspect -o` writes
     #[arg(long, value_name = "FILE")]
     pub(crate) schema: Option<PathBuf>,
@@ -63,7 +69,8 @@ pub(crate) struct Task {
 #[derive(Args, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Reading {
-    /// A CSV file of examples: a column for each position, headed TABLE.KEY or argN, and `label`
+    /// A CSV file of examples: a column for each position, headed TABLE.KEY or argN, and perhaps
+    /// label, cutoff and known_at
     #[arg(long, value_name = "FILE")]
     pub(crate) examples: Option<PathBuf>,
     /// How to read a date such as 01/02/2024, where the data does not tell
@@ -75,6 +82,17 @@ pub(crate) struct Reading {
     /// The encoding of text that is neither Unicode nor Windows-1252, such as shift_jis
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+}
+
+/// What a command that scores may be told.
+#[derive(Args, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Scoring {
+    /// Score every entity at this cutoff
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    as_of: Option<String>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
 }
 
 #[derive(Args, Debug, Default)]
@@ -114,6 +132,8 @@ impl Task {
         options.target.clone_from(&self.target);
         options.positive.clone_from(&self.positive);
         options.cutoff.clone_from(&self.cutoff);
+        options.within.clone_from(&self.within);
+        options.group.clone_from(&self.group);
         options.schema.clone_from(&self.schema);
         options
     }
@@ -122,6 +142,14 @@ impl Task {
         let mut options = self.options();
         options.sample = sampling.sample.map(NonZeroUsize::get);
         options.seed = sampling.seed;
+        options
+    }
+}
+
+impl Scoring {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = self.reading.options();
+        options.as_of.clone_from(&self.as_of);
         options
     }
 }

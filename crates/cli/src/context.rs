@@ -9,7 +9,7 @@ use relsep::io::{self, Dataset, Options};
 use relsep::model::{Model, Predictor};
 use relsep::{Budget, Classifier, Stop};
 
-use crate::args::{Global, Reading};
+use crate::args::{Global, Scoring};
 use crate::{output, progress};
 
 /// The exit status of a process that Ctrl-C ended.
@@ -75,9 +75,9 @@ impl Context {
         &self,
         model: &Model,
         source: &Path,
-        reading: &Reading,
+        scoring: &Scoring,
     ) -> Result<Dataset> {
-        let data = io::load_as(source, &model.inputs(), &reading.options())?;
+        let data = io::load_as(source, &model.inputs(), &scoring.options())?;
         Ok(self.with_warnings(data))
     }
 

@@ -10,6 +10,7 @@ mod output;
 mod progress;
 mod scorecard;
 mod text;
+mod validation;
 
 use std::backtrace::Backtrace;
 use std::panic;

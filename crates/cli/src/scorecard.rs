@@ -4,20 +4,26 @@ use console::style;
 use relsep::{Calibration, Classifier, LinearClassifier, Schema, Weight};
 
 use crate::text::{self, grouped, percent, visible};
+use crate::validation::UNDATED;
 
 /// The most scores in the line that turns points into probabilities.
 const SCALE: i64 = 9;
 
 /// Each scorecard with its features in words, and how points become a prediction.
-/// `coverage` has, for each feature, how many of `examples` it is true of.
+/// `coverage` has, for each feature, how many of `examples` it is true of, and `undated` whether it
+/// rests on rows with no time.
 pub(crate) fn render(
     classifier: &Classifier,
     schema: &Schema,
-    coverage: &[usize],
+    (coverage, undated): (&[usize], &[bool]),
     examples: usize,
 ) -> String {
     let classes: Vec<_> = classifier.classes().iter().map(|c| visible(c)).collect();
-    let mut coverage = coverage.iter().copied();
+    let note = match undated.contains(&true) {
+        true => format!("\n  * {UNDATED}\n"),
+        false => String::new(),
+    };
+    let mut coverage = coverage.iter().copied().zip(undated.iter().copied());
     let mut features = |card| features(card, schema, &mut coverage, examples);
     if let [card] = classifier.scorecards() {
         let [no, yes] = [0, 1].map(|class| style(&classes[class]).bold());
@@ -32,7 +38,7 @@ pub(crate) fn render(
         let threshold = style(format_args!("{} or more", card.threshold))
             .bold()
             .to_string();
-        let mut out = features(card);
+        let mut out = features(card) + &note;
         out += &format!(
             "\n  Add up the points: {threshold} predicts {yes}, and less predicts {no}.\n"
         );
@@ -48,13 +54,14 @@ pub(crate) fn render(
         let (class, start) = (style(class).bold(), -&card.threshold);
         out += &format!("  {class}: start at {start}\n{}\n", features(card));
     }
-    out + "  Add up the points of each class, and predict the one with the most.\n"
+    out + note.trim_start_matches('\n')
+        + "  Add up the points of each class, and predict the one with the most.\n"
 }
 
 fn features(
     card: &LinearClassifier,
     schema: &Schema,
-    coverage: &mut impl Iterator<Item = usize>,
+    coverage: &mut impl Iterator<Item = (usize, bool)>,
     examples: usize,
 ) -> String {
     if card.features.is_empty() {
@@ -62,7 +69,7 @@ fn features(
     }
     let heading = |name: &str| style(name).dim().to_string();
     let mut rows = vec![["Points", "Covers", "", "Feature"].map(heading).to_vec()];
-    for (feature, covered) in card.features.iter().zip(coverage) {
+    for (feature, (covered, undated)) in card.features.iter().zip(coverage) {
         let points = match feature.weight > Weight::default() {
             true => style(format!("+{}", feature.weight)).green(),
             false => style(feature.weight.to_string()).red(),
@@ -71,7 +78,7 @@ fn features(
             points.bold().to_string(),
             grouped(covered),
             heading(&percent(covered as f64 / examples as f64)),
-            visible(&feature.query.describe(schema)).into(),
+            visible(&feature.query.describe(schema)).into_owned() + if undated { " *" } else { "" },
         ]);
     }
     text::table(&rows, ">>>")

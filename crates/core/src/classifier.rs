@@ -6,6 +6,7 @@ use crate::{BitSet, Error, Query, Weight};
 
 /// A query and the points that a tuple gets for satisfying it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Feature {
     /// The points.
@@ -16,6 +17,7 @@ pub struct Feature {
 
 /// A scorecard: a tuple is accepted if the weights of its true features reach the threshold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LinearClassifier {
     /// The least score that is accepted.
@@ -29,6 +31,7 @@ pub struct LinearClassifier {
 /// With two classes, the log-odds of the positive one are `slope * (score - threshold) + offset`.
 /// With more, probabilities are the softmax of `slope * (score - threshold)` over the scorecards.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Calibration {
     /// The log-odds that a point is worth.
@@ -51,6 +54,7 @@ pub struct Classifier {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Unchecked {
     classes: Vec<String>,
     scorecards: Vec<LinearClassifier>,

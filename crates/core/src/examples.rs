@@ -1,12 +1,13 @@
 //! Tuples of elements, and their labels.
 
-use crate::{BitSet, Element, Error};
+use crate::{BitSet, Element, Error, Time};
 
-/// A list of tuples of one length.
+/// A list of tuples of one length, perhaps each with a cutoff of its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tuples {
     arity: usize,
     elements: Vec<Element>,
+    cutoffs: Option<Vec<Time>>,
 }
 
 impl Tuples {
@@ -16,7 +17,32 @@ impl Tuples {
     /// If `arity` is zero or does not divide the number of elements.
     pub fn new(arity: usize, elements: Vec<Element>) -> Self {
         assert!(arity > 0 && elements.len().is_multiple_of(arity));
-        Self { arity, elements }
+        Self {
+            arity,
+            elements,
+            cutoffs: None,
+        }
+    }
+
+    /// The same tuples, each seen at a cutoff of its own. One entity may then stand at many.
+    ///
+    /// # Panics
+    /// Unless there is a cutoff for each tuple.
+    #[must_use]
+    pub fn at(self, cutoffs: Vec<Time>) -> Self {
+        assert_eq!(cutoffs.len(), self.len());
+        let cutoffs = Some(cutoffs);
+        Self { cutoffs, ..self }
+    }
+
+    /// The cutoff of each tuple, if they [have their own](Self::at).
+    pub fn cutoffs(&self) -> Option<&[Time]> {
+        self.cutoffs.as_deref()
+    }
+
+    /// The tuple at `index` with its own cutoff, which together tell it from all others.
+    pub fn key(&self, index: usize) -> (&[Element], Option<Time>) {
+        (self.get(index), self.cutoffs().map(|all| all[index]))
     }
 
     /// The length of each tuple.
@@ -51,8 +77,16 @@ impl Tuples {
     /// The tuples at `indices`, in that order.
     #[must_use]
     pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
-        let elements = indices.into_iter().flat_map(|i| self.get(i)).copied();
-        Self::new(self.arity, elements.collect())
+        let (mut elements, mut cutoffs) = (Vec::new(), self.cutoffs.as_ref().map(|_| Vec::new()));
+        for (tuple, cutoff) in indices.into_iter().map(|index| self.key(index)) {
+            elements.extend_from_slice(tuple);
+            cutoffs.iter_mut().for_each(|all| all.extend(cutoff));
+        }
+        Self {
+            arity: self.arity,
+            elements,
+            cutoffs,
+        }
     }
 }
 
@@ -64,6 +98,8 @@ pub struct Examples {
     tuples: Tuples,
     labels: Vec<u32>,
     classes: Vec<String>,
+    groups: Option<Vec<u32>>,
+    known_at: Option<Vec<Time>>,
 }
 
 impl Examples {
@@ -80,6 +116,8 @@ impl Examples {
             tuples,
             labels,
             classes,
+            groups: None,
+            known_at: None,
         })
     }
 
@@ -91,7 +129,41 @@ impl Examples {
             tuples,
             labels,
             classes,
+            groups: None,
+            known_at: None,
         }
+    }
+
+    /// Puts each example in a group, such as its patient. Validation keeps a group together.
+    ///
+    /// # Panics
+    /// Unless there is a group for each example.
+    #[must_use]
+    pub fn in_groups(self, groups: Vec<u32>) -> Self {
+        assert_eq!(groups.len(), self.len());
+        let groups = Some(groups);
+        Self { groups, ..self }
+    }
+
+    /// Says when each label is known. Otherwise it is known at its cutoff.
+    ///
+    /// # Panics
+    /// Unless there is a time for each example.
+    #[must_use]
+    pub fn labelled_at(self, times: Vec<Time>) -> Self {
+        assert_eq!(times.len(), self.len());
+        let known_at = Some(times);
+        Self { known_at, ..self }
+    }
+
+    /// The group of each example, if they [form groups](Self::in_groups).
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.as_deref()
+    }
+
+    /// When each label is known, if [that is said](Self::labelled_at).
+    pub fn known_at(&self) -> Option<&[Time]> {
+        self.known_at.as_deref()
     }
 
     /// The tuples.
@@ -119,6 +191,13 @@ impl Examples {
         self.labels.is_empty()
     }
 
+    /// The number of examples of each class.
+    pub fn class_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.classes.len()];
+        (self.labels.iter()).for_each(|&label| sizes[label as usize] += 1);
+        sizes
+    }
+
     /// The indices of the examples of class 1.
     pub fn positives(&self) -> BitSet {
         BitSet::from_fn(self.len(), |i| self.labels[i] == 1)
@@ -127,10 +206,15 @@ impl Examples {
     /// The examples at `indices`, in that order, with the same classes.
     #[must_use]
     pub fn select(&self, indices: &[usize]) -> Self {
+        fn pick<T: Copy>(all: &[T], indices: &[usize]) -> Vec<T> {
+            indices.iter().map(|&i| all[i]).collect()
+        }
         Self {
             tuples: self.tuples.select(indices.iter().copied()),
-            labels: indices.iter().map(|&i| self.labels[i]).collect(),
+            labels: pick(&self.labels, indices),
             classes: self.classes.clone(),
+            groups: self.groups().map(|all| pick(all, indices)),
+            known_at: self.known_at().map(|all| pick(all, indices)),
         }
     }
 }

@@ -53,11 +53,12 @@ impl Language {
     pub fn check(self, db: &Database, examples: &Examples) -> Result<(), Error> {
         db.check(examples.tuples())?;
         let (classes, arity) = (examples.classes().len(), examples.tuples().arity());
-        if let Some(cutoff) = &db.schema().cutoff {
-            return Err(Error::Examples(format!(
-                "exact questions are about one database, and the cutoff {cutoff} shows each \
-                 entity a different one; leave the cutoff out, or use fit"
-            )));
+        if db.schema().is_timed() {
+            return Err(Error::Examples(
+                "exact questions are about one database, and a cutoff shows each entity a \
+                 different one; leave the cutoff out, or use fit"
+                    .into(),
+            ));
         }
         if classes != 2 {
             return Err(Error::Examples(format!(

@@ -36,14 +36,13 @@ mod language;
 mod local;
 mod query;
 mod schema;
+mod time;
 mod weight;
 
 pub use bitset::BitSet;
 pub use budget::{Budget, Stop, Verdict};
 pub use classifier::{Calibration, Classifier, Feature, LinearClassifier, Prediction};
-pub use database::{
-    Database, Element, Facts, NEVER, NULL, Names, Relation, Rows, Sort, Time, Values,
-};
+pub use database::{Database, Element, Facts, NULL, Names, Relation, Rows, Sort, Values};
 pub use error::Error;
 pub use evaluate::{Measurement, Witness};
 pub use examples::{Examples, Tuples};
@@ -51,5 +50,9 @@ pub use homomorphism::{CanonicalForm, Clash, Strategy, Structure, Symbol};
 pub use language::Language;
 pub use local::{InMemory, LocalAccess};
 pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
-pub use schema::{Coding, Column, ColumnName, Join, Kind, Reference, Schema, Table};
+pub use schema::{
+    Arrival, Clock, Coding, Column, ColumnName, Dating, Guard, Join, Kind, Reference, Schema,
+    Spelling, Table,
+};
+pub use time::{Calendar, DAY, NEVER, Period, Time, YEAR, spell_time};
 pub use weight::Weight;

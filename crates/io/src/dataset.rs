@@ -3,6 +3,8 @@
 use relsep_core::{Database, Element, Examples, Tuples};
 
 use crate::error::{Error, Result, listed, quoted};
+use crate::forecast::Written;
+use crate::raw::Origin;
 use crate::schema_file::SchemaFile;
 use crate::{Finding, leaks};
 
@@ -19,6 +21,13 @@ pub struct Dataset {
     pub(crate) declared: SchemaFile,
     pub(crate) is_sample: bool,
     pub(crate) has_default_entities: bool,
+    /// What the examples are grouped by.
+    pub(crate) group: Option<String>,
+    /// The cutoff of each entity, as a file of examples writes it.
+    pub(crate) cutoff_texts: Option<Vec<String>>,
+    pub(crate) cutoff_cells: Option<Written>,
+    /// Whether the day comes first in the dates of the tables, if they tell.
+    pub(crate) day_first: Option<bool>,
 }
 
 impl Dataset {
@@ -44,7 +53,45 @@ impl Dataset {
             declared: SchemaFile::default(),
             is_sample: false,
             has_default_entities: false,
+            group: None,
+            cutoff_texts: None,
+            cutoff_cells: None,
+            day_first: None,
         }
+    }
+
+    /// Remembers that the entities, as they are now, are the rows of `origin`.
+    pub(crate) fn note_cutoff_cells(&mut self, origin: Option<Origin>) {
+        let cells = origin
+            .zip(self.database.schema().cutoff.as_ref())
+            .zip(self.entities.as_ref().ok());
+        self.cutoff_cells = cells.map(|((origin, name), tuples)| Written {
+            origin,
+            column: name.column.clone(),
+            tuples: tuples.clone(),
+        });
+    }
+
+    /// The cutoff of each of the [`entities`](Self::entities) as it is written, if they bring their own.
+    pub fn written_cutoffs(&self) -> Option<Vec<String>> {
+        let cutoffs = self.entities.as_ref().ok()?.cutoffs()?;
+        let spelt = || {
+            cutoffs
+                .iter()
+                .map(|&cutoff| self.database.schema().spell_cutoff(cutoff))
+                .collect()
+        };
+        Some(self.cutoff_texts.clone().unwrap_or_else(spelt))
+    }
+
+    /// The table or the column by which the examples form [groups](Examples::groups), if they do.
+    pub fn group(&self) -> Option<&str> {
+        self.group.as_deref()
+    }
+
+    /// How long after its cutoff a label is known, if the task says.
+    pub fn within(&self) -> Option<&str> {
+        self.declared.within.as_deref()
     }
 
     /// The database. Its rows are in a canonical order, whatever their order in the source.
@@ -53,6 +100,7 @@ impl Dataset {
     }
 
     /// All that there is to predict, labelled or not, in the order of the source.
+    /// One whose cutoff is missing is left out, with a warning.
     pub fn entities(&self) -> Result<&Tuples> {
         self.entities.as_ref().map_err(Clone::clone)
     }
@@ -115,6 +163,13 @@ impl Dataset {
         found.ok_or_else(|| Error::new(format_args!("no entity has the id {}", quoted(id))))
     }
 
+    /// The same entity with its cutoff: the last, if it has several.
+    pub fn find_latest(&self, id: &str) -> Result<Tuples> {
+        let (entity, entities) = (self.find(id)?, self.entities()?);
+        let own = (0..entities.len()).filter(|&at| entities.get(at) == entity);
+        Ok(entities.select(own.max_by_key(|&at| entities.key(at))))
+    }
+
     /// What each column was taken for, and why, table by table.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
@@ -130,7 +185,7 @@ impl Dataset {
         &self.views
     }
 
-    /// Warnings about columns that all but give the label away, or that look past the cutoff.
+    /// Warnings about columns that all but give the label away.
     pub fn leaks(&self) -> Vec<String> {
         let examples = self.examples.as_ref();
         examples.map_or(Vec::new(), |examples| leaks::find(&self.database, examples))

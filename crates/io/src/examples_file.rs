@@ -1,19 +1,23 @@
-//! A CSV file of examples: a column for each position, and `label`.
+//! A CSV file of examples: a column for each position, and perhaps `label`, `cutoff` and `known_at`.
 
 use std::path::Path;
 
-use relsep_core::{Element, Sort, Tuples};
+use relsep_core::{Coding, DAY, Element, Examples, NEVER, Sort, Time, Tuples};
 
 use crate::error::{Error, Result, quoted};
+use crate::forecast::Written;
 use crate::ids::Ids;
 use crate::labels::Labels;
-use crate::raw::RawTable;
+use crate::raw::{Cells, RawTable};
 use crate::source::{Wanted, csv};
+use crate::value::{ColumnReader, Conventions, time};
 use crate::{Dataset, limits, names};
 
 pub(crate) struct ExamplesFile {
     table: RawTable,
     label: Option<usize>,
+    cutoff: Option<usize>,
+    known_at: Option<usize>,
     /// The other columns.
     ids: Vec<usize>,
 }
@@ -27,9 +31,10 @@ struct Position {
 impl ExamplesFile {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let table = csv::read_any(path, "examples", Wanted::All)?;
-        let label = table.position("label");
+        let named = ["label", "cutoff", "known_at", "weight"].map(|name| table.position(name));
+        let [label, cutoff, known_at, _] = named;
         let mut ids: Vec<_> = (0..table.headers.len())
-            .filter(|&c| Some(c) != label)
+            .filter(|&c| !named.contains(&Some(c)))
             .collect();
         let number = |&c: &usize| argument(&table.headers[c]);
         let is_position = |c: &usize| number(c).is_some() || table.headers[*c].contains('.');
@@ -41,9 +46,51 @@ impl ExamplesFile {
         }
         match ids.len() {
             0 => Err(table.fault("the examples need a column headed TABLE.KEY or arg1")),
-            1..=limits::ARITY => Ok(Self { table, label, ids }),
+            1..=limits::ARITY => Ok(Self {
+                table,
+                label,
+                cutoff,
+                known_at,
+                ids,
+            }),
             _ => Err(table.fault(limits::passed(limits::ARITY, "positions"))),
         }
+    }
+
+    /// The cells of its own cutoffs, if it has them.
+    pub(crate) fn cutoffs(&self) -> Option<&Cells> {
+        Some(&self.table.columns[self.cutoff?])
+    }
+
+    /// How its cutoffs are written, unless they are `steps`.
+    pub(crate) fn coding(&self, steps: Option<&Coding>) -> Coding {
+        let reader = self.reader(0, Conventions::default());
+        let found = || time::coding_of(&reader.as_numbers(self.cutoffs()?)?);
+        steps.cloned().or_else(found).unwrap_or_default()
+    }
+
+    fn reader(&self, column: usize, conventions: Conventions) -> ColumnReader<'_> {
+        ColumnReader {
+            origin: &self.table.origin,
+            name: &self.table.headers[column],
+            conventions,
+        }
+    }
+
+    fn times(&self, column: usize, data: &Dataset) -> Result<Vec<Time>> {
+        let (dates, decimal) = (data.declared.dates, data.declared.decimal);
+        let mut conventions = Conventions::of(std::slice::from_ref(&self.table), dates, decimal)[0];
+        conventions.day_first = conventions.day_first.or(data.day_first);
+        let coding = data
+            .database
+            .schema()
+            .clock
+            .as_ref()
+            .map(|clock| &clock.coding);
+        Ok(self
+            .reader(column, conventions)
+            .cutoffs(self.table.columns[column].clone(), coding)?
+            .0)
     }
 
     /// Each cell that names an element.
@@ -106,9 +153,9 @@ impl ExamplesFile {
             .collect()
     }
 
-    /// Makes these the entities and examples of `data`.
-    pub(crate) fn apply(&self, data: &mut Dataset, positive: Option<&str>) -> Result<()> {
-        let (db, table) = (&data.database, &self.table);
+    /// Makes these the entities and examples of `data`. Returns each example's label as it is written.
+    pub(crate) fn apply(&self, data: &mut Dataset) -> Result<Vec<String>> {
+        let (db, table) = (&data.database.clone(), &self.table);
         let names = || db.schema().tables.iter().map(|table| &*table.name);
         let tables = match db.schema().is_facts() {
             true => vec![String::new(); self.ids.len()],
@@ -130,23 +177,109 @@ impl ExamplesFile {
                 .zip(found)
                 .for_each(|(slot, e)| *slot = e);
         }
-        let tuples = Tuples::new(tables.len(), elements);
-        data.examples = match self.label {
-            None => Err(table.fault("the examples need a column headed label")),
-            Some(label) => {
-                let labels = Labels::read(&table.columns[label], &table.origin.place, positive)?;
-                Ok(labels.examples(&tuples).map_err(|[first, second]| {
-                    table.fault(format_args!(
-                        "the example {} is labelled both ways, on {} and {}",
-                        quoted(&db.id(tuples.get(first))),
-                        table.origin.row(first),
-                        table.origin.row(second)
-                    ))
-                })?)
-            }
+        let mut tuples = Tuples::new(tables.len(), elements);
+        if let Some(column) = self.cutoff {
+            tuples = self.at_cutoffs(tuples, column, data)?;
+        }
+        let (mut examples, mut spelt) = (
+            Err(table.fault("the examples need a column headed label")),
+            Vec::new(),
+        );
+        if let Some(label) = self.label {
+            let (labelled, rows) = self.labelled(&tuples, label, data)?;
+            let cell = |&row: &u32| {
+                table.columns[label]
+                    .spelled(row as usize)
+                    .unwrap_or_default()
+                    .into()
+            };
+            (examples, spelt) = (Ok(labelled), rows.iter().map(cell).collect());
+        }
+        if table.position("weight").is_some() {
+            data.warnings.push(format!(
+                "{}: the column weight is not used, and all examples count alike",
+                table.origin.place
+            ));
+        }
+        (data.entities, data.examples) = (Ok(tuples), examples);
+        Ok(spelt)
+    }
+
+    fn at_cutoffs(&self, tuples: Tuples, column: usize, data: &mut Dataset) -> Result<Tuples> {
+        let (table, schema) = (&self.table, data.database.schema());
+        if schema.is_facts() {
+            return Err(table.fault("facts have no times, so their examples take no cutoff"));
+        } else if !schema.is_timed() {
+            data.warnings.push(format!(
+                "{}: the model was fitted with no cutoff, so these cutoffs hide no row",
+                table.origin.place
+            ));
+        }
+        let cutoffs = self
+            .times(column, data)?
+            .into_iter()
+            .map(|time| if time == NEVER { Time::MIN } else { time });
+        let tuples = tuples.at(cutoffs.collect());
+        let text = |row| {
+            table.columns[column]
+                .spelled(row)
+                .unwrap_or_default()
+                .into()
         };
-        data.entities = Ok(tuples);
-        Ok(())
+        data.cutoff_texts = Some((0..table.len).map(text).collect());
+        data.cutoff_cells = Some(Written {
+            origin: table.origin.clone(),
+            column: table.headers[column].clone(),
+            tuples: tuples.clone(),
+        });
+        Ok(tuples)
+    }
+
+    /// The examples, with the row of each.
+    fn labelled(
+        &self,
+        tuples: &Tuples,
+        label: usize,
+        data: &Dataset,
+    ) -> Result<(Examples, Vec<u32>)> {
+        let (db, table) = (&data.database, &self.table);
+        let labels = Labels::read(
+            &table.columns[label],
+            &table.origin.place,
+            data.declared.positive.as_deref(),
+        )?;
+        let (examples, rows) = labels.examples(tuples).map_err(|[first, second]| {
+            table.fault(format_args!(
+                "the example {} is labelled both ways, on {} and {}",
+                quoted(&db.id(tuples.get(first))),
+                table.origin.row(first),
+                table.origin.row(second)
+            ))
+        })?;
+        let Some(column) = self.known_at.filter(|_| db.schema().is_timed()) else {
+            return Ok((examples, rows));
+        };
+        let (all, cutoffs) = (self.times(column, data)?, db.cutoffs(examples.tuples()));
+        let known = |(&row, &cutoff): (&u32, &Time)| match all[row as usize] {
+            NEVER => Err(table.origin.cell(
+                row as usize,
+                &table.headers[column],
+                "the label has no time at which it is known",
+            )),
+            // A date may stand for any time of the cutoff's own day.
+            time if time.saturating_add(DAY) <= cutoff => Err(table.origin.cell(
+                row as usize,
+                &table.headers[column],
+                "the label is known before its cutoff",
+            )),
+            time => Ok(time),
+        };
+        let known = rows
+            .iter()
+            .zip(&cutoffs)
+            .map(known)
+            .collect::<Result<_>>()?;
+        Ok((examples.labelled_at(known), rows))
     }
 
     fn in_key_order(&self, position: &Position, data: &Dataset) -> Vec<usize> {

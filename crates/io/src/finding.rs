@@ -1,5 +1,6 @@
 //! What was made of each column, and why.
 
+use relsep_core::Kind;
 use serde::{Deserialize, Serialize};
 
 /// One decision about some columns of a table.
@@ -18,6 +19,12 @@ pub struct Finding {
     pub inferred: bool,
     /// Why, in words.
     pub reason: String,
+    /// The time column that must have passed for the value to be known, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_at: Option<String>,
+    /// What to write for the table in a schema file, to decide otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overrule: Option<String>,
 }
 
 /// What a column is taken for. A column may have several roles.
@@ -33,6 +40,8 @@ pub enum Role {
     Target,
     /// The time that dates each row.
     RowTime,
+    /// A foreign key by which a row with no time takes its parent's.
+    Inherited,
     /// An attribute with numbers.
     Number,
     /// An attribute with categories.
@@ -41,6 +50,16 @@ pub enum Role {
     Time,
     /// Nothing: no feature can use it.
     LeftOut,
+}
+
+impl Role {
+    pub(crate) fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Number => Self::Number,
+            Kind::Time => Self::Time,
+            _ => Self::Category,
+        }
+    }
 }
 
 /// Where a decision came from.
@@ -73,6 +92,8 @@ impl Reason {
             parent: None,
             inferred: matches!(self, Self::Inferred(_)),
             reason: reason.into(),
+            known_at: None,
+            overrule: None,
         }
     }
 }

@@ -44,6 +44,7 @@ impl Dataset {
             return Err(table.fault(format_args!("the columns must be id and fold, not {found}")));
         };
         let id_of = |tuple| self.database.id(tuple);
+        // An entity at many cutoffs has one fold for all of them.
         let labelled = Ids::new(examples.tuples().iter().map(|tuple| id_of(tuple).into()));
         let mut unlabelled = None;
         let mut folds: Vec<Option<(u32, usize)>> = vec![None; examples.len()];
@@ -81,15 +82,14 @@ impl Dataset {
                 _ => {}
             }
         }
-        let fold = |(fold, tuple): (&Option<(u32, usize)>, _)| {
+        let fold = |tuple| {
+            let fold = labelled
+                .get(&id_of(tuple))
+                .and_then(|example| folds[example as usize]);
             let missing = || format!("the entity {} has no fold", quoted(&id_of(tuple)));
             fold.map(|(fold, _)| fold)
                 .ok_or_else(|| Error::file(path, missing()))
         };
-        folds
-            .iter()
-            .zip(examples.tuples().iter())
-            .map(fold)
-            .collect()
+        examples.tuples().iter().map(fold).collect()
     }
 }

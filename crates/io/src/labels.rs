@@ -125,20 +125,23 @@ impl Labels {
     }
 
     /// The labelled ones of `tuples`, a row each, in the order of the database and without repeats.
-    /// A tuple with two labels gives its two rows.
-    pub(crate) fn examples(self, tuples: &Tuples) -> Result<Examples, [usize; 2]> {
-        let tuple = |&row: &u32| -> &[Element] { tuples.get(row as usize) };
+    /// They come with their rows. A tuple with two labels gives those two rows.
+    pub(crate) fn examples(self, tuples: &Tuples) -> Result<(Examples, Vec<u32>), [usize; 2]> {
+        let tuple = |&row: &u32| tuples.key(row as usize);
         let label = |&row: &u32| self.of_row[row as usize];
         // One or two elements sort several times faster as a number than as a slice.
         let packed = |all: &[Element]| all.iter().fold(0, |key, &e| key << 32 | u64::from(e));
         let mut rows = match tuples.arity() {
+            _ if tuples.cutoffs().is_some() => {
+                order::by_key((0..tuples.len()).map(|row| tuples.key(row)))
+            }
             1 | 2 => order::by_key(tuples.iter().map(packed)),
             _ => order::by_key(tuples.iter()),
         };
         rows.retain(|row| label(row) != NULL);
         let mut clash = None;
         rows.dedup_by(|second, first| {
-            let is_repeat = tuple(first).iter().eq(tuple(second));
+            let is_repeat = tuple(first) == tuple(second);
             if is_repeat && label(first) != label(second) {
                 clash.get_or_insert([*first as usize, *second as usize]);
             }
@@ -146,9 +149,12 @@ impl Labels {
         });
         clash.map_or(Ok(()), Err)?;
         let labels = rows.iter().map(label).collect();
-        let rows = rows.iter().map(|&row| row as usize);
-        let examples = Examples::new(tuples.select(rows), labels, self.classes);
-        Ok(examples.expect("each label is one of at least two classes"))
+        let tuples = tuples.select(rows.iter().map(|&row| row as usize));
+        let examples = Examples::new(tuples, labels, self.classes);
+        Ok((
+            examples.expect("each label is one of at least two classes"),
+            rows,
+        ))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Columns that know too much.
 
 use rayon::prelude::*;
-use relsep_core::{Database, Examples, NEVER, NULL, Sort, Time, Values};
+use relsep_core::{Database, Examples, NULL, Sort, Time, Values};
 
 /// Fewer examples than this match a column by chance.
 const FEWEST: usize = 20;
@@ -18,8 +18,11 @@ pub(crate) fn find(db: &Database, examples: &Examples) -> Vec<String> {
     if examples.len() < FEWEST || examples.tuples().arity() != 1 || db.schema().is_facts() {
         return Vec::new();
     }
-    let taken = (0..examples.len()).step_by(examples.len().div_ceil(MOST));
-    let examples = examples.select(&taken.collect::<Vec<_>>());
+    let mut taken: Vec<_> = (0..examples.len())
+        .step_by(examples.len().div_ceil(MOST))
+        .collect();
+    taken.dedup_by_key(|example| examples.tuples().get(*example));
+    let examples = examples.select(&taken);
     let cutoffs = db.cutoffs(examples.tuples());
     let reached = neighbours(db, &examples, &cutoffs);
     let columns: Vec<_> = (reached.iter())
@@ -27,6 +30,15 @@ pub(crate) fn find(db: &Database, examples: &Examples) -> Vec<String> {
             reached
                 .sort
                 .attributes()
+                // What is delayed, hidden or a time is not what a feature under a cutoff sees.
+                .filter(|(name, values)| {
+                    let column = db
+                        .schema()
+                        .table(reached.sort.name())
+                        .and_then(|t| t.column(name));
+                    column.is_some_and(|column| !column.hidden && column.known_at.is_none())
+                        && !(db.schema().is_timed() && values.times().is_some())
+                })
                 .map(move |column| (reached, column))
         })
         .collect();
@@ -34,25 +46,11 @@ pub(crate) fn find(db: &Database, examples: &Examples) -> Vec<String> {
         let name = format!("{}.{name}", reached.sort.name());
         let advice =
             "if it is not known at the time of prediction, list it under `ignore` in a schema file";
-        if let Some(share) = reveals(values, &reached.rows, examples.classes().len()) {
-            let share = (share * 100.0).floor();
-            return Some(format!(
-                "{name} all but gives the label away: alone it gets {share}% right, and may be a \
-                 leak; {advice}"
-            ));
-        }
-        let Values::Time(times) = values else {
-            return None;
-        };
-        let later = reached
-            .rows
-            .iter()
-            .zip(&cutoffs)
-            .filter(|((row, _), cutoff)| {
-                row.is_some_and(|row| times[row] != NEVER && times[row] > **cutoff)
-            });
-        (later.count() * 10 > examples.len())
-            .then(|| format!("{name} is often later than the cutoff; {advice}"))
+        let share = (reveals(values, &reached.rows, examples.classes().len())? * 100.0).floor();
+        Some(format!(
+            "{name} all but gives the label away: alone it gets {share}% right, and may be a \
+             leak; {advice}"
+        ))
     };
     let mut warnings: Vec<String> = columns.par_iter().filter_map(check).collect();
     warnings.sort();
@@ -96,12 +94,15 @@ fn neighbours<'a>(db: &'a Database, examples: &Examples, cutoffs: &[Time]) -> Ve
                 continue;
             };
             // One scan costs less than the index that a look-up would build.
-            let (mut rows, times) = (vec![None; examples.len()], db.times(sort));
+            let (mut rows, times) = (vec![None; examples.len()], db.clock(relation, from));
             for pair in relation.tuples().iter() {
                 let example = own.row(pair[from]).map_or(NULL, |row| example_of[row]) as usize;
                 if let Some(first @ None) = rows.get_mut(example) {
-                    let is_visible =
-                        |&row: &usize| times.is_none_or(|all| all[row] < cutoffs[example]);
+                    let is_visible = |_: &usize| {
+                        cutoffs
+                            .get(example)
+                            .is_none_or(|&cutoff| times(pair) < cutoff)
+                    };
                     *first = sort.row(pair[to]).filter(is_visible);
                 }
             }

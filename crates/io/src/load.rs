@@ -7,6 +7,7 @@ use relsep_core::Schema;
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
 use crate::fetch::fetch;
+use crate::forecast::{self, Hints};
 use crate::raw::RawTable;
 use crate::schema_file::SchemaFile;
 use crate::source::{Source, Wanted};
@@ -18,14 +19,15 @@ use crate::{Dataset, Options, facts, sample, snapshot, tables};
 /// such file, a SQLite file, a PostgreSQL URL, a fact file, a folder with `bk.pl` and `exs.pl`, or a
 /// snapshot. It is opened read-only.
 pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Dataset> {
-    load_any(source.as_ref(), None, options, None)
+    load_any(source.as_ref(), None, options, None).map(checked)
 }
 
 /// Reads data with the keys and types of `schema`, such as a model's, and infers nothing.
 ///
 /// Other tables and columns are not read. The target may be missing.
 pub fn load_as(source: impl AsRef<Path>, schema: &Schema, options: &Options) -> Result<Dataset> {
-    load_any(source.as_ref(), Some(schema), options, None)
+    let schema = forecast::as_of(schema, options)?;
+    load_any(source.as_ref(), Some(&schema), options, None).map(checked)
 }
 
 /// Does as [`load`], and saves the result as a snapshot, [atomically](crate::write_atomically).
@@ -39,7 +41,12 @@ pub fn pack(
     let mut tables = Vec::new();
     let data = load_any(source.as_ref(), None, options, Some(&mut tables))?;
     snapshot::write(snapshot.as_ref(), &data, &tables)?;
-    Ok(data)
+    Ok(checked(data))
+}
+
+fn checked(mut data: Dataset) -> Dataset {
+    forecast::check_cutoffs(&mut data);
+    data
 }
 
 /// What is asked of a source.
@@ -63,20 +70,35 @@ fn load_any(
         Source::Snapshot(snapshot) => snapshot.declared().clone(),
         _ => SchemaFile::default(),
     };
-    let declared = declared.with(options)?;
+    let mut declared = declared.with(options)?;
     let examples = options.examples.as_deref();
     examples.inspect(|file| source.exclude(file));
     let examples = examples.map(ExamplesFile::read).transpose()?;
+    let has_own_cutoffs = examples
+        .as_ref()
+        .is_some_and(|file| file.cutoffs().is_some());
+    if has_own_cutoffs && (options.cutoff.is_some() || options.as_of.is_some()) {
+        return Err(Error::new(
+            "the examples have a column `cutoff`, so they take no --cutoff or --as-of",
+        ));
+    }
+    declared.cutoff.take_if(|_| has_own_cutoffs);
     let request = Request {
         schema: schema.filter(|schema| !schema.is_facts()),
         declared: &declared,
         examples: examples.as_ref(),
         sample: options.sample.map(|size| (size, options.seed)),
     };
-    let mut data = request.read(source, copy)?;
+    let (mut data, hints) = request.read(source, copy)?;
     check_kind(&data, schema, &declared)?;
-    if let Some(examples) = &examples {
-        examples.apply(&mut data, declared.positive.as_deref())?;
+    data.declared = declared.clone();
+    let labels = examples
+        .as_ref()
+        .map(|file| file.apply(&mut data))
+        .transpose()?;
+    if let Some(hints) = hints {
+        forecast::settle(&mut data, &hints, &labels.unwrap_or_default())?;
+        tracing::debug!("settled what is visible");
     }
     if data.database.schema().is_facts() {
         facts::default_entities(&mut data);
@@ -87,25 +109,29 @@ fn load_any(
     if let Some(size) = options.sample {
         sample::keep(&mut data, size, options.seed);
     }
-    data.declared = declared;
     tracing::debug!("loaded the data");
     Ok(data)
 }
 
 impl Request<'_> {
-    fn read(&self, mut source: Source, copy: Option<&mut Vec<RawTable>>) -> Result<Dataset> {
+    /// The data, with hints if what it shows is yet to be settled.
+    fn read(
+        &self,
+        mut source: Source,
+        copy: Option<&mut Vec<RawTable>>,
+    ) -> Result<(Dataset, Option<Vec<Hints>>)> {
         let (schema, declared) = (self.schema, self.declared);
         let wanted = schema.map_or(Wanted::Declared(declared), Wanted::Only);
         let (mut cut, mut views, mut warnings) = (None, Vec::new(), Vec::new());
         // A file of examples may be about another table than the snapshot's task is.
         let wants_tables = copy.is_some() || (self.examples.is_some() && schema.is_none());
         let raw = match (&mut source, self.sample) {
-            (Source::Facts(files), _) => return facts::read(files),
+            (Source::Facts(files), _) => return Ok((facts::read(files)?, None)),
             (Source::Snapshot(snapshot), _)
                 if snapshot.serves(schema, declared)
                     && !(wants_tables && snapshot.has_tables()) =>
             {
-                return snapshot.dataset();
+                return snapshot.served(schema);
             }
             (Source::Database(engine), sample) if schema.is_none() => {
                 let found = fetch(&mut **engine, declared, self.examples, sample)?;
@@ -117,16 +143,22 @@ impl Request<'_> {
         };
         tracing::debug!("read the source");
         if let Some(schema) = schema {
-            return tables::conform(raw, schema, declared);
+            return Ok((tables::conform(raw, schema, declared)?, None));
         } else if declared.target.is_none() && facts::are_relations(&raw) {
-            return facts::from_tables(&raw).map(|data| Dataset { views, ..data });
+            return Ok((
+                Dataset {
+                    views,
+                    ..facts::from_tables(&raw)?
+                },
+                None,
+            ));
         }
         if let Some(copy) = copy.filter(|_| cut.is_none()) {
             copy.clone_from(&raw);
         }
-        let mut data = tables::settle(raw, declared, self.examples, cut)?;
+        let (mut data, hints) = tables::settle(raw, declared, self.examples, cut)?;
         data.warnings.append(&mut warnings);
-        Ok(Dataset { views, ..data })
+        Ok((Dataset { views, ..data }, Some(hints)))
     }
 }
 

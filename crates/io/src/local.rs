@@ -153,7 +153,8 @@ impl LocalSqlite {
             }
         }
         let mut data = Dataset::new(known.build());
-        examples.apply(&mut data, self.options.positive.as_deref())?;
+        data.declared.positive.clone_from(&self.options.positive);
+        examples.apply(&mut data)?;
         Ok(data)
     }
 

@@ -10,11 +10,18 @@ pub struct Options {
     pub target: Option<String>,
     /// The positive label. All other labels are then negative.
     pub positive: Option<String>,
-    /// The time column, as `TABLE.COLUMN`, that ends what each entity may see.
+    /// The time column, as `TABLE.COLUMN`, that ends what each entity may see; or one time for all.
     pub cutoff: Option<String>,
+    /// How long after its cutoff a label is known, such as `60d`.
+    pub within: Option<String>,
+    /// The column, as `TABLE.COLUMN`, whose examples validation keeps together; or `none`.
+    pub group: Option<String>,
+    /// For [`load_as`](crate::load_as), the one cutoff at which all entities are scored.
+    pub as_of: Option<String>,
     /// A schema file in TOML.
     pub schema: Option<PathBuf>,
     /// A CSV file of examples: a column for each position, headed `TABLE.KEY` or `argN`, and `label`.
+    /// With a column `cutoff`, an entity may stand at many.
     pub examples: Option<PathBuf>,
     /// Keep only this many labelled examples.
     pub sample: Option<usize>,

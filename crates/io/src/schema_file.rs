@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use relsep_core::{Kind, Table};
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
 
 use crate::error::{Error, Result};
 use crate::text::Encoding;
-use crate::{Dataset, DateOrder, DecimalMark, Options, Role, limits, text};
+use crate::value::time;
+use crate::{DateOrder, DecimalMark, Options, limits, text};
 
-const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,7 +20,13 @@ pub(crate) struct SchemaFile {
     pub(crate) target: Option<String>,
     #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
     pub(crate) positive: Option<String>,
+    #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
     pub(crate) cutoff: Option<String>,
+    #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
+    pub(crate) within: Option<String>,
+    pub(crate) group: Option<String>,
+    /// The length of a step of the cutoffs.
+    pub(crate) unit: Option<String>,
     pub(crate) dates: Option<DateOrder>,
     pub(crate) decimal: Option<DecimalMark>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,6 +46,9 @@ pub(crate) struct TableEntry {
     pub(crate) categorical: Names,
     pub(crate) numeric: Names,
     pub(crate) ignore: Names,
+    pub(crate) known: Names,
+    pub(crate) known_at: BTreeMap<String, String>,
+    pub(crate) unit: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +59,9 @@ pub(crate) struct ReferenceEntry {
     /// Whether the data has only some of the rows that refer to each parent.
     #[serde(default)]
     pub(crate) hub: bool,
+    /// Whether the parent dates a row that has no time.
+    #[serde(default)]
+    pub(crate) dates: Option<bool>,
 }
 
 /// A list of names, or one without its brackets.
@@ -73,12 +85,15 @@ impl From<OneOrMany> for Names {
     }
 }
 
-/// People write `positive = 1` and `positive = true` too.
+/// People write `positive = 1`, `positive = true` and `cutoff = 2024-01-31` too.
 fn label<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    Ok(Some(match Value::deserialize(deserializer)? {
-        Value::String(text) => text,
-        other => other.to_string(),
-    }))
+    Ok(
+        Option::<Value>::deserialize(deserializer)?.map(|value| match value {
+            Value::String(text) => text,
+            Value::Datetime(time) => time.to_string(),
+            other => other.to_string(),
+        }),
+    )
 }
 
 impl SchemaFile {
@@ -94,11 +109,27 @@ impl SchemaFile {
             target: options.target.clone().or(file.target),
             positive: options.positive.clone().or(file.positive),
             cutoff: options.cutoff.clone().or(file.cutoff),
+            within: options.within.clone().or(file.within),
+            group: options.group.clone().or(file.group),
             dates: options.dates.or(file.dates),
             decimal: options.decimal.or(file.decimal),
             encoding: encoding.transpose()?.or(file.encoding),
             ..file
         })
+    }
+
+    /// The cutoff, if it is one time for all entities.
+    pub(crate) fn constant(&self) -> Option<&str> {
+        let is_time = |text: &&str| {
+            text.parse::<f64>().is_ok()
+                || !text.contains('.') && text.starts_with(|c: char| c.is_ascii_digit())
+                || time::parse(text, true).is_some()
+        };
+        self.cutoff.as_deref().filter(is_time)
+    }
+
+    pub(crate) fn cutoff_column(&self) -> Option<&str> {
+        self.cutoff.as_deref().filter(|_| self.constant().is_none())
     }
 
     fn read(path: &Path) -> Result<Self> {
@@ -108,92 +139,11 @@ impl SchemaFile {
             Error::line(path, 1 + text::line_breaks(before), error.message())
         })?;
         match file.version {
-            None | Some(VERSION) => Ok(file),
+            None | Some(1..=VERSION) => Ok(file),
             Some(other) => Err(Error::file(
                 path,
                 format_args!("version {other} is not one that this release of relsep reads"),
             )),
         }
     }
-}
-
-impl Dataset {
-    /// A schema file that declares all that was declared or inferred, for a person to edit.
-    pub fn schema_file(&self) -> String {
-        let schema = self.database.schema();
-        let mut text = format!("version = {VERSION}\n");
-        let binary = self
-            .examples
-            .iter()
-            .find(|examples| examples.classes().len() == 2);
-        let (declared, ignored) = (&self.declared, &self.declared.ignore.0);
-        let entries = [
-            (
-                "target",
-                schema.target.as_ref().map(|name| name.to_string().into()),
-            ),
-            (
-                "positive",
-                binary.map(|examples| examples.classes()[1].as_str().into()),
-            ),
-            (
-                "cutoff",
-                schema.cutoff.as_ref().map(|name| name.to_string().into()),
-            ),
-            ("dates", Value::try_from(declared.dates).ok()),
-            ("decimal", Value::try_from(declared.decimal).ok()),
-            ("encoding", Value::try_from(declared.encoding).ok()),
-            ("ignore", list(ignored.clone())),
-        ];
-        text.extend(entries.into_iter().filter_map(line));
-        text.extend(schema.tables.iter().map(|table| self.table_entry(table)));
-        text
-    }
-
-    fn table_entry(&self, table: &Table) -> String {
-        let is_bare = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let mut text = match table.name.chars().all(is_bare) {
-            true => format!("\n[tables.{}]\n", table.name),
-            false => format!("\n[tables.{}]\n", Value::from(&*table.name)),
-        };
-        let of_kind = |kind| {
-            let columns = table.columns.iter().filter(|column| column.kind == kind);
-            list(columns.map(|column| column.name.clone()).collect())
-        };
-        let time = of_kind(Kind::Time).map(|_| table.time.as_deref().unwrap_or("").into());
-        let entries = [("key", Some(table.key.clone().into())), ("time", time)];
-        text.extend(entries.into_iter().filter_map(line));
-
-        text += "references = [";
-        for key in &table.references {
-            let (columns, parent) = (Value::from(key.columns.clone()), Value::from(&*key.table));
-            let hub = if key.hub { ", hub = true" } else { "" };
-            text += &format!("\n    {{ columns = {columns}, table = {parent}{hub} }},");
-        }
-        text += if table.references.is_empty() {
-            "]\n"
-        } else {
-            "\n]\n"
-        };
-
-        let own = self.findings.iter().filter(|f| f.table == table.name);
-        let left_out = own
-            .filter(|f| f.role == Role::LeftOut)
-            .flat_map(|f| f.columns.clone());
-        let entries = [
-            ("categorical", of_kind(Kind::Category)),
-            ("numeric", of_kind(Kind::Number)),
-            ("ignore", list(left_out.collect())),
-        ];
-        text.extend(entries.into_iter().filter_map(line));
-        text
-    }
-}
-
-fn list(names: Vec<String>) -> Option<Value> {
-    (!names.is_empty()).then(|| names.into())
-}
-
-fn line((name, value): (&str, Option<Value>)) -> Option<String> {
-    Some(format!("{name} = {}\n", value?))
 }

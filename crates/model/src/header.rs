@@ -5,7 +5,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 const FORMAT: &str = "relsep-model";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Format;
@@ -39,7 +39,8 @@ impl Serialize for Version {
 impl<'de> Deserialize<'de> for Version {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match u64::deserialize(deserializer)? {
-            VERSION => Ok(Self),
+            // Format 2 only adds fields, and means by their absence what format 1 meant.
+            1..=VERSION => Ok(Self),
             other => Err(D::Error::custom(format_args!(
                 "it has format version {other}, and this release reads up to {VERSION}; \
                  upgrade relsep"

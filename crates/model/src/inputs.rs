@@ -2,19 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use relsep_core::{Atom, Classifier, Join, Measure, Query, Schema, Table};
+use relsep_core::{Arrival, Atom, Classifier, Dating, Join, Measure, Query, Schema, Table};
 
 /// `schema` without what no feature of `classifier` uses.
 pub(crate) fn of(classifier: &Classifier, schema: &Schema) -> Schema {
-    let mut used = Used {
-        schema,
-        tables: schema.entities.iter().map(String::as_str).collect(),
-        keys: BTreeSet::new(),
-        columns: BTreeSet::new(),
-    };
+    let mut used = Used::new(schema);
     for feature in classifier.features() {
-        used.query(&feature.query, None);
+        used.example(&feature.query);
     }
+    used.add_guards();
     if let Some(cutoff) = &schema.cutoff {
         used.columns.insert((Some(&cutoff.table), &cutoff.column));
     }
@@ -23,6 +19,31 @@ pub(crate) fn of(classifier: &Classifier, schema: &Schema) -> Schema {
     let tables = tables.filter(|table| used.tables.contains(&*table.name));
     inputs.tables = tables.map(|table| used.part_of(table)).collect();
     inputs
+}
+
+/// Whether `query` tests or counts rows that have no time, though the task has cutoffs.
+pub(crate) fn reads_undated(query: &Query, schema: &Schema) -> bool {
+    let mut used = Used::new(schema);
+    used.example(query);
+    let is_dated = |table: &Table| match schema.entities.contains(&table.name) {
+        true => (schema.cutoff.as_ref()).is_some_and(|cutoff| cutoff.table == table.name),
+        false => !schema.guards(table, Arrival::FromChild).is_empty(),
+    };
+    let is_fixed = |&(table, column): &(Option<&str>, &str)| {
+        let table = table.and_then(|table| schema.table(table));
+        table
+            .is_some_and(|t| !is_dated(t) && t.column(column).is_some_and(|c| c.known_at.is_none()))
+    };
+    let is_counted = |&(table, _): &(&str, &[String])| {
+        schema.table(table).is_some_and(|table| match table.link {
+            true => !table.references.iter().any(|key| {
+                !schema.entities.contains(&key.table)
+                    && schema.table(&key.table).is_some_and(is_dated)
+            }),
+            false => !is_dated(table) && !schema.entities.contains(&table.name),
+        })
+    };
+    schema.is_timed() && (used.columns.iter().any(is_fixed) || used.keys.iter().any(is_counted))
 }
 
 struct Used<'a> {
@@ -35,6 +56,40 @@ struct Used<'a> {
 }
 
 impl<'a> Used<'a> {
+    fn new(schema: &'a Schema) -> Self {
+        Self {
+            schema,
+            tables: schema.entities.iter().map(String::as_str).collect(),
+            keys: BTreeSet::new(),
+            columns: BTreeSet::new(),
+        }
+    }
+
+    fn example(&mut self, query: &'a Query) {
+        self.query(query, self.schema.entities.first().map(String::as_str));
+    }
+
+    /// Adds the parents that the rows in use take their times from.
+    fn add_guards(&mut self) {
+        let mut known = None;
+        while known.replace(self.keys.len()) != Some(self.keys.len()) {
+            for table in self
+                .tables
+                .clone()
+                .into_iter()
+                .filter_map(|name| self.schema.table(name))
+            {
+                for key in table
+                    .references
+                    .iter()
+                    .filter(|key| key.dating != Dating::None)
+                {
+                    self.relation(&Join::ForeignKey(table, key).relation());
+                }
+            }
+        }
+    }
+
     /// `own` is the table of the query's free variable, if that is known.
     fn query(&mut self, query: &'a Query, own: Option<&'a str>) {
         for atom in &query.atoms {
@@ -52,15 +107,11 @@ impl<'a> Used<'a> {
                         }
                         step.filter.iter().for_each(|inner| self.query(inner, end));
                     }
-                    match &aggregate.measure {
-                        Measure::Share(inner) => self.query(inner, end),
-                        Measure::Sum(column)
-                        | Measure::Mean(column)
-                        | Measure::Min(column)
-                        | Measure::Max(column)
-                        | Measure::Recency(column) => _ = self.columns.insert((end, column)),
-                        _ => {}
+                    if let Measure::Share(inner) = &aggregate.measure {
+                        self.query(inner, end);
                     }
+                    self.columns
+                        .extend(aggregate.measure.column().map(|column| (end, column)));
                 }
                 _ => {}
             }
@@ -89,15 +140,33 @@ impl<'a> Used<'a> {
 
     fn part_of(&self, table: &'a Table) -> Table {
         let (name, mut part) = (&*table.name, table.clone());
-        part.time = part.time.filter(|_| self.schema.cutoff.is_some());
+        part.time = part.time.filter(|_| self.schema.is_timed());
         part.references
             .retain(|key| self.keys.iter().any(|used| *used == (name, &key.columns)));
-        part.columns.retain(|column| {
+        let is_read = |column: &str| {
             let is_it = |&(table, used): &(Option<&str>, &str)| {
-                used == column.name && table.is_none_or(|table| table == name)
+                used == column && table.is_none_or(|table| table == name)
             };
-            part.time.as_ref() == Some(&column.name) || self.columns.iter().any(is_it)
-        });
+            part.time.as_deref() == Some(column) || self.columns.iter().any(is_it)
+        };
+        let mut kept: Vec<&str> = table
+            .columns
+            .iter()
+            .map(|c| &*c.name)
+            .filter(|c| is_read(c))
+            .collect();
+        // A delayed column needs its time, which may be delayed in turn.
+        let mut at = 0;
+        while let Some(column) = kept.get(at).and_then(|name| table.column(name)) {
+            kept.extend(
+                column
+                    .known_at
+                    .as_deref()
+                    .filter(|time| !kept.contains(time)),
+            );
+            at += 1;
+        }
+        part.columns.retain(|column| kept.contains(&&*column.name));
         part
     }
 }

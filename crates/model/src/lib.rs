@@ -27,6 +27,8 @@ mod error;
 mod header;
 mod inputs;
 mod model;
+mod record;
 
 pub use error::Error;
 pub use model::{Model, Predictor};
+pub use record::{Figures, Task, Training};

@@ -1,20 +1,29 @@
 //! The saved model.
 
-use relsep_core::{Budget, Classifier, Database, InMemory, Prediction, Schema, Stop, Tuples};
-use serde::{Deserialize, Serialize};
+use relsep_core::{
+    Budget, Classifier, Database, Examples, InMemory, Prediction, Schema, Stop, Tuples,
+};
+use relsep_scorecard::Fit;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::header::{Format, Version};
-use crate::{Error, inputs};
+use crate::{Error, Figures, Task, Training, inputs};
 
 /// A classifier with the keys and types of the data that it was trained on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(expecting = "a relsep model")]
+#[serde(remote = "Self", expecting = "a relsep model", deny_unknown_fields)]
 pub struct Model {
     format: Format,
     version: Version,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     stopped: Option<Stop>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    task: Option<Task>,
     predictor: Predictor,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    training: Option<Training>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    validation: Option<Figures>,
     schema: Schema,
 }
 
@@ -33,6 +42,27 @@ pub enum Predictor {
     Local(relsep_focn_learner::Hypothesis),
 }
 
+impl Serialize for Model {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// A join that the schema lacks would count as empty, and so give other scores in silence.
+impl<'de> Deserialize<'de> for Model {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let model = Self::deserialize(deserializer)?;
+        for feature in model
+            .classifier()
+            .into_iter()
+            .flat_map(Classifier::features)
+        {
+            (feature.query.check_over(&model.schema)).map_err(serde::de::Error::custom)?;
+        }
+        Ok(model)
+    }
+}
+
 impl Model {
     /// The model that applies `predictor` to data of that schema.
     pub fn new(schema: &Schema, predictor: Predictor) -> Self {
@@ -40,9 +70,47 @@ impl Model {
             format: Format,
             version: Version,
             stopped: None,
+            task: None,
             predictor,
+            training: None,
+            validation: None,
             schema: schema.clone(),
         }
+    }
+
+    /// The model of a `fit` to these examples, with a record of that fit.
+    pub fn of_fit(schema: &Schema, fit: &Fit, examples: &Examples, task: Task) -> Self {
+        Self {
+            stopped: fit.stopped,
+            task: Some(task).filter(|task| *task != Task::default()),
+            training: Some(Training::of(fit, examples)),
+            validation: fit.validation.as_ref().map(Figures::from),
+            ..Self::new(schema, Predictor::Scorecard(fit.classifier.clone()))
+        }
+    }
+
+    /// What was asked beyond the [`schema`](Self::schema), if anything.
+    pub fn task(&self) -> Option<&Task> {
+        self.task.as_ref()
+    }
+
+    /// The examples that it was learnt from, if it remembers them.
+    pub fn training(&self) -> Option<&Training> {
+        self.training.as_ref()
+    }
+
+    /// Its validated figures, if it has any.
+    pub fn validation(&self) -> Option<&Figures> {
+        self.validation.as_ref()
+    }
+
+    /// For each feature, whether it reads under a cutoff a row that has no time. A change to such a
+    /// row leaves no trace, so it is taken as fixed.
+    pub fn reads_undated(&self) -> Vec<bool> {
+        let features = self.classifier().into_iter().flat_map(Classifier::features);
+        features
+            .map(|feature| inputs::reads_undated(&feature.query, &self.schema))
+            .collect()
     }
 
     /// Marks the model as the best that a search had found when it was stopped.

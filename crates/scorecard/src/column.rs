@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use relsep_core::{Query, Step, Time, Var};
+use relsep_core::{Calendar, Query, Step, Time, Var};
 
 use crate::cuts::{self, Unit};
 use crate::rule::Rule;
@@ -48,6 +48,8 @@ pub(crate) enum Source {
     Max(String),
     /// The age of the latest row that passes, by this column.
     Recency(String, Rule),
+    /// A part of the example's cutoff.
+    Calendar(Calendar),
     /// Whether a query holds of the row.
     Clause(Query),
 }

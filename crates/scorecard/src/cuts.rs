@@ -1,6 +1,7 @@
 //! Round thresholds that split a column's values into bins. No label has a say in them.
 
 use multiversion::multiversion;
+use relsep_core::{DAY, Database, YEAR};
 
 /// The most thresholds on one column. With the null bin that makes 32 bins.
 pub(crate) const MAX_CUTS: usize = 30;
@@ -18,7 +19,19 @@ pub(crate) enum Unit {
     Plain,
     Count,
     Duration,
+    /// A duration in steps, each of which counts as a day.
+    Steps,
     Instant,
+}
+
+impl Unit {
+    /// That of an age in a database.
+    pub(crate) fn of_age(db: &Database) -> Self {
+        match db.schema().counts_steps() {
+            true => Self::Steps,
+            false => Self::Duration,
+        }
+    }
 }
 
 /// Rising thresholds, each between two of the `values`. NaN is null.
@@ -114,7 +127,13 @@ fn roundest(low: f32, high: f32, unit: Unit) -> f64 {
     match unit {
         Unit::Plain => decimal(middle, -45, fits),
         Unit::Count => decimal(middle, 0, fits),
-        Unit::Duration => TIME_UNITS.into_iter().find_map(in_unit),
+        Unit::Steps => in_unit(DAY as f64).or_else(|| {
+            decimal(middle / DAY as f64, -9, |x| fits(x * DAY as f64)).map(|x| x * DAY as f64)
+        }),
+        Unit::Duration => {
+            let years = (middle > 2.0 * YEAR as f64).then_some(YEAR as f64);
+            years.into_iter().chain(TIME_UNITS).find_map(in_unit)
+        }
         Unit::Instant => calendar(high).chain(whole_units).find(|&x| fits(x)),
     }
     .unwrap_or(high.into())
@@ -195,6 +214,7 @@ mod tests {
             roundest(27.0 * 864e5, 33.0 * 864e5, Unit::Duration),
             30.0 * 864e5
         );
+        assert_eq!(roundest(9e11, 1e12, Unit::Duration), 30.0 * YEAR as f64);
         assert_eq!(roundest(9.4e11, 9.5e11, Unit::Instant), 946_684_800_000.0);
     }
 

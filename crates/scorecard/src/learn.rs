@@ -8,13 +8,23 @@ use crate::rule::Rule;
 use crate::search::{self, Consensus, Outcome, Targets};
 use crate::size::{Trial, Trials};
 use crate::space::Space;
-use crate::{Kinds, Options, folds};
+use crate::validate::folds;
+use crate::{Kinds, Options};
 
 /// The most features that count as a few strong ones.
 const FEW: usize = 10;
 
+/// How much a fit matters.
+#[derive(Clone, Copy)]
+pub(crate) enum Effort {
+    /// It is this one, from 0, of so many fits whose progress is reported.
+    Full(usize, usize),
+    /// It only gives a figure, so two inner searches will do, unless there are few groups.
+    Light,
+}
+
 /// The chosen features, and the evidence for their number.
-pub(crate) struct Learnt<'a> {
+pub(crate) struct Learnt {
     /// The features of each scorecard.
     pub(crate) rules: Vec<Vec<Rule>>,
     /// For each scorecard, the labels that its features were chosen for; empty for the true ones.
@@ -23,10 +33,7 @@ pub(crate) struct Learnt<'a> {
     pub(crate) trust: f64,
     /// Whether the features are short and make no training error.
     pub(crate) exact: bool,
-    pub(crate) trials: Trials<'a>,
     pub(crate) curve: Vec<Trial>,
-    /// The chosen size, as an index into the curve.
-    pub(crate) stage: usize,
 }
 
 pub(crate) struct Learner<'a> {
@@ -38,6 +45,7 @@ pub(crate) struct Learner<'a> {
     classes: Vec<BitSet>,
     /// The rows that each inner search holds out.
     held_out: Vec<BitSet>,
+    effort: Effort,
 }
 
 impl<'a> Learner<'a> {
@@ -46,24 +54,36 @@ impl<'a> Learner<'a> {
         examples: &'a Examples,
         options: &'a Options,
         budget: &'a Budget,
+        effort: Effort,
     ) -> Self {
+        let mut held_out = folds::inner(examples, &db.cutoffs(examples.tuples()), options);
+        if matches!(effort, Effort::Light) && !folds::has_few_groups(examples) {
+            held_out.truncate(2);
+        }
         Self {
             db,
             examples,
             options,
             budget,
             classes: folds::classes(examples),
-            held_out: folds::inner(examples, options),
+            held_out,
+            effort,
         }
     }
 
-    /// This is fit number `turn.0` of `turn.1` in a run, as progress is reported.
-    pub(crate) fn learn(&self, turn: (usize, usize)) -> Learnt<'a> {
+    fn progress(&self, steps: usize) -> Progress {
+        match self.effort {
+            Effort::Full(turn, turns) => Progress::new((turn, turns), steps),
+            Effort::Light => Progress::silent(),
+        }
+    }
+
+    pub(crate) fn learn(&self) -> Learnt {
         let (options, budget) = (self.options, self.budget);
         // Facts are often clean, so rules are worth trying first.
         let facts = self.db.schema().is_facts();
         if let Some(rules) = facts.then(|| self.rules(usize::MAX)).flatten() {
-            Progress::new(turn, 1).advance(1);
+            self.progress(1).advance(1);
             return rules;
         }
         let space = Space::new(self.db, self.examples.tuples(), options, budget);
@@ -72,12 +92,16 @@ impl<'a> Learner<'a> {
         let search = |train: &BitSet, progress: &Progress| {
             search::search(&space, classes, train, &schedule, (budget, progress))
         };
-        let progress = Progress::new(turn, schedule.len() * held_out.len().max(1));
+        let progress = self.progress(schedule.len() * held_out.len().max(1));
         let mut trials = self.trials(|train| search(train, &progress));
         tracing::debug!(searches = held_out.len(), "searched");
 
         // Clean labels need no smoothing, and every example then helps to pin the rule down.
-        let clean = budget.check().is_ok() && trials.folds.iter().any(|fold| fold.1.exact);
+        let is_exact = |fold: usize| {
+            trials.folds[fold].1.exact
+                && (self.examples.groups().is_none() || trials.carries_over(fold))
+        };
+        let clean = budget.check().is_ok() && (0..trials.folds.len()).any(is_exact);
         if held_out.is_empty() || clean {
             let silent = Progress::silent();
             let progress = if held_out.is_empty() {
@@ -90,7 +114,7 @@ impl<'a> Learner<'a> {
                 let rules = (whole.exact && !facts).then(|| self.rules(2 * whole.atoms()));
                 return rules
                     .flatten()
-                    .unwrap_or_else(|| Learnt::of(&whole, trials));
+                    .unwrap_or_else(|| Learnt::of(&whole, trials.curve()));
             }
         }
         if budget.check().is_err() {
@@ -124,14 +148,12 @@ impl<'a> Learner<'a> {
             targets: choice.targets,
             trust,
             exact: false,
-            trials,
             curve,
-            stage,
         }
     }
 
     /// Conjunctive rules of at most `atoms` atoms in all that accept just the positives, if found.
-    fn rules(&self, atoms: usize) -> Option<Learnt<'a>> {
+    fn rules(&self, atoms: usize) -> Option<Learnt> {
         let (most, budget) = (self.options.max_features, self.budget);
         let [class] = &self.classes[..] else {
             return None;
@@ -141,9 +163,9 @@ impl<'a> Learner<'a> {
             ..self.options.clone()
         };
         let space = Space::new(self.db, self.examples.tuples(), &conjunctive, budget);
-        let search = |train: &BitSet| search::search_rules(&space, class, train, most, budget);
-        let whole = search(&BitSet::full(class.universe()));
-        (whole.exact && whole.atoms() <= atoms).then(|| Learnt::of(&whole, self.trials(search)))
+        let whole =
+            search::search_rules(&space, class, &BitSet::full(class.universe()), most, budget);
+        (whole.exact && whole.atoms() <= atoms).then(|| Learnt::of(&whole, Vec::new()))
     }
 
     fn trials(&self, search: impl Fn(&BitSet) -> Outcome + Sync) -> Trials<'a> {
@@ -155,17 +177,14 @@ impl<'a> Learner<'a> {
     }
 }
 
-impl<'a> Learnt<'a> {
+impl Learnt {
     /// The last stage of a search on all examples.
-    fn of(whole: &Outcome, trials: Trials<'a>) -> Self {
-        let curve = trials.curve();
+    fn of(whole: &Outcome, curve: Vec<Trial>) -> Self {
         Self {
             rules: whole.last().rules.clone(),
             targets: Vec::new(),
             trust: curve.last().map_or(1.0, |trial| trial.trust),
             exact: whole.exact,
-            stage: curve.len().saturating_sub(1),
-            trials,
             curve,
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! The search follows the gradient of a logistic loss down the joins of the schema, scores each
 //! candidate given the features already chosen, and charges it for its length. The number of
-//! features is chosen by repeating the search without some of the examples.
+//! features is chosen by repeating the search without some of the examples. Its figure comes from
+//! whole fits that are tested on later examples, or on other groups.
 //!
 //! ```
 //! use relsep_core::{Budget, Examples, Facts, Tuples};
@@ -27,10 +28,10 @@
 //! # Ok::<(), relsep_core::Error>(())
 //! ```
 
+mod card;
 mod column;
 mod cuts;
 mod fit;
-mod folds;
 mod kernels;
 mod learn;
 mod logistic;
@@ -52,4 +53,4 @@ pub use options::{Folds, Kinds, Options};
 #[cfg(feature = "timing")]
 #[doc(hidden)]
 pub use search::timing::time_kernels;
-pub use validate::{HeldOut, Validation, cross_validate};
+pub use validate::{HeldOut, Newcomers, Scheme, Validation, cross_validate};

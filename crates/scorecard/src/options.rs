@@ -33,7 +33,8 @@ pub enum Kinds {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Folds {
-    /// This many folds, drawn with the seed so that each has its share of each class.
+    /// This many folds, or as many as there are periods or groups. Where cutoffs vary they are the
+    /// latest periods; otherwise they are drawn with the seed, and keep groups together.
     Count(usize),
     /// The fold of each example.
     Given(Vec<u32>),

@@ -159,6 +159,7 @@ impl Literal {
             Source::Mean(column) => (Measure::Mean(column.clone()), None),
             Source::Min(column) => (Measure::Min(column.clone()), None),
             Source::Max(column) => (Measure::Max(column.clone()), None),
+            Source::Calendar(part) => (Measure::Calendar(*part), None),
             Source::Recency(column, rule) => (Measure::Recency(column.clone()), Some(rule)),
         };
         let mut steps = path.steps.clone();

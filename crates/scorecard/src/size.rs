@@ -1,12 +1,12 @@
 //! Choosing the number of features, and how far to trust the weights, from held-out scores.
 
 use hashbrown::HashSet;
-use relsep_core::{BitSet, Examples, Prediction};
+use relsep_core::{BitSet, Examples};
 
+use crate::SizeScore;
 use crate::metrics::{auc, mean};
 use crate::rule::Rule;
 use crate::search::{Choice, Outcome, Stage};
-use crate::{HeldOut, SizeScore, Validation};
 
 /// How far the training loss flatters a scorecard, as a multiple of its charges.
 const OPTIMISM: f64 = 1.5;
@@ -32,7 +32,6 @@ struct Scored {
 
 /// The held-out results of one size.
 pub(crate) struct Trial {
-    stage: usize,
     pub(crate) score: SizeScore,
     /// The factor on the features' log-odds that fits the held-out labels best.
     pub(crate) trust: f64,
@@ -52,8 +51,7 @@ impl Scored {
         odds.map(move |odds| odds / total)
     }
 
-    /// The likeliest class, and the probability to report with it.
-    fn decide(&self, trust: f64) -> (usize, f64) {
+    fn likeliest(&self, trust: f64) -> usize {
         let chances: Vec<f64> = self.probabilities(trust).collect();
         let better = |best: usize, class: usize| {
             if chances[class] > chances[best] {
@@ -62,8 +60,7 @@ impl Scored {
                 best
             }
         };
-        let class = (0..chances.len()).fold(0, better);
-        (class, chances[if chances.len() == 2 { 1 } else { class }])
+        (0..chances.len()).fold(0, better)
     }
 }
 
@@ -146,7 +143,6 @@ impl Trials<'_> {
         let (accuracy, auc) = self.means(&scored, trust);
         let sizes = self.folds.iter().map(|fold| fold.1.stage(stage).size);
         Trial {
-            stage,
             score: SizeScore {
                 features: sizes.max().unwrap_or(0),
                 accuracy,
@@ -161,7 +157,7 @@ impl Trials<'_> {
     /// The accuracy and the AUC, as means over the folds.
     fn means(&self, scored: &[Scored], trust: f64) -> (f64, Option<f64>) {
         let folds = || scored.chunk_by(|a, b| a.fold == b.fold);
-        let hit = |example: &Scored| f64::from(example.decide(trust).0 == self.label(example));
+        let hit = |example: &Scored| f64::from(example.likeliest(trust) == self.label(example));
         let accuracy = mean(folds().filter_map(|fold| mean(fold.iter().map(hit))));
         let ranked = |example: &Scored| (example.logits[1].1, self.label(example) == 1);
         let binary = folds().filter(|_| self.examples.classes().len() == 2);
@@ -171,29 +167,35 @@ impl Trials<'_> {
         )
     }
 
-    /// The held-out results of one size. `indices` maps the examples to those of the caller.
-    pub(crate) fn validation(&self, trial: &Trial, indices: &[usize]) -> Validation {
-        let held_out = |example: &Scored| {
-            let (class, probability) = example.decide(trial.trust);
-            let mut prediction = Prediction::new(class, 0.into());
-            prediction.probability = Some(probability);
-            HeldOut {
-                example: indices[example.example],
-                fold: example.fold as u32,
-                prediction,
-            }
+    /// How many held-out examples count as one, as those of a group err alike: the design effect.
+    fn redundancy(&self, curve: &[Trial]) -> f64 {
+        let best = (0..curve.len()).min_by(|&a, &b| curve[a].loss.total_cmp(&curve[b].loss));
+        let Some((groups, best)) = self.examples.groups().zip(best) else {
+            return 1.0;
         };
-        let stages = self.folds.iter().map(|fold| fold.1.stage(trial.stage));
-        let features = stages.map(|stage| stage.rules.iter().map(Vec::len).sum::<usize>() as f64);
-        let mut held_out: Vec<_> = self.scored(trial.stage).iter().map(held_out).collect();
-        held_out.sort_by_key(|example| example.example);
-        Validation {
-            accuracy: trial.score.accuracy,
-            auc: trial.score.auc,
-            features: mean(features).unwrap_or(0.0),
-            held_out,
-            stopped: None,
+        let mut errors = Vec::new();
+        for example in self.scored(best) {
+            let (group, label) = (groups[example.example], self.label(&example));
+            let chances = example.probabilities(curve[best].trust).enumerate();
+            errors
+                .extend(chances.map(|(class, p)| ((group, class), f64::from(class == label) - p)));
         }
+        errors.sort_by_key(|error| error.0);
+        let together = errors
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|own| own.iter().map(|e| e.1).sum::<f64>().powi(2));
+        let alone: f64 = errors.iter().map(|error| error.1 * error.1).sum();
+        (together.sum::<f64>() / alone).max(1.0)
+    }
+
+    /// Whether the search of a fold is also right about all that it held out.
+    pub(crate) fn carries_over(&self, fold: usize) -> bool {
+        let own = self
+            .scored(usize::MAX)
+            .into_iter()
+            .filter(|example| example.fold == fold);
+        own.into_iter()
+            .all(|example| example.likeliest(1.0) == self.label(&example))
     }
 
     /// The best stage, and the largest that is not clearly worse.
@@ -203,14 +205,25 @@ impl Trials<'_> {
     /// the held-out ones show that features help: a wide search earns its charges even from noise.
     pub(crate) fn size(&self, curve: &[Trial]) -> (usize, usize) {
         let held_out: usize = self.folds.iter().map(|fold| fold.0.count()).sum();
-        let helps = curve.iter().any(|trial| trial.loss < curve[0].loss - SLACK);
+        let redundancy = self.redundancy(curve);
+        let gains = |nats: f64| {
+            curve
+                .iter()
+                .any(|trial| trial.loss < curve[0].loss - nats * redundancy)
+        };
+        // What does not clearly pay on other groups would only recognise those that it has seen.
+        if self.examples.groups().is_some() && !gains(SLACK / 2.0) {
+            return (0, 0);
+        }
+        let helps = gains(SLACK);
         let unseen = f64::from(helps) * (1.0 - held_out as f64 / self.examples.len() as f64);
         let cost = |at: usize| {
             let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
             let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| at > 0);
             let charged = |(held_out, outcome): &(BitSet, Outcome)| {
                 let (stage, len) = (outcome.stage(at), held_out.universe() as f64);
-                (stage.loss + OPTIMISM * stage.charge) * len / (len - held_out.count() as f64)
+                (stage.loss + OPTIMISM * redundancy * stage.charge) * len
+                    / (len - held_out.count() as f64)
             };
             let (own, charged) = (curve[at].loss, mean(self.folds.iter().map(charged)));
             (own + around.unwrap_or(own)) / 2.0 + unseen * charged.unwrap_or(0.0)
@@ -223,7 +236,10 @@ impl Trials<'_> {
                 .rposition(|&cost| cost <= least + slack)
                 .unwrap_or(0)
         };
-        (within(0.0), within(SLACK.min((costs[0] - least) / 2.0)))
+        (
+            within(0.0),
+            within((SLACK * redundancy).min((costs[0] - least) / 2.0)),
+        )
     }
 
     /// Whether a choice, which has seen every label but pays for its description, loses less on
@@ -246,7 +262,7 @@ impl Trials<'_> {
         let charge = if self.all_began_with(choice) {
             -SLACK / 2.0
         } else {
-            choice.charge
+            choice.charge * self.redundancy(curve)
         };
         let charged =
             mean(held_out.map(loss)).unwrap_or(f64::MAX) + charge / self.examples.len() as f64;

@@ -55,15 +55,14 @@ fn write_case(folder: &Path, seed: u64) -> Result<(), Box<dyn Error>> {
     }
     let truth = model.truth(db, entities)?;
     let mut file = csv::Writer::from_path(folder.join("expected.csv"))?;
-    file.write_field("id")?;
-    file.write_record((1..=truth.len()).map(|number| format!("feature_{number}")))?;
-    for (index, tuple) in entities.iter().enumerate() {
-        file.write_field(db.id(tuple))?;
-        file.write_record(
-            truth
-                .iter()
-                .map(|set| if set.contains(index) { "1" } else { "0" }),
-        )?;
+    let names = (1..=truth.len()).map(|number| format!("feature_{number}"));
+    let cutoff = entities.cutoffs().map(|_| "cutoff".into());
+    file.write_record(["id".into()].into_iter().chain(names).chain(cutoff))?;
+    for index in 0..entities.len() {
+        let bits = truth
+            .iter()
+            .map(|set| u8::from(set.contains(index)).to_string());
+        file.write_record(data.row(index, bits))?;
     }
     Ok(file.flush()?)
 }

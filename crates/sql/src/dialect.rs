@@ -69,6 +69,11 @@ impl Dialect {
         }
     }
 
+    /// `text` without the white space round it.
+    pub(crate) fn trimmed(self, text: &str) -> String {
+        format!("TRIM({text})")
+    }
+
     /// The type of a 64-bit float.
     pub(crate) fn double(self) -> &'static str {
         match self {

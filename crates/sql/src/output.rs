@@ -21,6 +21,7 @@ pub struct Options {
     pub dialect: Dialect,
     /// A table with the ids to score, in the columns `arg1`, `arg2`, ...
     /// By default all rows of the entity table are scored; for facts and tuples, the table `entity`.
+    /// That goes too for a model whose examples bring their own cutoffs, in a column `cutoff`.
     pub entities: Option<String>,
     /// Trusts the columns to have the right types, and nulls for missing values. The statement is
     /// then shorter and faster, and `id` has the type of the key.
@@ -31,7 +32,8 @@ pub struct Options {
 pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Result<String> {
     let points = points(model)?;
     let mut draft = Draft::of_features(model, schema, options)?;
-    let (key, id, dialect) = (draft.key(), draft.id(), options.dialect);
+    let (key, dialect) = (draft.key(), options.dialect);
+    let (id, cutoff) = naming(schema, draft.width);
     let labels: Result<Vec<_>> = model.classes().iter().map(|c| dialect.text(c)).collect();
     let labels = labels?;
     let mut features = std::mem::take(&mut draft.features).into_iter();
@@ -47,7 +49,7 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
             "SELECT
   {id},
   CASE WHEN SUM(points) >= {threshold} THEN {yes} ELSE {no} END AS prediction,
-  CAST(SUM(points) AS BIGINT) AS score
+  CAST(SUM(points) AS BIGINT) AS score{cutoff}
 FROM {card}
 GROUP BY {key}"
         ));
@@ -81,7 +83,7 @@ GROUP BY {key}, card"
   {id},
   CASE card
 {arms}  END AS prediction,
-  CAST(score AS BIGINT) AS score
+  CAST(score AS BIGINT) AS score{cutoff}
 FROM {ranks}
 WHERE place = 1"
     ))
@@ -101,7 +103,8 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
     let mut draft = Draft::of_features(model, schema, options)?;
     let key = draft.key();
     let mut rows = vec![format!("SELECT {key}, 0 AS feature FROM {}", draft.all)];
-    let mut columns = vec![draft.id()];
+    let (id, cutoff) = naming(schema, draft.width);
+    let mut columns = vec![id];
     for (number, name) in (1..).zip(&draft.features) {
         rows.push(format!("SELECT {key}, {number} FROM {name}"));
         columns.push(format!(
@@ -111,7 +114,7 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
     let about = "A row for each feature that is true of an entity.";
     let (fired, columns) = (draft.union("fired", about, rows), columns.join(",\n  "));
     draft.finish(&format!(
-        "SELECT\n  {columns}\nFROM {fired}\nGROUP BY {key}"
+        "SELECT\n  {columns}{cutoff}\nFROM {fired}\nGROUP BY {key}"
     ))
 }
 
@@ -122,7 +125,8 @@ pub fn query(query: &Query, schema: &Schema, options: &Options) -> Result<String
     let name = compiler
         .statement
         .declare("answers", &query.describe(schema), body);
-    let select = format!("SELECT {} FROM {name}", id(entities.width()));
+    let (id, cutoff) = naming(schema, entities.width());
+    let select = format!("SELECT {id}{cutoff} FROM {name}");
     compiler
         .statement
         .finish(&heading(schema, options.dialect), &select)
@@ -153,7 +157,7 @@ fn start<'a>(
         (true, Some(query)) => query.head.len(),
         _ => schema.entities.len().max(1),
     };
-    let unlisted = !schema.is_facts() && arity == 1;
+    let unlisted = !schema.is_facts() && arity == 1 && !schema.needs_cutoffs();
     let listing = options.entities.as_deref();
     let listing = listing.or((!unlisted).then_some(LISTING));
     let reader = Reader {
@@ -168,22 +172,32 @@ fn start<'a>(
     Ok((compiler, entities))
 }
 
-fn id(width: usize) -> String {
-    match width {
-        1 => "id".into(),
-        _ => format!("{} AS id", cells::id(&ids(width))),
-    }
+/// The first column of a result, and what follows the last where examples bring their own cutoffs.
+fn naming(schema: &Schema, width: usize) -> (String, String) {
+    let mut key = ids(width);
+    let cutoff = schema.needs_cutoffs().then(|| key.pop()).flatten();
+    let id = match &key[..] {
+        [_] => "id".into(),
+        parts => format!("{} AS id", cells::id(parts)),
+    };
+    (
+        id,
+        cutoff.map_or(String::new(), |part| format!(",\n  {part} AS cutoff")),
+    )
 }
 
 fn heading(schema: &Schema, dialect: Dialect) -> String {
-    let mut heading = format!("Written by relsep for {dialect}.");
-    if let Some(cutoff) = &schema.cutoff {
-        heading += &format!(
-            " An entity sees the rows dated before its {cutoff}. \
-             Times are milliseconds since 1970 in UTC."
-        );
-    }
-    heading
+    let constant = schema.clock.as_ref().and_then(|clock| clock.constant);
+    let cutoff = match (&schema.cutoff, constant) {
+        (_, Some(constant)) => schema.spell_cutoff(constant),
+        (Some(column), _) => format!("its {column}"),
+        _ if schema.is_timed() => "its cutoff".into(),
+        _ => return format!("Written by relsep for {dialect}."),
+    };
+    format!(
+        "Written by relsep for {dialect}. An entity sees the rows dated before {cutoff}. \
+         Times are milliseconds since 1970 in UTC."
+    )
 }
 
 /// A statement with a table for each feature, which lacks only its end.
@@ -232,10 +246,6 @@ impl<'a> Draft<'a> {
 
     fn key(&self) -> String {
         ids(self.width).join(", ")
-    }
-
-    fn id(&self) -> String {
-        id(self.width)
     }
 
     /// One table of all `rows`, of which the first names the columns.

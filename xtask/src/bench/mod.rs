@@ -1,6 +1,7 @@
 //! Measures relsep, alone and beside its peers, for the sections of `docs/benchmarks.md`.
 
 mod facts;
+mod forecasts;
 mod load;
 mod measure;
 mod page;
@@ -33,6 +34,7 @@ const SECTIONS: [(&str, Measure); 10] = [
     ("quality", quality::against_peers),
     ("larger", quality::larger),
     ("shuffled", quality::shuffled),
+    ("forecasts", forecasts::on_later_examples),
     ("facts", facts::against_peers),
     ("load", load::snapshots),
     ("formats", load::formats),

@@ -7,7 +7,7 @@ use clap::Args;
 use relsep::model::Model;
 use serde_json::Value;
 
-use crate::args::{DATA, Reading};
+use crate::args::{DATA, Scoring};
 use crate::context::{self, Context};
 use crate::{output, text};
 
@@ -22,7 +22,7 @@ pub(super) struct Inputs {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    pub(super) reading: Reading,
+    pub(super) scoring: Scoring,
 }
 
 impl Inputs {
@@ -43,7 +43,7 @@ impl Inputs {
         let model = context::read_model(&self.model)?;
         // Of a folder only the model's tables are read, so earlier predictions there may be replaced.
         let mut inputs = vec![&*self.model, &self.data];
-        inputs.extend(self.reading.examples.as_deref());
+        inputs.extend(self.scoring.reading.examples.as_deref());
         relsep::io::check_apart(self.output().as_slice(), &inputs, Some(model.schema()))?;
         Ok(model)
     }

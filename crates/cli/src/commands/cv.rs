@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, value_parser};
-use relsep::io::csv_field;
+use relsep::io::{Dataset, csv_field};
 use relsep::scorecard::{self, Folds, Validation};
 use relsep::{Database, Examples};
 use serde_json::json;
@@ -14,14 +14,14 @@ use serde_json::json;
 use super::predict;
 use super::search::{self, Search};
 use crate::context::Context;
-use crate::{Outcome, output, text};
+use crate::{Outcome, output, text, validation};
 
 /// The folds unless the user chooses, or there are fewer examples.
 const FOLDS: usize = 5;
 
 #[derive(Args)]
 pub(crate) struct Cv {
-    /// The number of folds, each with its share of each class [default: 5]
+    /// The number of folds: the latest periods where cutoffs vary, or else parts of all [default: 5]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..))]
     folds: Option<u32>,
     /// A CSV file with the columns id,fold
@@ -56,6 +56,8 @@ impl Cv {
             output::print_json(&json!({
                 "accuracy": result.accuracy,
                 "auc": result.auc,
+                "interval": result.interval,
+                "scheme": result.scheme,
                 "features": result.features,
                 "folds": by_fold.len(),
                 "fold_accuracies": by_fold,
@@ -63,7 +65,7 @@ impl Cv {
                 "stopped": result.stopped,
             }))?;
         } else {
-            output::print(as_text(db, examples, &result, &by_fold))?;
+            output::print(as_text(&data, examples, &result, &by_fold))?;
         }
         let Some(stop) = result.stopped else {
             return Ok(Outcome::Answered);
@@ -85,22 +87,23 @@ fn accuracies(examples: &Examples, result: &Validation) -> Vec<f64> {
     folds.values().map(|(right, all)| right / all).collect()
 }
 
-fn as_text(db: &Database, examples: &Examples, result: &Validation, by_fold: &[f64]) -> String {
+fn as_text(data: &Dataset, examples: &Examples, result: &Validation, by_fold: &[f64]) -> String {
     let (worst, best) = (by_fold.iter()).fold((1.0, 0.0), |(a, b), &x| (x.min(a), x.max(b)));
     let folds = text::counted(by_fold.len(), "fold");
     let rows = [
         vec![
             "Held out".into(),
-            format!("{}, as means over {folds}", search::scores(result)),
+            format!("{}, as means over {folds}", validation::scores(result)),
         ],
+        vec![String::new(), validation::method(result, data)],
         vec!["Range".into(), format!("accuracy {worst:.3} to {best:.3}")],
-        search::baseline(examples),
+        search::baseline(examples, Some(result)),
         vec![
             "Size".into(),
             format!("{:.1} features on average", result.features),
         ],
     ];
-    let subject = search::subject(db.schema(), examples);
+    let subject = search::subject(data.database().schema(), examples);
     format!(
         "Cross-validation of {subject}\n\n{}",
         text::table(&rows, "<")
@@ -113,12 +116,16 @@ fn write(
     examples: &Examples,
     result: &Validation,
 ) -> io::Result<()> {
-    writeln!(out, "{},label,fold", predict::HEADER)?;
+    let cutoffs = examples.tuples().cutoffs();
+    write!(out, "{},label,fold", predict::HEADER)?;
+    predict::end_row(out, cutoffs.map(|_| "cutoff"))?;
     for entry in &result.held_out {
         let id = db.id(examples.tuples().get(entry.example));
         predict::write_row(out, &id, examples.classes(), &entry.prediction)?;
         let label = &examples.classes()[examples.labels()[entry.example] as usize];
-        writeln!(out, ",{},{}", csv_field(label), entry.fold)?;
+        write!(out, ",{},{}", csv_field(label), entry.fold)?;
+        let cutoff = cutoffs.map(|all| db.schema().spell_cutoff(all[entry.example]));
+        predict::end_row(out, cutoff.as_deref())?;
     }
     Ok(())
 }

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use super::search;
 use crate::args::{DATA, Task};
 use crate::context::Context;
-use crate::output;
 use crate::text::{self, counted, visible};
+use crate::{output, validation};
 
 #[derive(Args)]
 pub(crate) struct Inspect {
@@ -38,7 +38,11 @@ impl Inspect {
                 .chain([&*self.data]),
         );
         output::check_apart(self.output.as_deref(), &inputs)?;
-        let data = cx.load(&self.data, &self.task.options())?;
+        let mut options = self.task.options();
+        // What a user has written there counts, and is kept.
+        let old = self.output.as_ref().filter(|path| path.is_file());
+        options.schema = options.schema.or(old.cloned());
+        let data = cx.load(&self.data, &options)?;
         let leaks = data.leaks();
         leaks.iter().for_each(|leak| cx.warn(leak));
         match cx.json {
@@ -46,9 +50,11 @@ impl Inspect {
             false => output::print(as_text(&data))?,
         }
         if let Some(path) = &self.output {
-            output::write(Some(path), |out| {
-                out.write_all(data.schema_file().as_bytes())
-            })?;
+            let text = match old {
+                Some(old) => data.schema_file_over(old)?,
+                None => data.schema_file(),
+            };
+            output::write(Some(path), |out| out.write_all(text.as_bytes()))?;
             cx.note(format_args!("\nSaved the schema as {}", path.display()));
         }
         Ok(())
@@ -107,10 +113,18 @@ pub(super) fn summary(data: &Dataset) -> String {
                 (Role::Key, _) => format!("key {name}"),
                 (Role::Reference, Some(parent)) => format!("{name} -> {}", visible(parent)),
                 (Role::RowTime, _) => format!("time {name}"),
+                (Role::Inherited, Some(parent)) if !db.schema().entities.contains(parent) => {
+                    format!("time of {}", visible(parent))
+                }
                 _ => return None,
             })
         };
         let mut parts: Vec<_> = findings(data, table).filter_map(part).collect();
+        let delayed: Vec<_> = findings(data, table)
+            .filter(|f| f.known_at.is_some())
+            .map(columns)
+            .collect();
+        parts.extend((!delayed.is_empty()).then(|| format!("delayed {}", delayed.join(", "))));
         let left_out = findings(data, table).filter(|f| f.role == Role::LeftOut && f.inferred);
         let left_out: Vec<_> = left_out.map(columns).collect();
         parts.extend((!left_out.is_empty()).then(|| format!("left out {}", left_out.join(", "))));
@@ -131,6 +145,7 @@ pub(super) fn summary(data: &Dataset) -> String {
 fn role(finding: &Finding) -> String {
     match (finding.role, &finding.parent) {
         (Role::Key, _) => style("key").bold().to_string(),
+        (Role::Inherited, _) => style("row time").magenta().to_string(),
         (_, Some(parent)) => style(format!("-> {}", visible(parent))).cyan().to_string(),
         (Role::Target, _) => style("target").green().bold().to_string(),
         (Role::RowTime, _) => style("row time").magenta().to_string(),
@@ -141,13 +156,25 @@ fn role(finding: &Finding) -> String {
     }
 }
 
+fn reason(finding: &Finding) -> String {
+    let delay = finding.known_at.as_ref().filter(|_| !finding.inferred);
+    let delay = delay.map_or(String::new(), |time| {
+        format!(" to be null until {time} has passed")
+    });
+    let overrule = finding
+        .overrule
+        .as_ref()
+        .map_or(String::new(), |entry| format!(" [{entry}]"));
+    visible(&format!("{}{delay}{overrule}", finding.reason)).into()
+}
+
 fn as_text(data: &Dataset) -> String {
     let db = data.database();
     let mut out = format!("{}\n", size(db));
     for table in &db.schema().tables {
         let (name, rows) = (visible(&table.name), counted(rows(db, table), "row"));
         let link = if table.link { ", a link table" } else { "" };
-        let line = |f: &Finding| vec![columns(f), role(f), visible(&f.reason).into()];
+        let line = |f: &Finding| vec![columns(f), role(f), reason(f)];
         let lines: Vec<_> = findings(data, table).map(line).collect();
         out += &format!(
             "\n{}: {rows}{link}\n{}",
@@ -169,9 +196,26 @@ fn as_text(data: &Dataset) -> String {
     if let Ok(examples) = data.examples() {
         out += &format!("\nTask: {}\n", search::subject(db.schema(), examples));
     }
-    if let Some(cutoff) = &db.schema().cutoff {
-        let cutoff = visible(&cutoff.to_string()).into_owned();
-        out += &format!("Each entity sees undated rows, and those from before its {cutoff}.\n");
+    out.extend(validation::sight(db.schema()).map(|sight| sight + "\n"));
+    let calendar = db.schema().clock.iter().flat_map(|clock| &clock.calendar);
+    let calendar: Vec<_> = calendar.map(|part| part.name()).collect();
+    if !calendar.is_empty() {
+        out += &format!(
+            "Features may test the cutoff's {} [ignore = [\"cutoff\"], at the top].\n",
+            calendar.join(" and ")
+        );
+    }
+    if let Some(group) = data.group() {
+        out += &format!(
+            "Examples form groups by {} [group = \"none\", at the top].\n",
+            visible(group)
+        );
+    }
+    if data.findings().iter().any(|f| f.overrule.is_some())
+        || data.group().is_some()
+        || !calendar.is_empty()
+    {
+        out += "To decide otherwise, write what is in brackets in a schema file, under [tables.NAME].\n";
     }
     out
 }
@@ -187,7 +231,7 @@ fn as_json(data: &Dataset, leaks: &[String]) -> Value {
     let relations = relations
         .map(|r| json!({ "name": r.name(), "arity": r.arity(), "tuples": r.tuples().len() }));
     let classes = data.examples().ok().map(|examples| {
-        let sizes = examples.classes().iter().zip(search::class_sizes(examples));
+        let sizes = examples.classes().iter().zip(examples.class_sizes());
         let class = |(name, size)| json!({ "name": name, "examples": size });
         sizes.map(class).collect::<Value>()
     });
@@ -196,6 +240,8 @@ fn as_json(data: &Dataset, leaks: &[String]) -> Value {
         "relations": relations.collect::<Value>(),
         "target": db.schema().target.as_ref().map(ToString::to_string),
         "cutoff": db.schema().cutoff.as_ref().map(ToString::to_string),
+        "clock": db.schema().clock,
+        "group": data.group(),
         "classes": classes,
         "views": data.views(),
         "findings": data.findings(),

@@ -25,48 +25,67 @@ impl Predict {
         if self.inputs.wants_parquet() {
             bail!("predictions are written as CSV; only `features` writes Parquet");
         }
-        let (source, reading) = (&self.inputs.data, &self.inputs.reading);
+        let (source, scoring) = (&self.inputs.data, &self.inputs.scoring);
         let model = self.inputs.model()?;
-        if let Some((ids, predictions)) = games::predict_locally(cx, &model, source, reading)? {
-            return self.write(cx, model.classes(), ids.into_iter().zip(predictions));
+        if let Some((ids, predictions)) = games::predict_locally(cx, &model, source, scoring)? {
+            return self.write(cx, model.classes(), ids.into_iter().zip(predictions), None);
         }
-        let data = cx.load_for(&model, source, reading)?;
+        let data = cx.load_for(&model, source, scoring)?;
         let (db, entities) = (data.database(), data.entities()?);
         let predictions = match model.predict(db, entities, &cx.time_limit()) {
             Err(model::Error::Stopped(stop)) => return Err(stop.into()),
             predictions => predictions?,
         };
         let ids = entities.iter().map(|tuple| db.id(tuple));
-        self.write(cx, model.classes(), ids.zip(predictions))
+        self.write(
+            cx,
+            model.classes(),
+            ids.zip(predictions),
+            data.written_cutoffs(),
+        )
     }
 
     fn write(
         &self,
         cx: &Context,
         classes: &[String],
-        mut rows: impl ExactSizeIterator<Item = (String, Prediction)>,
+        rows: impl ExactSizeIterator<Item = (String, Prediction)>,
+        cutoffs: Option<Vec<String>>,
     ) -> Result<()> {
         let (count, mut result) = (rows.len(), json!({}));
         if cx.json && self.inputs.output().is_none() {
-            let row = |(id, prediction): (String, Prediction)| {
-                json!({
+            let row = |(at, (id, prediction)): (usize, (String, Prediction))| {
+                let mut row = json!({
                     "id": id,
                     "prediction": classes[prediction.class],
                     "score": prediction.score,
                     "probability": prediction.probability,
-                })
+                });
+                if let Some(cutoffs) = &cutoffs {
+                    row["cutoff"] = cutoffs[at].as_str().into();
+                }
+                row
             };
-            result["predictions"] = rows.map(row).collect::<Value>();
+            result["predictions"] = rows.enumerate().map(row).collect::<Value>();
         } else {
             output::write(self.inputs.output(), |out| {
-                writeln!(out, "{HEADER}")?;
-                rows.try_for_each(|(id, prediction)| {
+                write!(out, "{HEADER}")?;
+                end_row(out, cutoffs.as_ref().map(|_| "cutoff"))?;
+                rows.enumerate().try_for_each(|(at, (id, prediction))| {
                     write_row(out, &id, classes, &prediction)?;
-                    out.write_all(b"\n")
+                    end_row(out, cutoffs.as_ref().map(|all| &*all[at]))
                 })
             })?;
         }
         self.inputs.conclude(cx, count, result)
+    }
+}
+
+/// Ends a line, after the cutoff if the examples bring their own.
+pub(super) fn end_row(out: &mut dyn Write, cutoff: Option<&str>) -> io::Result<()> {
+    match cutoff {
+        Some(cutoff) => writeln!(out, ",{}", csv_field(cutoff)),
+        None => out.write_all(b"\n"),
     }
 }
 

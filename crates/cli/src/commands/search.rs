@@ -79,19 +79,11 @@ impl Search {
     }
 }
 
-pub(super) fn class_sizes(examples: &Examples) -> Vec<usize> {
-    let mut sizes = vec![0; examples.classes().len()];
-    for &label in examples.labels() {
-        sizes[label as usize] += 1;
-    }
-    sizes
-}
-
 /// `loan.defaulted, from 354 examples (30 yes, 324 no)`.
 pub(super) fn subject(schema: &Schema, examples: &Examples) -> String {
     let target = schema.target.as_ref();
     let target = target.map_or("the labels".into(), ToString::to_string);
-    let classes = match (examples.classes(), &class_sizes(examples)[..]) {
+    let classes = match (examples.classes(), &examples.class_sizes()[..]) {
         ([no, yes], &[negative, positive]) => {
             format!("{} {yes}, {} {no}", grouped(positive), grouped(negative))
         }
@@ -105,22 +97,9 @@ pub(super) fn subject(schema: &Schema, examples: &Examples) -> String {
     )
 }
 
-/// `accuracy 0.932, AUC 0.944`.
-pub(super) fn scores(validation: &Validation) -> String {
-    let figure = |value: f64| style(format!("{value:.3}")).bold();
-    let auc = validation.auc.map(|auc| format!(", AUC {}", figure(auc)));
-    format!(
-        "accuracy {}{}",
-        figure(validation.accuracy),
-        auc.unwrap_or_default()
-    )
-}
-
 /// The row of a table of scores that says what doing nothing gets.
-pub(super) fn baseline(examples: &Examples) -> Vec<String> {
-    let sizes = class_sizes(examples).into_iter().zip(examples.classes());
-    let (size, class) = sizes.max().expect("there are classes");
-    let accuracy = size as f64 / examples.len() as f64;
+pub(super) fn baseline(examples: &Examples, validation: Option<&Validation>) -> Vec<String> {
+    let (class, accuracy) = crate::validation::baseline(examples, validation);
     let text = format!(
         "accuracy {accuracy:.3}, by always predicting {}",
         visible(class)

@@ -1,7 +1,9 @@
 //! The rows behind a true feature, by their names and values.
 
 use jiff::Timestamp;
-use relsep::{Atom, Database, Element, Measure, Measurement, Query, Time, Values, Witness};
+use relsep::{
+    Atom, Database, Element, Measure, Measurement, Query, Schema, Time, Values, Witness, YEAR,
+};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -46,13 +48,21 @@ struct Summary {
 }
 
 impl Row {
-    pub(super) fn new(db: &Database, witness: &Witness) -> Self {
+    pub(super) fn new(db: &Database, witness: &Witness, cutoff: Option<Time>) -> Self {
         let Witness { element, .. } = *witness;
         let sort = &db.sorts()[db.sort_of(element)];
         let table = db.schema().table(sort.name());
         let date = table.and_then(|table| table.time.as_ref());
         let value = |column: &String| match sort.values(column).zip(sort.row(element)) {
-            Some((values, row)) => Some((column.clone(), cell(values, row))),
+            Some((_, row))
+                if db
+                    .delays(sort, column)
+                    .zip(cutoff)
+                    .is_some_and(|(at, cutoff)| at[row] >= cutoff) =>
+            {
+                Some((column.clone(), Value::Null))
+            }
+            Some((values, row)) => Some((column.clone(), cell(db.schema(), values, row))),
             None => table.is_none().then(|| (column.clone(), true.into())),
         };
         let link = |(relation, tuple): &(String, Vec<Element>)| Link {
@@ -65,7 +75,11 @@ impl Row {
             via: witness.via.iter().map(|&e| Name::new(db, e)).collect(),
             values: columns.filter_map(value).collect(),
             joins: witness.joins.iter().map(link).collect(),
-            aggregates: (witness.measurements.iter().map(|f| Summary::new(db, f))).collect(),
+            aggregates: (witness
+                .measurements
+                .iter()
+                .map(|f| Summary::new(db, f, cutoff)))
+            .collect(),
         }
     }
 
@@ -146,7 +160,7 @@ pub(super) fn title(db: &Database, tuple: &[Element]) -> String {
 }
 
 impl Summary {
-    fn new(db: &Database, measurement: &Measurement) -> Self {
+    fn new(db: &Database, measurement: &Measurement, cutoff: Option<Time>) -> Self {
         let alone = Query::unary(vec![Atom::Aggregate(0, measurement.aggregate.clone())]);
         let (value, rows) = (
             measurement.value.unwrap_or(0.0),
@@ -162,7 +176,14 @@ impl Summary {
             Measure::Mean(_) => statistic("mean"),
             Measure::Min(_) => statistic("lowest"),
             Measure::Max(_) => statistic("highest"),
-            Measure::Recency(_) => format!("{} ago, the latest of {rows}", age(value)),
+            Measure::Recency(_) => {
+                let side = if value < 0.0 { "ahead" } else { "ago" };
+                format!(
+                    "{} {side}, the latest of {rows}",
+                    age(db.schema(), value.abs())
+                )
+            }
+            Measure::Calendar(part) => format!("its {} is {value}", part.name()),
             _ => statistic("value"),
         };
         Self {
@@ -173,7 +194,7 @@ impl Summary {
             rows: measurement
                 .rows
                 .iter()
-                .map(|row| Row::new(db, row))
+                .map(|row| Row::new(db, row, cutoff))
                 .collect(),
         }
     }
@@ -187,17 +208,20 @@ impl Summary {
     }
 }
 
-fn cell(values: &Values, row: usize) -> Value {
+fn cell(schema: &Schema, values: &Values, row: usize) -> Value {
     match values {
         _ if values.is_null(row) => Value::Null,
         Values::Category { codes, names } => names[codes[row] as usize].clone().into(),
-        Values::Time(times) => instant(times[row]).into(),
+        Values::Time(times) => instant(schema, times[row]).into(),
         _ => values.number(row).into(),
     }
 }
 
-/// A date, with its time of day in UTC unless that is midnight.
-pub(super) fn instant(time: Time) -> String {
+/// A date, with its time of day in UTC unless that is midnight; or else a number of steps.
+pub(super) fn instant(schema: &Schema, time: Time) -> String {
+    if (schema.clock.as_ref()).is_some_and(|clock| clock.coding.is_steps()) {
+        return schema.spell_cutoff(time);
+    }
     let stamp = Timestamp::from_millisecond(time);
     stamp.map_or(format!("{time} ms"), |stamp| {
         stamp.to_string().replace("T00:00:00Z", "")
@@ -211,10 +235,16 @@ fn rounded(value: f64) -> f64 {
 }
 
 /// Milliseconds in the largest unit that they fill, up to days.
-pub(super) fn age(milliseconds: f64) -> String {
+pub(super) fn age(schema: &Schema, milliseconds: f64) -> String {
     let units = [("day", 864e5), ("hour", 36e5), ("minute", 6e4)];
     let filled = units.into_iter().find(|unit| milliseconds.abs() >= unit.1);
-    let (unit, length) = filled.unwrap_or(("second", 1e3));
+    let (unit, length) = match schema.counts_steps() {
+        true => ("step", 864e5),
+        false if milliseconds >= 2.0 * YEAR as f64 && milliseconds % YEAR as f64 == 0.0 => {
+            ("year", YEAR as f64)
+        }
+        false => filled.unwrap_or(("second", 1e3)),
+    };
     let amount = (milliseconds / length * 100.0).round() / 100.0;
     format!("{amount} {unit}{}", if amount == 1.0 { "" } else { "s" })
 }
@@ -231,6 +261,9 @@ mod tests {
             [0.0, 0.000_123_5, 0.6667, 1_234_567.89]
         );
         let ages = [864e5, 54e5, 500.0];
-        assert_eq!(ages.map(age), ["1 day", "1.5 hours", "0.5 seconds"]);
+        assert_eq!(
+            ages.map(|ms| age(&Schema::default(), ms)),
+            ["1 day", "1.5 hours", "0.5 seconds"]
+        );
     }
 }

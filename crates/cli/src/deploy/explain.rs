@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use console::style;
-use relsep::{Classifier, Database, Element, Time, Tuples, Weight};
+use relsep::{Classifier, Database, Time, Tuples, Weight};
 use serde::Serialize;
 
 use super::evidence::{self, Row};
-use crate::args::{DATA, Reading};
+use crate::args::{DATA, Scoring};
 use crate::context::{self, Context};
 use crate::output;
 use crate::text::{self, visible};
@@ -26,7 +26,7 @@ pub(crate) struct Explain {
     model: PathBuf,
     #[arg(help = DATA)]
     data: PathBuf,
-    /// The entity, as `predict` writes its id
+    /// The entity, as `predict` writes its id; of several cutoffs, the last counts
     #[arg(long, allow_hyphen_values = true)]
     id: String,
     /// The most rows to list for each count or aggregate
@@ -36,7 +36,7 @@ pub(crate) struct Explain {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    reading: Reading,
+    scoring: Scoring,
 }
 
 #[derive(Serialize)]
@@ -73,8 +73,9 @@ impl Explain {
     pub(super) fn run(self, cx: &Context) -> Result<()> {
         let model = context::read_model(&self.model)?;
         let classifier = context::classifier(&model, "explain")?;
-        let data = cx.load_for(&model, &self.data, &self.reading)?;
-        let explanation = self.explain(classifier, data.database(), data.find(&self.id)?)?;
+        let data = cx.load_for(&model, &self.data, &self.scoring)?;
+        let explanation =
+            self.explain(classifier, data.database(), &data.find_latest(&self.id)?)?;
         match cx.json {
             true => output::print_json(&explanation),
             false => output::print(explanation.text(self.all)),
@@ -85,17 +86,18 @@ impl Explain {
         &self,
         classifier: &'a Classifier,
         db: &Database,
-        entity: &[Element],
+        example: &Tuples,
     ) -> Result<Explanation<'a>> {
+        let (entity, cutoff) = (example.get(0), db.cutoffs(example).pop());
         let (classes, cards) = (classifier.classes(), classifier.scorecards());
         let mut scorecards = Vec::new();
         for (card, class) in cards.iter().zip(&classes[classes.len() - cards.len()..]) {
             let mut features = Vec::new();
             for feature in &card.features {
-                let witnesses = feature.query.witness(db, entity, self.rows)?;
+                let witnesses = feature.query.witness_of(db, example, self.rows)?;
                 let row = |(place, witness)| match place < entity.len() {
-                    true => Row::new(db, witness).undated(witness),
-                    false => Row::new(db, witness),
+                    true => Row::new(db, witness, cutoff).undated(witness),
+                    false => Row::new(db, witness, cutoff),
                 };
                 features.push(Item {
                     text: feature.query.describe(db.schema()),
@@ -113,11 +115,10 @@ impl Explain {
             });
         }
         scorecards.sort_by_key(|card| card.threshold - &card.points);
-        let alone = Tuples::new(entity.len(), entity.into());
-        let prediction = classifier.predict(db, &alone)?.remove(0);
-        let cutoff = db.cutoff(entity).map(|time| match time {
+        let prediction = classifier.predict(db, example)?.remove(0);
+        let cutoff = cutoff.map(|time| match time {
             Time::MIN => "missing".into(),
-            time => evidence::instant(time),
+            time => evidence::instant(db.schema(), time),
         });
         Ok(Explanation {
             id: db.id(entity),

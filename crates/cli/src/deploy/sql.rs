@@ -34,9 +34,13 @@ pub(crate) struct Sql {
     /// Trust the columns to have proper types and nulls; the statement is shorter and faster
     #[arg(long)]
     typed: bool,
-    /// Score only the ids in this table, which has the columns arg1, arg2, ...
+    /// Score only the ids in this table, which has the columns arg1, arg2, ... and, for a model
+    /// fitted on examples with their own cutoffs, cutoff
     #[arg(long, value_name = "TABLE")]
     entities: Option<String>,
+    /// Score every entity at this cutoff
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    as_of: Option<String>,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -57,6 +61,9 @@ impl Sql {
         output::check_apart(path, &[&self.model])?;
         let model = context::read_model(&self.model)?;
         let classifier = context::classifier(&model, "sql")?;
+        let mut reading = relsep::io::Options::default();
+        reading.as_of = self.as_of;
+        let schema = &relsep::io::as_of(model.schema(), &reading)?;
         let mut options = Options::default();
         (options.typed, options.entities) = (self.typed, self.entities);
         options.dialect = match self.dialect {
@@ -66,8 +73,8 @@ impl Sql {
             Engine::Spark => Dialect::Spark,
         };
         let statement = match self.features {
-            true => sql::features(classifier, model.schema(), &options),
-            false => sql::classifier(classifier, model.schema(), &options),
+            true => sql::features(classifier, schema, &options),
+            false => sql::classifier(classifier, schema, &options),
         }?;
         if path.is_some() || !cx.json {
             output::write(path, |out| out.write_all(statement.as_bytes()))?;

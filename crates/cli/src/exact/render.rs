@@ -119,7 +119,12 @@ impl Setting {
         let truth = classifier.truth(&self.db, self.examples.tuples())?;
         let coverage: Vec<_> = truth.iter().map(|set| set.count()).collect();
         let (schema, examples) = (self.db.schema(), self.examples.len());
-        Ok(scorecard::render(classifier, schema, &coverage, examples))
+        Ok(scorecard::render(
+            classifier,
+            schema,
+            (&coverage, &vec![false; coverage.len()]),
+            examples,
+        ))
     }
 
     pub(super) fn add_classifier(&self, separator: &Separator, result: &mut Value) {

@@ -54,7 +54,7 @@ impl Command {
 /// The database, unless what an entity may see depends on a cutoff.
 fn timeless(data: &Dataset) -> Result<&Database> {
     ensure!(
-        data.database().schema().cutoff.is_none(),
+        !data.database().schema().is_timed(),
         "`focn` takes no cutoff: a formula is about one structure, and under a cutoff each entity sees its own"
     );
     Ok(data.database())

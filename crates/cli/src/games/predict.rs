@@ -9,7 +9,7 @@ use relsep::model::{Model, Predictor};
 use relsep::{InMemory, LocalAccess, Prediction, Stop, Tuples};
 
 use super::marked::{Marked, entity};
-use crate::args::Reading;
+use crate::args::Scoring;
 use crate::context::Context;
 
 /// The ids and predictions, if the model is a hypothesis of the learner.
@@ -17,7 +17,7 @@ pub(crate) fn predict_locally(
     cx: &Context,
     model: &Model,
     source: &Path,
-    reading: &Reading,
+    scoring: &Scoring,
 ) -> Result<Option<(Vec<String>, Vec<Prediction>)>> {
     let Predictor::Local(hypothesis) = model.predictor() else {
         return Ok(None);
@@ -32,7 +32,7 @@ pub(crate) fn predict_locally(
         Ok(Some((ids.collect(), predictions)))
     };
     if model.schema().is_facts()
-        && let Some(mut file) = LocalSqlite::open(source, &reading.options())?
+        && let Some(mut file) = LocalSqlite::open(source, &scoring.options())?
     {
         let entities = file.entities()?;
         let is_default = !file.symbols().contains(&entity()) && entities.arity() == 1;
@@ -41,7 +41,7 @@ pub(crate) fn predict_locally(
             false => predict(&mut file, &entities),
         };
     }
-    let data = cx.load_for(model, source, reading)?;
+    let data = cx.load_for(model, source, scoring)?;
     let mut loaded = InMemory::new(data.database(), hypothesis.symbols().into())?;
     predict(&mut loaded, data.entities()?)
 }

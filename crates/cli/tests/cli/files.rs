@@ -6,7 +6,7 @@ const SALES: &str = "shop/sale.csv";
 
 /// The fitted model, and the predictions of one that tests every column of the sales.
 fn outcome(dir: &Scratch, options: &str) -> (String, String) {
-    let model = dir.model(&format!("shop {TARGET} {options}"));
+    let model = dir.card(&format!("shop {TARGET} {options}"));
     (
         model,
         dir.ok(&format!("predict probe.json shop {options}")).out,

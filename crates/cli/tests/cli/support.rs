@@ -168,6 +168,14 @@ impl Scratch {
         self.read("model.json")
     }
 
+    /// The same without the schema, which has the spelling of the data.
+    #[track_caller]
+    pub(crate) fn card(&self, args: &str) -> String {
+        let mut model: Value = serde_json::from_str(&self.model(args)).unwrap();
+        model["schema"].take();
+        model.to_string()
+    }
+
     /// Fits `model.json`, checks that it makes no error, and gives its features in words.
     #[track_caller]
     pub(crate) fn learns(&self, args: &str) -> String {

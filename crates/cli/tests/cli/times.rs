@@ -61,7 +61,7 @@ fn only_rows_strictly_before_the_cutoff_are_seen() {
 fn later_rows_change_neither_model_nor_prediction() {
     let dir = trained();
     let (model, predictions) = (
-        dir.model(&format!("t {TASK}")),
+        dir.card(&format!("t {TASK}")),
         dir.ok("predict model.json t").out,
     );
     let later = table("", 20, |i| format!("{},2024-06-01 12:00", 2 * i - 1));
@@ -69,18 +69,7 @@ fn later_rows_change_neither_model_nor_prediction() {
         text.replace("2024-07-01", "2025-01-01") + &later
     });
     assert_eq!(dir.ok("predict model.json t").out, predictions);
-    assert_eq!(dir.model(&format!("t {TASK}")), model);
-}
-
-#[test]
-fn a_table_whose_dates_are_not_understood_is_named() {
-    let dir = trained();
-    let serials = table("loan_id,date", 60, |i| format!("{i},{}", 45_400 + i % 7));
-    dir.write("t/call.csv", serials);
-    mentions(
-        &dir.ok(&format!("inspect t {TASK}")).err,
-        &["call.date", "hides no row of call"],
-    );
+    assert_eq!(dir.card(&format!("t {TASK}")), model);
 }
 
 #[test]

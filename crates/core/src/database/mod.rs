@@ -5,15 +5,17 @@ mod facts;
 mod relation;
 mod sort;
 mod tables;
+mod visibility;
 
 use std::sync::Arc;
 
 pub use facts::Facts;
 pub use relation::Relation;
-pub use sort::{NEVER, NULL, Names, Sort, Time, Values};
+pub use sort::{NULL, Names, Sort, Values};
 pub use tables::Rows;
 
-use crate::{Atom, Edge, Error, Join, Schema, Tuples, Var};
+use crate::{Atom, Error, Schema, Tuples, Var};
+use visibility::Timetable;
 
 /// A row of a table or a constant of a fact. Ids are dense, and each sort is a range of them.
 pub type Element = u32;
@@ -26,6 +28,8 @@ pub struct Database {
     schema: Arc<Schema>,
     sorts: Arc<[Sort]>,
     relations: Vec<Relation>,
+    /// One for each sort of a database of tables.
+    timetables: Arc<[Timetable]>,
 }
 
 impl Database {
@@ -46,6 +50,7 @@ impl Database {
             schema: schema.into(),
             sorts: sorts.into(),
             relations,
+            timetables: Arc::default(),
         }
     }
 
@@ -108,105 +113,6 @@ impl Database {
     pub fn id(&self, tuple: &[Element]) -> String {
         let name = |&element: &Element| self.sorts[self.sort_of(element)].id(element);
         tuple.iter().map(name).collect::<Vec<_>>().join("|")
-    }
-
-    /// The instant before which `tuple` sees dated rows, if the task has a cutoff.
-    /// With a null cutoff it sees none.
-    pub fn cutoff(&self, tuple: &[Element]) -> Option<Time> {
-        Some(self.cutoff_reader()?(tuple))
-    }
-
-    /// The [`cutoff`](Self::cutoff) of each tuple; none if the task has no cutoff.
-    pub fn cutoffs(&self, tuples: &Tuples) -> Vec<Time> {
-        let cutoffs = |read| tuples.iter().map(read).collect();
-        self.cutoff_reader().map(cutoffs).unwrap_or_default()
-    }
-
-    fn cutoff_reader(&self) -> Option<impl Fn(&[Element]) -> Time> {
-        let name = self.schema.cutoff.as_ref()?;
-        let sort = self.sort(&name.table)?;
-        let Values::Time(times) = sort.values(&name.column)? else {
-            return None;
-        };
-        Some(move |tuple: &[Element]| {
-            let own = tuple.iter().filter_map(|&element| sort.row(element));
-            let earliest = own.map(|row| times[row]).min();
-            earliest.filter(|&time| time != NEVER).unwrap_or(Time::MIN)
-        })
-    }
-
-    /// The date of each row of `sort`, if the task has a cutoff and the sort is dated.
-    pub fn times<'a>(&self, sort: &'a Sort) -> Option<&'a [Time]> {
-        self.schema.cutoff.as_ref().and(sort.times())
-    }
-
-    /// The instant after which `element` is visible: [`Time::MIN`] if it always is.
-    pub fn time(&self, element: Element) -> Time {
-        let sort = &self.sorts[self.sort_of(element)];
-        let row = (element - sort.elements().start) as usize;
-        self.times(sort).map_or(Time::MIN, |times| times[row])
-    }
-
-    /// Tells the time after which a tuple of `relation` can be followed from position `from`.
-    /// It is quicker than [`time`](Self::time), as it looks up the tables once.
-    #[doc(hidden)]
-    pub fn clock<'a>(
-        &'a self,
-        relation: &Relation,
-        from: usize,
-    ) -> impl Fn(&[Element]) -> Time + use<'a> {
-        let first = relation.tuples().iter().next().unwrap_or_default();
-        let dated = |(at, &element): (usize, &Element)| {
-            let sort = &self.sorts[self.sort_of(element)];
-            Some((
-                at,
-                sort.elements().start,
-                self.times(sort).filter(|_| at != from)?,
-            ))
-        };
-        let dated: Vec<_> = first.iter().enumerate().filter_map(dated).collect();
-        // Only a relation that was added to the tables can mix sorts in one position.
-        let mixed = self.schema.cutoff.is_some() && self.schema.join(relation.name()).is_none();
-        move |tuple| match mixed {
-            true => (0..tuple.len())
-                .filter(|&at| at != from)
-                .fold(Time::MIN, |t, at| t.max(self.time(tuple[at]))),
-            false => dated.iter().fold(Time::MIN, |time, &(at, start, times)| {
-                time.max(times[(tuple[at] - start) as usize])
-            }),
-        }
-    }
-
-    /// Whether following `edge` gives the same rows under every cutoff.
-    /// If `seen`, it is only followed from visible rows, so it may lead to any that are no later.
-    #[doc(hidden)]
-    pub fn is_always_visible(&self, edge: &Edge, seen: bool) -> bool {
-        let Some(relation) = self.relation(&edge.relation, edge.arity) else {
-            return true;
-        };
-        let clock = self.clock(relation, edge.from);
-        let start = |tuple: &[Element]| {
-            if seen {
-                self.time(tuple[edge.from])
-            } else {
-                Time::MIN
-            }
-        };
-        let dated = |table: &str| {
-            self.sort(table)
-                .is_some_and(|sort| self.times(sort).is_some())
-        };
-        let undated = |join: Join| {
-            (0..)
-                .zip(join.tables())
-                .all(|(at, t)| at == edge.from || !dated(t))
-        };
-        self.schema.cutoff.is_none()
-            || self.schema.join(&edge.relation).is_some_and(undated)
-            || relation
-                .tuples()
-                .iter()
-                .all(|tuple| clock(tuple) <= start(tuple))
     }
 
     /// The atom that says that `args` is a tuple of the relation at `index`.

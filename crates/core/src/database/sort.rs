@@ -2,14 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::{Element, Kind};
-
-/// An instant, in milliseconds since 1970 began in UTC.
-pub type Time = i64;
-
-/// The null [`Time`]. It is before no cutoff, so a row with no time is never visible.
-pub const NEVER: Time = Time::MAX;
+use crate::{Element, Kind, NEVER, Time};
 
 /// A null category code, and the parent of a null or dangling foreign key.
 pub const NULL: u32 = u32::MAX;
@@ -38,6 +33,14 @@ impl Values {
             Self::Number(_) => Kind::Number,
             Self::Category { .. } => Kind::Category,
             Self::Time(_) => Kind::Time,
+        }
+    }
+
+    /// The instants, if the values are times.
+    pub fn times(&self) -> Option<&[Time]> {
+        match self {
+            Self::Time(times) => Some(times),
+            _ => None,
         }
     }
 
@@ -137,10 +140,8 @@ impl<'a> FromIterator<&'a str> for Names {
 pub struct Sort {
     pub(super) name: String,
     pub(super) first: Element,
-    pub(super) ids: Names,
-    pub(super) attributes: Vec<(String, Values)>,
-    /// The attribute that dates the rows.
-    pub(super) time: Option<usize>,
+    pub(super) ids: Arc<Names>,
+    pub(super) attributes: Vec<(String, Arc<Values>)>,
 }
 
 impl Sort {
@@ -148,9 +149,8 @@ impl Sort {
         Self {
             name: String::new(),
             first: 0,
-            ids,
+            ids: ids.into(),
             attributes: Vec::new(),
-            time: None,
         }
     }
 
@@ -182,7 +182,7 @@ impl Sort {
     pub fn attributes(&self) -> impl Iterator<Item = (&str, &Values)> {
         self.attributes
             .iter()
-            .map(|(name, values)| (name.as_str(), values))
+            .map(|(name, values)| (name.as_str(), &**values))
     }
 
     /// The attribute of that name.
@@ -190,12 +190,5 @@ impl Sort {
         self.attributes()
             .find(|(name, _)| *name == column)
             .map(|(_, values)| values)
-    }
-
-    pub(super) fn times(&self) -> Option<&[Time]> {
-        match &self.attributes[self.time?].1 {
-            Values::Time(times) => Some(times),
-            _ => None,
-        }
     }
 }

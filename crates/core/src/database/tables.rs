@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use crate::{
-    Database, Element, Error, Join, Kind, NULL, Names, Reference, Relation, Schema, Sort, Table,
-    Tuples, Values,
+    Database, Element, Error, Join, NULL, Names, Reference, Relation, Schema, Sort, Table, Tuples,
+    Values,
 };
 
 /// The content of one table, in the order of its [`Table`].
@@ -66,18 +66,42 @@ impl Database {
             relations.extend(joins?);
         }
 
-        let db = Self::assemble(schema, sorts, relations);
-        match &db.schema.cutoff {
-            Some(name) if db.cutoff(&[]).is_none() => {
-                let (table, column) = (name.table.clone(), name.column.clone());
-                Err(Error::MissingColumn {
-                    table,
-                    column,
-                    kind: "time",
-                })
-            }
-            _ => Ok(db),
-        }
+        Self::assemble(schema, sorts, relations).timed()
+    }
+
+    /// The same rows under a schema that has the same tables, with some or all of their columns and
+    /// foreign keys. It may differ in what a cutoff hides.
+    pub fn with_schema(&self, schema: Schema) -> Result<Self, Error> {
+        let sort = |sort: &Sort| {
+            let table = schema.table(&sort.name).ok_or_else(|| Error::Table {
+                table: sort.name.clone(),
+                cause: "the schema lacks it".into(),
+            })?;
+            let attribute = |column: &crate::Column| {
+                let found = sort
+                    .attributes
+                    .iter()
+                    .find(|(name, _)| *name == column.name);
+                found
+                    .cloned()
+                    .ok_or_else(|| fault(table, format!("it lacks {}", column.name)))
+            };
+            Ok(Sort {
+                attributes: table
+                    .columns
+                    .iter()
+                    .map(attribute)
+                    .collect::<Result<_, _>>()?,
+                ..sort.clone()
+            })
+        };
+        let sorts = self.sorts.iter().map(sort).collect::<Result<_, Error>>()?;
+        let relations = self
+            .relations
+            .iter()
+            .filter(|r| schema.join(r.name()).is_some());
+        let relations = relations.cloned().collect();
+        Self::assemble(schema, sorts, relations).timed()
     }
 }
 
@@ -100,18 +124,12 @@ fn sort(table: &Table, rows: Rows, first: Element) -> Result<Sort, Error> {
             ));
         }
     }
-    let time = table.time.as_ref().map(|time| {
-        let mut columns = table.columns.iter();
-        let found = columns.position(|column| column.name == *time && column.kind == Kind::Time);
-        found.ok_or_else(|| fault(table, format!("{time} is not a time column")))
-    });
     let names = table.columns.iter().map(|column| column.name.clone());
     Ok(Sort {
         name: table.name.clone(),
         first,
-        ids: rows.ids,
-        attributes: names.zip(rows.values).collect(),
-        time: time.transpose()?,
+        ids: rows.ids.into(),
+        attributes: names.zip(rows.values.into_iter().map(Into::into)).collect(),
     })
 }
 

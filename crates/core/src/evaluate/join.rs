@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::is_visible;
 use super::path::Measured;
-use crate::{Atom, BitSet, Database, Edge, Element, Error, Query, Relation, Sort, Time, Var};
+use super::{delays, is_visible};
+use crate::{Atom, BitSet, Database, Element, Error, Query, Relation, Sort, Test, Time, Var};
 
 /// A query, ready to be asked of any tuple under any cutoff. Its variables are renumbered from 0.
 pub(super) struct Plan<'a> {
@@ -19,6 +19,8 @@ pub(super) struct Plan<'a> {
 
 enum Unary<'a> {
     Rows(&'a Sort, BitSet),
+    /// The same for values that are null until these times, and whether a null passes.
+    Delayed(&'a Sort, BitSet, &'a [Time], bool),
     Member(Option<&'a Relation>),
     /// Those of the elements asked about that pass all tests that no cutoff affects.
     Settled(BitSet),
@@ -98,7 +100,11 @@ impl<'a> Plan<'a> {
                 Atom::Relation(name, _) => Unary::Member(db.relation(name, 1)),
                 Atom::Condition(_, condition) => {
                     let (sort, rows) = db.rows_where(condition)?;
-                    Unary::Rows(sort, rows)
+                    let seen = seen || !head.contains(&args[0]);
+                    match delays(db, sort, &condition.column, seen) {
+                        Some(at) => Unary::Delayed(sort, rows, at, condition.test == Test::Null),
+                        None => Unary::Rows(sort, rows),
+                    }
                 }
                 Atom::Aggregate(_, aggregate) => {
                     let seen = seen || !head.contains(&args[0]);
@@ -169,14 +175,13 @@ impl<'a> Plan<'a> {
 
     fn is_always_visible(&self, part: &Part, seen: bool) -> bool {
         let Source::Relation(Some(relation)) = part.source else {
-            return self.db.schema().cutoff.is_none();
+            return !self.db.schema().is_timed();
         };
         let from = |at: usize| {
-            let edge = Edge::new(relation.name(), relation.arity(), at, at);
             let seen = seen || !self.head.contains(&part.args[at]);
-            part.bound[at] && self.db.is_always_visible(&edge, seen)
+            part.bound[at] && self.db.is_always_joined(relation, at, seen)
         };
-        self.db.schema().cutoff.is_none() || (0..part.args.len()).any(from)
+        !self.db.schema().is_timed() || (0..part.args.len()).any(from)
     }
 
     /// Whether the answers are the same under every cutoff, and so with none.
@@ -277,6 +282,13 @@ impl Unary<'_> {
     fn passes(&self, element: Element, cutoff: Option<Time>) -> bool {
         match self {
             Self::Rows(sort, rows) => sort.row(element).is_some_and(|row| rows.contains(row)),
+            Self::Delayed(sort, rows, delays, null) => {
+                let passes = |row: usize| match is_visible(delays[row], cutoff) {
+                    true => rows.contains(row),
+                    false => *null,
+                };
+                sort.row(element).is_some_and(passes)
+            }
             Self::Member(relation) => relation.is_some_and(|r| r.contains(&[element])),
             Self::Settled(passing) => passing.contains(element as usize),
             Self::Aggregate(measured) => measured.holds(element, cutoff),
@@ -298,6 +310,7 @@ impl Unary<'_> {
     fn is_fixed(&self) -> bool {
         match self {
             Self::Aggregate(measured) => measured.is_fixed(),
+            Self::Delayed(..) => false,
             _ => true,
         }
     }

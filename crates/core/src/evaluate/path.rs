@@ -1,9 +1,9 @@
 //! Aggregates: out along the path to see which rows it reaches, then back with their summaries.
 
-use super::is_visible;
 use super::join::Plan;
 use super::summary::{Fold, Summary};
 use super::timelines::Timelines;
+use super::{delays, is_visible};
 use crate::{
     Aggregate, BitSet, Bound, Database, Edge, Element, Error, Kind, Measure, Query, Relation, Sort,
     Step, Time, Values,
@@ -22,7 +22,7 @@ enum Matches<'a> {
     One,
     Share(Plan<'a>),
     /// A column of whichever of these sorts the element is of, times a sign.
-    Column(Vec<(&'a Sort, &'a Values)>, f64),
+    Column(Vec<Attribute<'a>>, f64),
     /// The same under every cutoff, and so stored for each element from the first on.
     Fixed(Element, Vec<Summary>),
     /// Dated at the next step alone.
@@ -30,6 +30,9 @@ enum Matches<'a> {
     /// Followed anew each time: it is dated further on, or asked of each element once.
     Walked(Box<Walk<'a>>),
 }
+
+/// The values of a sort, and when each is known if that may be after its row.
+type Attribute<'a> = (&'a Sort, &'a Values, Option<&'a [Time]>);
 
 struct Walk<'a> {
     db: &'a Database,
@@ -65,7 +68,7 @@ impl<'a> Measured<'a> {
     ) -> Result<Self, Error> {
         let Aggregate { path, measure, .. } = aggregate;
         let windowed = path.iter().any(|step| step.window.is_some());
-        if (windowed || matches!(measure, Measure::Recency(_))) && db.schema().cutoff.is_none() {
+        if (windowed || reads_cutoff(measure)) && !db.schema().is_timed() {
             return Err(Error::Query("windows and recency need a cutoff".into()));
         }
         let mut walks = Vec::new();
@@ -84,7 +87,7 @@ impl<'a> Measured<'a> {
                 rest: matches,
                 ..walk
             };
-            // An entity has one cutoff, so a timeline of its own rows would be read only once.
+            // An entity has few cutoffs, so a timeline of its own rows would seldom be read.
             matches = match walk.dated && at == 0 && !seen {
                 true => Matches::Walked(Box::new(walk)),
                 false => walk.settle(&starts, at > 0),
@@ -98,13 +101,17 @@ impl<'a> Measured<'a> {
     }
 
     pub(super) fn is_fixed(&self) -> bool {
-        self.matches.is_fixed() && !matches!(self.measure, Measure::Recency(_))
+        self.matches.is_fixed() && !reads_cutoff(&self.measure)
     }
 
     pub(super) fn holds(&self, element: Element, cutoff: Option<Time>) -> bool {
         let summary = self.matches.from(element, cutoff);
         summary.is_within(&self.measure, self.bound, cutoff)
     }
+}
+
+fn reads_cutoff(measure: &Measure) -> bool {
+    matches!(measure, Measure::Recency(_) | Measure::Calendar(_))
 }
 
 impl<'a> Matches<'a> {
@@ -115,7 +122,7 @@ impl<'a> Matches<'a> {
         asked: &BitSet,
     ) -> Result<Self, Error> {
         let (column, kind, sign) = match &aggregate.measure {
-            Measure::Count => return Ok(Self::One),
+            Measure::Count | Measure::Calendar(_) => return Ok(Self::One),
             Measure::Share(query) => return Ok(Self::Share(Plan::among(db, query, seen, asked)?)),
             Measure::Sum(c) | Measure::Mean(c) | Measure::Max(c) => (c, Kind::Number, 1.0),
             Measure::Min(c) => (c, Kind::Number, -1.0),
@@ -140,12 +147,14 @@ impl<'a> Matches<'a> {
             };
             table.map(read).transpose()?;
         }
-        Ok(Self::Column(found, sign))
+        let delayed = |(sort, values)| (sort, values, delays(db, sort, column, seen));
+        Ok(Self::Column(found.into_iter().map(delayed).collect(), sign))
     }
 
     fn is_fixed(&self) -> bool {
         match self {
             Self::Share(plan) => plan.is_fixed(),
+            Self::Column(columns, _) => columns.iter().all(|column| column.2.is_none()),
             Self::Dated(..) => false,
             Self::Walked(walk) => !walk.dated && walk.is_fixed_beyond(),
             _ => true,
@@ -162,8 +171,12 @@ impl<'a> Matches<'a> {
                 None => plan.holds(&[element], cutoff),
             })),
             Self::Column(columns, sign) => {
-                let value = |(sort, values): &(&Sort, &Values)| {
-                    Some(Summary::of(sign * values.number(sort.row(element)?)))
+                let value = |(sort, values, delays): &Attribute| {
+                    let is_known =
+                        |&row: &usize| delays.is_none_or(|at| is_visible(at[row], cutoff));
+                    Some(Summary::of(
+                        sign * values.number(sort.row(element).filter(is_known)?),
+                    ))
                 };
                 columns.iter().find_map(value).unwrap_or_default()
             }
@@ -187,6 +200,14 @@ fn window_start(window: Option<Time>, cutoff: Option<Time>) -> Time {
 }
 
 impl Way<'_> {
+    /// The time of the row that a tuple leads to, which a window tests.
+    fn time(&self, db: &Database, tuple: &[Element]) -> Time {
+        match tuple.len() {
+            2 => (self.clock)(tuple),
+            _ => db.time(tuple[self.to]),
+        }
+    }
+
     /// Whether so many tuples leave the `starts` that one pass over all beats the index.
     fn is_crowded(&self, starts: &BitSet) -> bool {
         let tuples = self.relation.tuples();
@@ -277,7 +298,7 @@ impl<'a> Walk<'a> {
     /// Does now whatever is the same for all cutoffs. Many rows may lead to a start that is `shared`.
     fn settle(self, starts: &BitSet, shared: bool) -> Matches<'a> {
         let one_clock = |way: &Way| {
-            let same = |tuple: &[Element]| (way.clock)(tuple) == self.db.time(tuple[way.to]);
+            let same = |tuple: &[Element]| (way.clock)(tuple) == way.time(self.db, tuple);
             way.relation.arity() == 2 || way.relation.tuples().iter().all(same)
         };
         let windows_fit = self.window.is_none() || self.ways.iter().all(one_clock);
@@ -342,7 +363,7 @@ impl<'a> Walk<'a> {
             let reached = tuple[way.to];
             if !self.dated
                 || (is_visible((way.clock)(tuple), cutoff)
-                    && (start == Time::MIN || self.db.time(reached) >= start))
+                    && (start == Time::MIN || way.time(self.db, tuple) >= start))
             {
                 merged = self.fold.merge(merged, self.beyond(reached, cutoff));
             }

@@ -44,6 +44,12 @@ impl Summary {
         let measured = match measure {
             Measure::Count => self.count,
             Measure::Sum(_) => self.value,
+            Measure::Calendar(part) => {
+                match cutoff.filter(|&c| c != Time::MIN).and_then(|c| part.of(c)) {
+                    Some(number) => number.into(),
+                    None => return false,
+                }
+            }
             _ if self.is_empty() => return false,
             Measure::Share(_) | Measure::Mean(_) => self.value / self.count,
             Measure::Min(_) => -self.value,

@@ -19,6 +19,8 @@ pub(super) fn database(rng: &mut Rng, cutoff: bool) -> Database {
         if !table.link {
             table.columns = vec![Column::new("x", Kind::Number), Column::new("t", Kind::Time)];
             table.time = (rng.u8(..3) > 0).then(|| "t".into());
+            table.columns[0].known_at = (rng.u8(..3) == 0).then(|| "t".into());
+            table.columns[1].period = (rng.u8(..4) == 0).then_some(Period::Milliseconds(2));
             let numbers = (0..len).map(|_| [f64::NAN, -1.0, 0.0, 2.0][rng.usize(..4)]);
             values.push(Values::Number(numbers.collect()));
             // Parents that are mostly older than their children reach the stored summaries.
@@ -114,6 +116,20 @@ fn aggregate<'a>(rng: &mut Rng, db: &'a Database, mut table: &'a str, depth: u8)
     Aggregate::new(path, measure, bound)
 }
 
+/// Whether the time that a column waits for has passed, with all of its period.
+fn is_known(db: &Database, element: Element, column: &str, cutoff: Option<Time>) -> bool {
+    let sort = &db.sorts()[db.sort_of(element)];
+    let table = db.schema().table(sort.name()).unwrap();
+    let delay = table.column(column).unwrap().known_at.as_ref().zip(cutoff);
+    delay.is_none_or(|(time, cutoff)| {
+        let start = sort
+            .values(time)
+            .unwrap()
+            .number(sort.row(element).unwrap());
+        start + table.column(time).unwrap().period.map_or(1.0, |_| 2.0) <= cutoff as f64
+    })
+}
+
 /// Tries every assignment of the variables.
 fn holds(db: &Database, query: &Query, values: &mut Vec<Element>, cutoff: Option<Time>) -> bool {
     let last = values.len() as Var - 1;
@@ -129,7 +145,9 @@ fn holds(db: &Database, query: &Query, values: &mut Vec<Element>, cutoff: Option
         }
         Atom::Condition(var, condition) => {
             let (sort, rows) = db.rows_where(condition).unwrap();
-            sort.row(value(var)).is_some_and(|row| rows.contains(row))
+            let is_known = || is_known(db, value(var), &condition.column, cutoff);
+            sort.row(value(var))
+                .is_some_and(|row| rows.contains(row) && is_known())
         }
         Atom::Aggregate(var, aggregate) => is_within(db, aggregate, value(var), cutoff),
     });
@@ -187,7 +205,10 @@ fn is_within(db: &Database, aggregate: &Aggregate, start: Element, cutoff: Optio
             let sort = &db.sorts()[db.sort_of(end)];
             sort.values(column).unwrap().number(sort.row(end).unwrap())
         };
-        Vec::from_iter(ends.iter().map(number).filter(|x| !x.is_nan()))
+        let known = ends
+            .iter()
+            .filter(|&&end| is_known(db, end, column, cutoff));
+        Vec::from_iter(known.map(number).filter(|x| !x.is_nan()))
     };
     let greatest = |column| numbers(column).into_iter().fold(f64::NAN, f64::max);
     let value = match &aggregate.measure {
@@ -202,6 +223,7 @@ fn is_within(db: &Database, aggregate: &Aggregate, start: Element, cutoff: Optio
         Measure::Mean(c) => numbers(c).iter().sum::<f64>() / numbers(c).len() as f64,
         Measure::Min(c) => numbers(c).into_iter().fold(f64::NAN, f64::min),
         Measure::Max(c) => greatest(c),
+        Measure::Calendar(_) => unreachable!("no random query has one"),
         Measure::Recency(_) if cutoff == Some(Time::MIN) => f64::NAN,
         Measure::Recency(c) => cutoff.unwrap() as f64 - greatest(c),
     };

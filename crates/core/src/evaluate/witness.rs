@@ -46,12 +46,23 @@ impl Query {
         tuple: &[Element],
         limit: usize,
     ) -> Result<Option<Vec<Witness>>, Error> {
-        let tuples = Tuples::new(tuple.len().max(1), tuple.into());
-        if self.evaluate(db, &tuples)?.is_empty() {
+        self.witness_of(db, &Tuples::new(tuple.len().max(1), tuple.into()), limit)
+    }
+
+    /// The same for the first of `tuples`, which may have a cutoff of its own.
+    pub fn witness_of(
+        &self,
+        db: &Database,
+        tuples: &Tuples,
+        limit: usize,
+    ) -> Result<Option<Vec<Witness>>, Error> {
+        if tuples.is_empty() || !self.evaluate(db, tuples)?.contains(0) {
             return Ok(None);
         }
-        let cutoff = db.cutoff(tuple);
-        Search { db, cutoff, limit }.query(self, tuple).map(Some)
+        let cutoff = db.cutoffs(tuples).first().copied();
+        Search { db, cutoff, limit }
+            .query(self, tuples.get(0))
+            .map(Some)
     }
 }
 
@@ -143,11 +154,17 @@ impl Search<'_> {
             let Some(relation) = self.db.relation(&edge.relation, edge.arity) else {
                 continue;
             };
+            let clock = self.db.clock(relation, edge.from);
             for (&from, (count, via)) in walks {
                 for &index in relation.matches(edge.from, from) {
                     let tuple = relation.tuples().get(index as usize);
-                    let seen = (0..edge.arity).all(|at| at == edge.from || self.sees(tuple[at]));
-                    if seen && start.is_none_or(|start| self.db.time(tuple[edge.to]) >= start) {
+                    let time = match edge.arity {
+                        2 => clock(tuple),
+                        _ => self.db.time(tuple[edge.to]),
+                    };
+                    if is_visible(clock(tuple), self.cutoff)
+                        && start.is_none_or(|start| time >= start)
+                    {
                         let via = || {
                             via.iter()
                                 .copied()
@@ -180,7 +197,7 @@ impl Search<'_> {
         let count = |walks: &Walks| walks.values().fold(0.0, |sum, (count, _)| sum + count);
         let (all, mut column, mut share) = (count(&walks), None, None);
         match measure {
-            Measure::Count => {}
+            Measure::Count | Measure::Calendar(_) => {}
             Measure::Share(query) => self.keep(&mut walks, share.insert(query))?,
             Measure::Sum(name)
             | Measure::Mean(name)
@@ -207,6 +224,10 @@ impl Search<'_> {
         let first = order.first().map(|&element| number(element));
         let value = match measure {
             Measure::Count => Some(all),
+            Measure::Calendar(part) => self
+                .cutoff
+                .and_then(|cutoff| part.of(cutoff))
+                .map(f64::from),
             Measure::Share(_) => (all > 0.0).then(|| count(&walks) / all),
             Measure::Sum(_) => Some(sum),
             Measure::Mean(_) => first.map(|_| sum / count(&walks)),
@@ -252,7 +273,9 @@ impl Search<'_> {
 
     fn number(&self, element: Element, column: &str) -> f64 {
         let sort = &self.db.sorts()[self.db.sort_of(element)];
-        let cell = sort.values(column).zip(sort.row(element));
+        let delays = self.db.delays(sort, column);
+        let is_known = |&row: &usize| delays.is_none_or(|at| is_visible(at[row], self.cutoff));
+        let cell = sort.values(column).zip(sort.row(element).filter(is_known));
         cell.map_or(f64::NAN, |(values, row)| values.number(row))
     }
 }

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Query, Time};
+use crate::{Calendar, Query, Time};
 
 /// A bound on a measure of the matches of a path: "at least 3 `trans` rows through `account`".
 ///
 /// A match is one way to walk the whole path, as a row of an SQL join is. So a row at the end counts
 /// once for each walk that reaches it. The empty path has one match, the row that it starts from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Aggregate {
     /// The joins to follow.
@@ -21,6 +22,7 @@ pub struct Aggregate {
 
 /// One join of a path, with the tests on the row that it reaches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Step {
     /// The ways to take the step, all between the same two sorts: usually one, or such as "citing or
@@ -37,6 +39,7 @@ pub struct Step {
 /// A relation, read from one position to another.
 /// Under a cutoff, a tuple can be followed if the elements at all positions but `from` are visible.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Edge {
     /// The name of the relation.
@@ -69,6 +72,8 @@ pub enum Measure {
     Max(String),
     /// The milliseconds from the greatest value of a time column to the cutoff.
     Recency(String),
+    /// A part of the cutoff. Its path is empty, and it is only asked of an example.
+    Calendar(Calendar),
 }
 
 /// One side of a threshold.
@@ -138,6 +143,16 @@ impl Edge {
 }
 
 impl Measure {
+    /// The column that it reads, if any.
+    pub fn column(&self) -> Option<&str> {
+        match self {
+            Self::Sum(c) | Self::Mean(c) | Self::Min(c) | Self::Max(c) | Self::Recency(c) => {
+                Some(c)
+            }
+            Self::Count | Self::Share(_) | Self::Calendar(_) => None,
+        }
+    }
+
     /// How far below `threshold` a value still counts as reaching it.
     ///
     /// Engines add in different orders, so a sum that is exactly 0.3 may come out just under it.

@@ -1,6 +1,6 @@
 //! The rules that a query must keep before it is evaluated or translated.
 
-use crate::{Aggregate, Atom, Bound, Error, Measure, Query, Test};
+use crate::{Aggregate, Atom, Bound, Error, Measure, Query, Schema, Test};
 
 /// The most aggregates inside one another, and the most steps in one path.
 const MAX_DEPTH: usize = 64;
@@ -18,6 +18,27 @@ impl Query {
         Ok(())
     }
 
+    /// Checks also that a `schema` of tables has each of its joins.
+    pub fn check_over(&self, schema: &Schema) -> Result<(), Error> {
+        self.check()?;
+        let is_known = |(name, arity): &(&str, usize)| {
+            schema.is_facts()
+                || schema
+                    .join(name)
+                    .is_some_and(|join| join.tables().len() == *arity)
+        };
+        match self
+            .relations()
+            .into_iter()
+            .find(|relation| !is_known(relation))
+        {
+            Some((name, arity)) => Err(Error::Query(format!(
+                "the schema has no join {name} of {arity} tables"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     fn check_at(&self, depth: usize) -> Result<(), Error> {
         require(!self.head.is_empty(), "it has no free variable")?;
         require(
@@ -33,7 +54,12 @@ impl Query {
                 }
                 _ => Ok(()),
             },
-            Atom::Aggregate(_, aggregate) => aggregate.check_at(depth),
+            Atom::Aggregate(var, aggregate) => {
+                let is_own = depth == 0 && aggregate.path.is_empty() && self.head.contains(var);
+                let is_calendar = matches!(aggregate.measure, Measure::Calendar(_));
+                require(is_own || !is_calendar, "only an example has a cutoff")?;
+                aggregate.check_at(depth)
+            }
         })
     }
 }

@@ -4,10 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Time};
+use crate::{DAY, Kind, Time, YEAR};
 
 /// A test on an attribute: a unary relation on the rows of `table`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Condition {
     /// The table of the row.
@@ -109,13 +110,22 @@ pub(super) fn number(value: f64) -> String {
     text + fraction
 }
 
-/// Milliseconds in the largest unit that divides them, up to days.
-pub(super) fn duration(milliseconds: f64) -> String {
-    let units = [("day", 864e5), ("hour", 36e5), ("minute", 6e4)];
-    let whole = units
-        .into_iter()
-        .find(|(_, length)| milliseconds % length == 0.0);
-    let (unit, length) = whole.unwrap_or(("second", 1e3));
+/// Milliseconds in the largest unit that divides them, or else in `steps`.
+pub(super) fn duration(milliseconds: f64, steps: bool) -> String {
+    let (day, year) = (DAY as f64, YEAR as f64);
+    let units = [
+        ("year", year),
+        ("day", day),
+        ("hour", 36e5),
+        ("minute", 6e4),
+    ];
+    let divides = |&(_, length): &(_, f64)| {
+        milliseconds % length == 0.0 && (milliseconds != 0.0 || length == day)
+    };
+    let (unit, length) = match steps {
+        true => ("step", day),
+        false => units.into_iter().find(divides).unwrap_or(("second", 1e3)),
+    };
     let plural = if milliseconds == length { "" } else { "s" };
     format!("{} {unit}{plural}", number(milliseconds / length))
 }

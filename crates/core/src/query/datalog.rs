@@ -3,14 +3,20 @@
 use hashbrown::HashMap;
 
 use super::condition::{duration, number};
-use crate::{Aggregate, Atom, Bound, Edge, Measure, Query, Var};
+use crate::{Aggregate, Atom, Bound, Edge, Measure, Query, Schema, Var};
 
 impl Query {
     /// The query as a rule: `q(X) :- entity(X), edge(X,Y), red(Y).`
     ///
     /// A condition reads `amount(Y) >= 500`, and an aggregate `#count{Y: edge(X,Y)} >= 3`.
     pub fn rule(&self) -> String {
-        let (head, mut body) = Printer::default().whole(self);
+        self.rule_over(&Schema::default())
+    }
+
+    /// The same, with time in steps if that is how `schema` counts it.
+    pub fn rule_over(&self, schema: &Schema) -> String {
+        let steps = schema.counts_steps();
+        let (head, mut body) = Printer { named: 0, steps }.whole(self);
         body.insert(0, format!("entity({head})"));
         format!("q({head}) :- {}.", body.join(", "))
     }
@@ -24,6 +30,7 @@ impl Query {
 #[derive(Default)]
 struct Printer {
     named: usize,
+    steps: bool,
 }
 
 impl Printer {
@@ -74,7 +81,7 @@ impl Printer {
             });
             body.extend(
                 step.window
-                    .map(|w| format!("age({next}) <= {}", duration(w as f64))),
+                    .map(|w| format!("age({next}) <= {}", duration(w as f64, self.steps))),
             );
             body.extend(
                 step.filter
@@ -96,13 +103,14 @@ impl Printer {
             (Measure::Min(column), _) => ("min", of(column)),
             (Measure::Max(column), _) => ("max", of(column)),
             (Measure::Recency(column), _) => ("recency", of(column)),
+            (Measure::Calendar(part), _) => (part.name(), format!("cutoff({row})")),
         };
         let (sign, threshold) = match aggregate.bound {
             Bound::AtLeast(threshold) => (">=", threshold),
             Bound::Below(threshold) => ("<", threshold),
         };
         let threshold = match aggregate.measure {
-            Measure::Recency(_) => duration(threshold),
+            Measure::Recency(_) => duration(threshold, self.steps),
             _ => number(threshold),
         };
         let colon = if body.is_empty() { "" } else { ": " };

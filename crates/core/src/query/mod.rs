@@ -1,6 +1,7 @@
 //! The one query type: a conjunction of joins, conditions and aggregates.
 
 mod aggregate;
+mod calendar;
 mod check;
 mod condition;
 mod datalog;
@@ -21,6 +22,7 @@ pub type Var = u32;
 /// free variable is understood and is not among the atoms. Under a cutoff the other variables range
 /// over visible rows only.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Query {
     /// The free variables, one for each position of the tuple.
@@ -64,6 +66,29 @@ impl Query {
     /// The query about one element, which is variable 0.
     pub fn unary(atoms: Vec<Atom>) -> Self {
         Self::new(vec![0], atoms)
+    }
+
+    /// The name and arity of each relation that it uses, nested ones included, in order and perhaps
+    /// more than once.
+    pub fn relations(&self) -> Vec<(&str, usize)> {
+        let mut relations = Vec::new();
+        for atom in &self.atoms {
+            match atom {
+                Atom::Relation(name, args) => relations.push((&**name, args.len())),
+                Atom::Condition(..) => {}
+                Atom::Aggregate(_, aggregate) => {
+                    for step in &aggregate.path {
+                        relations
+                            .extend(step.edges.iter().map(|edge| (&*edge.relation, edge.arity)));
+                        relations.extend(step.filter.iter().flat_map(Self::relations));
+                    }
+                    if let Measure::Share(query) = &aggregate.measure {
+                        relations.extend(query.relations());
+                    }
+                }
+            }
+        }
+        relations
     }
 
     /// The number of joins and conditions, nested ones included.

@@ -1,5 +1,6 @@
 //! A query over tables in plain words.
 
+use super::calendar::calendar;
 use super::condition::{duration, number};
 use super::datalog::variable;
 use crate::{
@@ -38,11 +39,23 @@ impl<'a> Words<'a> {
         clauses.join(if simple { " and " } else { and })
     }
 
+    fn is_delayed(self, condition: &Condition) -> bool {
+        let column = self
+            .0
+            .table(&condition.table)
+            .and_then(|t| t.column(&condition.column));
+        column.is_some_and(|column| column.known_at.is_some())
+    }
+
     /// One test of one row.
     fn clause(self, atom: &Atom) -> String {
         match atom {
             Atom::Relation(name, _) => format!("is in {name}"),
-            Atom::Condition(_, condition) => format!("{} {}", condition.column, condition.test),
+            Atom::Condition(_, condition) => match (&condition.test, self.is_delayed(condition)) {
+                (Test::Null, true) => format!("has no {} yet", condition.column),
+                (Test::NotNull, true) => format!("has its {} already", condition.column),
+                (test, _) => format!("{} {test}", condition.column),
+            },
             Atom::Aggregate(_, aggregate) => self.aggregate(aggregate),
         }
     }
@@ -145,15 +158,27 @@ impl<'a> Words<'a> {
             Measure::Mean(column) => statistic("mean", column),
             Measure::Min(column) => statistic("lowest", column),
             Measure::Max(column) => statistic("highest", column),
+            Measure::Calendar(part) => calendar(*part, bound),
             Measure::Recency(column) => {
-                let age = duration(threshold);
+                let age = duration(threshold.abs(), self.0.counts_steps());
                 let end = path.last().and_then(|step| self.ends(&step.edges[0]));
                 let dates = |(_, to)| {
                     self.0
                         .table(to)
                         .is_some_and(|t| t.time.as_ref() == Some(column))
                 };
+                let ahead = |article: &str| {
+                    let distance = match (bound, threshold == 0.0) {
+                        (Bound::AtLeast(_), true) => "not after the cutoff".into(),
+                        (Bound::Below(_), true) => "after the cutoff".into(),
+                        (Bound::AtLeast(_), false) => format!("at most {age} ahead"),
+                        (Bound::Below(_), false) => format!("more than {age} ahead"),
+                    };
+                    format!("{article} {column}{} is {distance}", owner())
+                };
                 match single {
+                    true if threshold <= 0.0 => ahead("the"),
+                    false if threshold <= 0.0 => ahead("the latest"),
                     true => format!("the {column}{} is {side} {age} ago", owner()),
                     false if end.is_some_and(dates) => {
                         format!("its latest {} is {side} {age} old", self.rows(path, " row"))
@@ -207,7 +232,7 @@ impl<'a> Words<'a> {
 
     fn tests(self, step: &Step) -> String {
         let window = step.window.map(|window| {
-            let length = duration(window as f64);
+            let length = duration(window as f64, self.0.counts_steps());
             format!(
                 " in the last {}",
                 length.strip_prefix("1 ").unwrap_or(&length)
@@ -229,11 +254,14 @@ impl<'a> Words<'a> {
         let (mut conditions, mut nested) = (Vec::new(), Vec::new());
         for atom in &query.atoms {
             match atom {
-                Atom::Condition(_, Condition { column, test, .. }) => conditions.push(match test {
-                    Test::Null => format!("no {column}"),
-                    Test::NotNull => format!("any {column}"),
-                    _ => self.clause(atom),
-                }),
+                Atom::Condition(_, condition @ Condition { column, test, .. }) => {
+                    conditions.push(match test {
+                        Test::Null if self.is_delayed(condition) => format!("no {column} yet"),
+                        Test::Null => format!("no {column}"),
+                        Test::NotNull => format!("any {column}"),
+                        _ => self.clause(atom),
+                    })
+                }
                 _ => nested.extend(self.clause_among(atom, query)),
             }
         }

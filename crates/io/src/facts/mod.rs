@@ -254,15 +254,18 @@ impl Collected {
                     .collect(),
                 classes: vec!["neg".into(), "pos".into()],
             };
-            data.examples = Ok(labels.examples(&tuples).map_err(|[first, second]| {
-                let (id, other) = (
-                    quoted(&db.id(tuples.get(first))),
-                    self.place(&self.labels[first]),
-                );
-                let cause =
-                    format_args!("the example {id} is labelled both ways, here and at {other}");
-                Error::at(self.place(&self.labels[second]), cause)
-            })?);
+            data.examples = Ok(labels
+                .examples(&tuples)
+                .map(|(examples, _)| examples)
+                .map_err(|[first, second]| {
+                    let (id, other) = (
+                        quoted(&db.id(tuples.get(first))),
+                        self.place(&self.labels[first]),
+                    );
+                    let cause =
+                        format_args!("the example {id} is labelled both ways, here and at {other}");
+                    Error::at(self.place(&self.labels[second]), cause)
+                })?);
             match db.relation("entity", 1).filter(|_| arity == 1) {
                 Some(declared) => {
                     if let Some(row) = tuples.iter().position(|tuple| !declared.contains(tuple)) {

@@ -1,34 +1,59 @@
 //! The attributes of one table: declared types first, then inferred ones.
 
 use rayon::prelude::*;
-use relsep_core::{Coding, Column, Kind, Values};
+use relsep_core::{Coding, Column, Kind};
 
 use super::use_of::{self, Use};
-use super::{Standing, row_time};
+use super::{Standing, time_column};
 use crate::error::Result;
 use crate::finding::Reason;
+use crate::forecast::Suspect;
 use crate::names::{self, folded};
 use crate::raw::{Cells, RawTable};
 use crate::tables::{Attribute, Layout};
-use crate::value::{ColumnReader, Conventions, categories, is_missing, number, truth_names};
+use crate::value::{ColumnReader, Conventions, is_missing, number, truth_names};
 use crate::{Finding, Role};
 
 /// The attributes of a table, sorted by name so that nothing depends on the order of columns.
 #[derive(Default)]
 pub(crate) struct Typed {
     pub(crate) attributes: Vec<Attribute>,
+    /// The time that is declared to date the rows, or else the cutoff.
     pub(crate) time: Option<String>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) suspects: Vec<Suspect>,
+    /// The attributes that are only read to put the examples in groups.
+    pub(crate) ids: Vec<String>,
+}
+
+/// How a table's times are to be read.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing<'a> {
+    /// Whether the task has cutoffs.
+    pub(crate) is_timed: bool,
+    /// The coding of its declared times, if they are steps.
+    pub(crate) steps: Option<&'a Coding>,
 }
 
 /// What is to be done with a column.
 enum Plan {
     Skip,
-    Ignore,
+    Ignore(Reason),
     Read(Kind, Reason),
     /// A key, which is an attribute only if it holds dates.
     DatesOnly,
     Infer,
+}
+
+/// What was made of a column.
+#[derive(Default)]
+struct Read {
+    attribute: Option<Attribute>,
+    /// There is none for a column that is only a key or the target.
+    reason: Option<Reason>,
+    suspect: Option<Suspect>,
+    /// Its values, if it may group the examples and is no attribute.
+    ids: Option<Attribute>,
 }
 
 /// Types the columns of `table`, and uses up their cells.
@@ -37,60 +62,93 @@ pub(crate) fn attributes(
     layout: &Layout,
     standing: Standing,
     conventions: Conventions,
+    timing: Timing,
 ) -> Result<Typed> {
     let naming = (standing == Standing::Lookup)
-        .then(|| naming_column(table, layout))
+        .then(|| naming_column(table, layout, timing.is_timed))
         .flatten();
     let columns = std::mem::take(&mut table.columns)
         .into_par_iter()
         .enumerate();
     let read = columns.map(|(c, cells)| {
+        let name = &table.headers[c];
         let reader = ColumnReader {
             origin: &table.origin,
-            name: &table.headers[c],
+            name,
             conventions,
         };
-        let inferred = |decided| match decided {
-            Use::Attribute(values, coding, why) => (Some((values, coding)), Reason::Inferred(why)),
-            Use::LeftOut(why) => (None, Reason::inferred(why)),
+        let is_key = layout.refers_with(c) || layout.key() == [c];
+        let may_group = layout.group == Some(c) || (layout.is_entity && names::is_id(name));
+        let ids = (may_group && !is_key && layout.target != Some(c))
+            .then(|| read(cells.clone(), Kind::Category, &reader, None));
+        let plan = plan(layout, c, standing, naming, timing);
+        let may_date =
+            timing.is_timed && !is_key && !matches!(plan, Plan::Skip | Plan::Read(Kind::Time, _));
+        let suspect = may_date
+            .then(|| time_column::suspect(&cells, &reader))
+            .flatten();
+        let (attribute, reason) = match plan {
+            Plan::Skip => (None, None),
+            Plan::Ignore(reason) => (None, Some(reason)),
+            Plan::Read(kind, reason) => (
+                Some(read(cells, kind, &reader, timing.steps)?),
+                Some(reason),
+            ),
+            Plan::DatesOnly => use_of::dated_key(&cells, &reader)?
+                .zip(Some(Reason::inferred("dates")))
+                .unzip(),
+            Plan::Infer => match use_of::decide(cells, &reader, layout.is_entity, timing.is_timed)?
+            {
+                Use::Attribute(attribute, why) => (Some(attribute), Some(Reason::Inferred(why))),
+                Use::LeftOut(why) => (None, Some(Reason::inferred(why))),
+            },
         };
-        Ok(match plan(layout, c, standing, naming) {
-            Plan::Skip => None,
-            Plan::Ignore => Some((None, Reason::SchemaFile)),
-            Plan::Read(kind, reason) => Some((Some(read(cells, kind, &reader)?), reason)),
-            Plan::DatesOnly => dates(cells, &reader)?
-                .map(|times| (Some((times, Coding::Plain)), Reason::inferred("dates"))),
-            Plan::Infer => Some(inferred(use_of::decide(cells, &reader, layout.is_entity)?)),
+        // Where time is in steps, a date is no time.
+        let is_time = attribute
+            .as_ref()
+            .is_some_and(|(column, _)| column.kind == Kind::Time)
+            && timing.steps.is_none();
+        Ok(Read {
+            suspect: suspect.filter(|_| !is_time),
+            ids: ids.filter(|_| attribute.is_none()).transpose()?,
+            attribute,
+            reason,
         })
     });
 
     let mut typed = Typed::default();
-    for (name, read) in table.headers.iter().zip(read.collect::<Vec<Result<_>>>()) {
-        let Some((content, reason)) = read? else {
-            continue;
-        };
-        let role = match content.as_ref().map(|(values, _)| values.kind()) {
-            None => Role::LeftOut,
-            Some(Kind::Number) => Role::Number,
-            Some(Kind::Time) => Role::Time,
-            Some(_) => Role::Category,
-        };
-        typed
-            .findings
-            .push(reason.finding(&table.name, vec![name.clone()], role));
-        if let Some((values, coding)) = content {
-            let mut column = Column::new(name, values.kind());
-            column.coding = coding;
-            typed.attributes.push((column, values));
-        }
+    for (name, read) in table
+        .headers
+        .iter()
+        .zip(read.collect::<Vec<Result<Read>>>())
+    {
+        let Read {
+            attribute,
+            reason,
+            suspect,
+            ids,
+        } = read?;
+        let role = attribute
+            .as_ref()
+            .map_or(Role::LeftOut, |(column, _)| Role::of(column.kind));
+        let is_copy = layout.copies.iter().any(|&c| table.headers[c] == *name);
+        typed.findings.extend(reason.map(|reason| Finding {
+            overrule: is_copy.then(|| format!("known = {:?}", [name])),
+            ..reason.finding(&table.name, vec![name.clone()], role)
+        }));
+        typed.ids.extend(ids.as_ref().map(|_| name.clone()));
+        typed.attributes.extend(attribute.or(ids));
+        typed.suspects.extend(suspect);
     }
     typed
         .attributes
         .sort_by_cached_key(|(column, _)| (folded(&column.name), column.name.clone()));
     let time = match (&layout.time, layout.cutoff) {
+        _ if timing.steps.is_some() && !timing.is_timed => None,
         (Some((column, reason)), _) => column.map(|c| (table.headers[c].clone(), reason.clone())),
-        (None, Some(c)) => Some((table.headers[c].clone(), Reason::inferred("the cutoff"))),
-        (None, None) => row_time::choose(&typed.attributes),
+        (None, cutoff) => {
+            cutoff.map(|c| (table.headers[c].clone(), Reason::inferred("the cutoff")))
+        }
     };
     if let Some((name, reason)) = time {
         typed.findings.retain(|finding| finding.columns[0] != name);
@@ -102,21 +160,35 @@ pub(crate) fn attributes(
     Ok(typed)
 }
 
-fn plan(layout: &Layout, c: usize, standing: Standing, naming: Option<usize>) -> Plan {
+fn plan(
+    layout: &Layout,
+    c: usize,
+    standing: Standing,
+    naming: Option<usize>,
+    timing: Timing,
+) -> Plan {
     // The parts of a key that nothing refers to are data: the word in (paper, word).
     let is_data = standing == Standing::Leaf && layout.key().len() > 1;
+    let is_time = layout
+        .time
+        .as_ref()
+        .is_some_and(|(time, _)| *time == Some(c))
+        || (timing.is_timed && layout.known_at.iter().any(|&(_, time)| time == c));
     if layout.target == Some(c) {
         Plan::Skip
     } else if layout.cutoff == Some(c) {
         Plan::Read(Kind::Time, Reason::Task)
-    } else if layout
-        .time
-        .as_ref()
-        .is_some_and(|(time, _)| *time == Some(c))
-    {
-        Plan::Read(Kind::Time, Reason::SchemaFile)
+    } else if is_time {
+        // With no cutoff to count from, steps are only numbers.
+        let is_count = timing.steps.is_some() && !timing.is_timed;
+        Plan::Read(
+            if is_count { Kind::Number } else { Kind::Time },
+            Reason::SchemaFile,
+        )
     } else if layout.ignored.contains(&c) {
-        Plan::Ignore
+        Plan::Ignore(Reason::SchemaFile)
+    } else if layout.copies.contains(&c) {
+        Plan::Ignore(Reason::inferred("it has the target's name and values"))
     } else if layout.categorical.contains(&c) {
         Plan::Read(Kind::Category, Reason::SchemaFile)
     } else if layout.numeric.contains(&c) {
@@ -133,36 +205,24 @@ fn plan(layout: &Layout, c: usize, standing: Standing, naming: Option<usize>) ->
     }
 }
 
-fn dates(cells: Cells, reader: &ColumnReader<'_>) -> Result<Option<Values>> {
-    Ok(match cells {
-        Cells::Time(times) => Some(Values::Time(times)),
-        Cells::Text(text) if !text.words.iter().all(is_missing) => {
-            reader.times(&text)?.map(Values::Time)
-        }
-        _ => None,
-    })
-}
-
 /// Reads a column of a declared type, in whichever coding it has.
-fn read(cells: Cells, kind: Kind, reader: &ColumnReader<'_>) -> Result<(Values, Coding)> {
-    let coding = match (kind, &cells) {
-        (Kind::Time, Cells::Whole(wholes)) if cells.filled() > 0 => {
-            use_of::time_coding(&number::from_wholes(wholes.clone())).unwrap_or_default()
+fn read(
+    cells: Cells,
+    kind: Kind,
+    reader: &ColumnReader<'_>,
+    steps: Option<&Coding>,
+) -> Result<Attribute> {
+    let mut column = Column::new(reader.name, kind);
+    match kind {
+        Kind::Time => return time_column::declared(cells, reader, steps),
+        Kind::Category => {
+            column.coding =
+                truth_names(&cells).map_or_else(|| category_coding(&cells), Coding::Truth)
         }
-        (Kind::Time, Cells::Real(reals)) => use_of::time_coding(reals).unwrap_or_default(),
-        (Kind::Time, Cells::Text(text)) if !text.words.iter().all(is_missing) => reader
-            .numbers(text)?
-            .and_then(|numbers| use_of::time_coding(&numbers))
-            .unwrap_or_default(),
-        (Kind::Category, _) => {
-            let coding = truth_names(&cells)
-                .map(Coding::Truth)
-                .unwrap_or_else(|| category_coding(&cells));
-            return Ok((categories(&cells, &coding), coding));
-        }
-        _ => Coding::Plain,
-    };
-    Ok((reader.values(cells, kind, &coding)?, coding))
+        _ => {}
+    }
+    let values = reader.values(cells, &mut column)?;
+    Ok((column, values))
 }
 
 fn category_coding(cells: &Cells) -> Coding {
@@ -193,7 +253,7 @@ fn category_coding(cells: &Cells) -> Coding {
 }
 
 /// The column by which people know a row of a lookup table.
-fn naming_column(table: &RawTable, layout: &Layout) -> Option<usize> {
+fn naming_column(table: &RawTable, layout: &Layout, is_timed: bool) -> Option<usize> {
     let &[key] = layout.key() else { return None };
     let is_time = |word: &str| {
         crate::value::time::parse(word, true).is_some()
@@ -226,7 +286,9 @@ fn naming_column(table: &RawTable, layout: &Layout) -> Option<usize> {
     };
     let code = Some(key)
         .filter(|key| is_free(key) && is_words(key) && !names::is_id(&table.headers[*key]));
-    let last_resort = Some(key).filter(|key| is_free(key) && !is_dated);
+    // Ids are handed out as time goes on, and mean nothing to a reader of a forecast.
+    let is_serial = is_timed && names::is_id(&table.headers[key]);
+    let last_resort = Some(key).filter(|key| is_free(key) && !is_dated && !is_serial);
     code.or(others().find(is_name))
         .or(others().next())
         .or(last_resort)

@@ -9,10 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::attributes::Typed;
 use crate::error::quoted;
 use crate::value::{is_missing, number};
-use crate::{Role, names};
 
-/// `needs_time` says that the task has a cutoff, and that nobody declared the table's time.
-pub(crate) fn doubts(typed: &Typed, needs_time: bool) -> Vec<String> {
+pub(crate) fn doubts(typed: &Typed) -> Vec<String> {
     let mut warnings = Vec::new();
     for finding in &typed.findings {
         let (table, name) = (&finding.table, &finding.columns[0]);
@@ -28,15 +26,6 @@ pub(crate) fn doubts(typed: &Typed, needs_time: bool) -> Vec<String> {
                      schema file"
                 )
             }));
-        }
-        let is_named = names::mentions(name, &["date", "datetime", "timestamp"])
-            || ["day", "time"].contains(&&*names::folded(name));
-        if needs_time && typed.time.is_none() && finding.role != Role::Time && is_named {
-            warnings.push(format!(
-                "{table}.{name} is named as a time but is not read as one, so the cutoff hides no \
-                 row of {table}; write its values as 2024-01-31, or set `time = \"\"` in a \
-                 schema file"
-            ));
         }
     }
     warnings

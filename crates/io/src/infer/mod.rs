@@ -7,11 +7,12 @@ mod doubts;
 mod lookup;
 mod primary;
 mod references;
-mod row_time;
 mod serial;
+mod time_column;
+pub(crate) mod time_names;
 mod use_of;
 
-pub(crate) use attributes::attributes;
+pub(crate) use attributes::{Timing, attributes};
 pub(crate) use doubts::doubts;
 pub(crate) use lookup::{Standing, standings};
 

@@ -1,11 +1,14 @@
 //! What one undeclared column holds, and whether a feature may use it.
 
-use relsep_core::{Coding, Values};
+use relsep_core::{Coding, Column, Kind, Spelling, Values};
 
+use super::time_column;
+use super::time_names::{Naming, naming};
 use crate::error::Result;
 use crate::names;
 use crate::raw::{Cells, Text};
-use crate::value::{ColumnReader, categories, is_missing, number, time, truth_names};
+use crate::tables::Attribute;
+use crate::value::{ColumnReader, categories, is_missing, number, truth_names};
 
 /// Columns that name or reach a person.
 const PERSONAL: &[&str] = &[
@@ -44,11 +47,25 @@ const NAMING: &[&str] = &[
 const CODES: &[&str] = &["code", "zip", "zipcode", "postcode", "postalcode"];
 
 pub(super) enum Use {
-    Attribute(Values, Coding, String),
+    Attribute(Attribute, String),
     LeftOut(&'static str),
 }
 
-pub(super) fn decide(cells: Cells, reader: &ColumnReader<'_>, is_entity: bool) -> Result<Use> {
+impl Use {
+    fn categories(cells: &Cells, name: &str, coding: Coding, why: impl Into<String>) -> Self {
+        let values = categories(cells, &coding);
+        let mut column = Column::new(name, Kind::Category);
+        column.coding = coding;
+        Self::Attribute((column, values), why.into())
+    }
+}
+
+pub(super) fn decide(
+    cells: Cells,
+    reader: &ColumnReader<'_>,
+    is_entity: bool,
+    is_timed: bool,
+) -> Result<Use> {
     let name = reader.name;
     let filled = match &cells {
         Cells::Text(text) if text.words.iter().all(is_missing) => 0,
@@ -58,27 +75,49 @@ pub(super) fn decide(cells: Cells, reader: &ColumnReader<'_>, is_entity: bool) -
         return Ok(Use::LeftOut("empty"));
     } else if let Some(names) = truth_names(&cells) {
         let why = format!("{} or {}", names[1], names[0]);
-        let coding = Coding::Truth(names);
-        return Ok(Use::Attribute(categories(&cells, &coding), coding, why));
+        return Ok(Use::categories(&cells, name, Coding::Truth(names), why));
     } else if names::is_id(name) {
-        return Ok(Use::LeftOut("an id that refers to no table"));
+        return Ok(match dated_key(&cells, reader)? {
+            Some(dates) => Use::Attribute(dates, "dates".into()),
+            None => Use::LeftOut("an id that refers to no table"),
+        });
     }
+    let mut spelling = Spelling::default();
     let numbers = match cells {
-        Cells::Time(times) => {
-            return Ok(Use::Attribute(
-                Values::Time(times),
-                Coding::Plain,
-                "dates".into(),
-            ));
-        }
         Cells::Whole(wholes) => number::from_wholes(wholes),
         Cells::Real(reals) => reals,
-        Cells::Text(text) => match reader.numbers(&text)?.filter(|_| !is_codes(&text)) {
+        Cells::Text(ref text) => match reader
+            .numbers(text, &mut spelling)?
+            .filter(|_| !is_codes(text))
+        {
             Some(numbers) => numbers,
-            None => return words(text, filled, reader, is_entity),
+            None => return words(&cells, filled, reader, is_entity),
         },
+        Cells::Time(_) => return words(&cells, filled, reader, is_entity),
     };
-    Ok(use_of_numbers(numbers, name))
+    Ok(
+        match time_column::of_numbers(&numbers, name, spelling, is_timed && !is_personal(name)) {
+            Some(times) => Use::Attribute(times, "dates written as numbers".into()),
+            None => use_of_numbers(numbers, name, spelling),
+        },
+    )
+}
+
+/// A key as times, if it holds dates: `date_id` may be 20240131.
+pub(super) fn dated_key(cells: &Cells, reader: &ColumnReader<'_>) -> Result<Option<Attribute>> {
+    let is_named = naming(reader.name) >= Naming::AsUnit;
+    let numbers = is_named.then(|| reader.as_numbers(cells)).flatten();
+    match numbers {
+        Some(numbers) => {
+            let times = time_column::of_numbers(&numbers, reader.name, Spelling::default(), false);
+            // Serial numbers of rows fall in the range of serial days.
+            Ok(times.filter(|(column, _)| {
+                column.coding != Coding::SerialDays || !names::suits_key(reader.name)
+            }))
+        }
+        None if names::is_id(reader.name) && !is_named => Ok(None),
+        None => time_column::of_dates(cells, reader),
+    }
 }
 
 /// Whether digits are padded with zeros as postal codes are, and not just to two places as hours are.
@@ -88,34 +127,8 @@ pub(super) fn is_codes(text: &Text) -> bool {
         .any(|word| word.len() > 2 && number::is_padded(word))
 }
 
-/// How numbers in a column stand for times, if they all can.
-pub(super) fn time_coding(numbers: &[f64]) -> Option<Coding> {
-    let all = || numbers.iter().filter(|number| !number.is_nan());
-    let codings = [
-        (Coding::YearMonthDay, 0.0),
-        (Coding::UnixSeconds, 1e8),
-        (Coding::UnixMilliseconds, 1e11),
-    ];
-    let fits = |(coding, least): &(Coding, f64)| {
-        all().all(|&n| n >= *least && time::decode(n, coding).is_some())
-    };
-    codings.into_iter().find(fits).map(|(coding, _)| coding)
-}
-
-fn use_of_numbers(numbers: Vec<f64>, name: &str) -> Use {
+fn use_of_numbers(numbers: Vec<f64>, name: &str, spelling: Spelling) -> Use {
     let all = || numbers.iter().copied().filter(|number| !number.is_nan());
-    let is_dated = names::mentions(name, &["date", "timestamp", "datetime", "ts", "dob"])
-        || names::ends_with(name, &["at", "time"]);
-    if let Some(coding) = is_dated.then(|| time_coding(&numbers)).flatten() {
-        let times = numbers
-            .iter()
-            .map(|&n| time::decode(n, &coding).unwrap_or(relsep_core::NEVER));
-        return Use::Attribute(
-            Values::Time(times.collect()),
-            coding,
-            "dates written as numbers".into(),
-        );
-    }
     if super::serial::is_serial(name, &numbers) {
         return Use::LeftOut("an id that refers to no table");
     }
@@ -146,15 +159,13 @@ fn use_of_numbers(numbers: Vec<f64>, name: &str) -> Use {
             }
         }
         if is_code {
-            let values = categories(&Cells::Real(numbers), &Coding::Numbers);
-            return Use::Attribute(
-                values,
-                Coding::Numbers,
-                "numbers that are named as codes".into(),
-            );
+            let why = "numbers that are named as codes";
+            return Use::categories(&Cells::Real(numbers), name, Coding::Numbers, why);
         }
     }
-    Use::Attribute(Values::Number(numbers), Coding::Plain, "numbers".into())
+    let mut column = Column::new(name, Kind::Number);
+    column.spelling = spelling;
+    Use::Attribute((column, Values::Number(numbers)), "numbers".into())
 }
 
 pub(super) fn is_personal(name: &str) -> bool {
@@ -163,14 +174,11 @@ pub(super) fn is_personal(name: &str) -> bool {
         .any(|tail| PERSONAL.contains(&&**tail))
 }
 
-fn words(text: Text, filled: usize, reader: &ColumnReader<'_>, is_entity: bool) -> Result<Use> {
-    if let Some(times) = reader.times(&text)? {
-        return Ok(Use::Attribute(
-            Values::Time(times),
-            Coding::Plain,
-            "dates".into(),
-        ));
+fn words(cells: &Cells, filled: usize, reader: &ColumnReader<'_>, is_entity: bool) -> Result<Use> {
+    if let Some(times) = time_column::of_dates(cells, reader)? {
+        return Ok(Use::Attribute(times, "dates".into()));
     }
+    let text = cells.to_text();
     if !is_codes(&text) && !names::suits_key(reader.name) {
         reader.check_strays(&text)?;
     }
@@ -192,11 +200,7 @@ fn words(text: Text, filled: usize, reader: &ColumnReader<'_>, is_entity: bool) 
                 "{distinct} different value{}",
                 if distinct == 1 { "" } else { "s" }
             );
-            Use::Attribute(
-                categories(&Cells::Text(text), &Coding::Plain),
-                Coding::Plain,
-                why,
-            )
+            Use::categories(cells, reader.name, Coding::Plain, why)
         },
     )
 }

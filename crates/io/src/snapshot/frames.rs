@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 /// Also ends the file, so that one that is cut short is known at once.
 pub(crate) const MAGIC: &[u8; 16] = b"relsep snapshot\0";
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// The bytes of items in a frame: few enough to stay in the cache from checksum to copy.
 const ITEM_BYTES: usize = 1 << 16;
 const FRAME_BYTES: usize = 2 * ITEM_BYTES;
@@ -99,6 +99,7 @@ impl<'a> Writer<'a> {
 
 pub(super) struct Reader {
     file: BufReader<File>,
+    pub(super) version: u32,
     size: u64,
     frame: Frame,
 }
@@ -146,11 +147,12 @@ impl Reader {
         file.seek(SeekFrom::Start(MAGIC.len() as u64))?;
         let mut reader = Self {
             file: BufReader::new(file),
+            version: VERSION,
             size,
             frame: Frame::default(),
         };
         match word(&mut reader.file)? {
-            VERSION => Ok(reader),
+            version @ 1..=VERSION => Ok(Self { version, ..reader }),
             other => Err(io::Error::other(format!(
                 "the snapshot has format version {other}, and this release reads up to \
                  {VERSION}; upgrade relsep"

@@ -151,7 +151,8 @@ fn read_facts(from: &mut Reader) -> io::Result<Database> {
 
 pub(super) fn write_tuples(out: &mut Writer<'_>, tuples: &Tuples) -> io::Result<()> {
     out.value(tuples.arity())?;
-    out.list(&tuples.iter().flatten().copied().collect::<Vec<Element>>())
+    out.list(&tuples.iter().flatten().copied().collect::<Vec<Element>>())?;
+    tuples.cutoffs().map_or(Ok(()), |cutoffs| out.list(cutoffs))
 }
 
 pub(super) fn read_tuples(from: &mut Reader, db: &Database) -> io::Result<Tuples> {

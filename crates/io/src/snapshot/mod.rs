@@ -11,12 +11,13 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use relsep_core::{Examples, Schema, Table};
+use relsep_core::{Clock, Column, Examples, Reference, Schema, Spelling, Table};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::frames::MAGIC;
 use self::frames::{Reader, Writer, damaged};
 use crate::error::{Error, Result};
+use crate::forecast::Hints;
 use crate::raw::RawTable;
 use crate::schema_file::SchemaFile;
 use crate::source::Wanted;
@@ -34,6 +35,15 @@ struct Heading {
     has_entities: bool,
     /// None if there are no labels.
     classes: Option<Vec<String>>,
+    /// What the examples are grouped by. Their groups then follow their labels.
+    #[serde(default)]
+    group: Option<String>,
+    /// Whether the times at which the labels are known follow those.
+    #[serde(default)]
+    has_label_times: bool,
+    /// Whether each list of tuples is followed by its cutoffs.
+    #[serde(default)]
+    has_own_cutoffs: bool,
     /// The number of source tables. Facts have none, nor has a cut, which is good for one task only.
     tables: usize,
 }
@@ -51,6 +61,9 @@ pub(crate) fn write(path: &Path, data: &Dataset, tables: &[RawTable]) -> Result<
             has_default_entities: data.has_default_entities,
             has_entities: entities.is_some(),
             classes: examples.map(|examples| examples.classes().into()),
+            group: data.group.clone(),
+            has_label_times: examples.is_some_and(|examples| examples.known_at().is_some()),
+            has_own_cutoffs: entities.is_some_and(|entities| entities.cutoffs().is_some()),
             tables: tables.len(),
         })?;
         indexed::write(&mut out, &data.database)?;
@@ -60,12 +73,25 @@ pub(crate) fn write(path: &Path, data: &Dataset, tables: &[RawTable]) -> Result<
         if let Some(examples) = examples {
             indexed::write_tuples(&mut out, examples.tuples())?;
             out.list(examples.labels())?;
+            examples
+                .groups()
+                .map(|groups| out.list(groups))
+                .transpose()?;
+            examples
+                .known_at()
+                .map(|times| out.list(times))
+                .transpose()?;
         }
         tables
             .iter()
             .try_for_each(|table| source::write(&mut out, table))?;
         out.finish()
     })
+}
+
+fn one_each<T: frames::Item>(from: &mut Reader, len: usize) -> io::Result<Vec<T>> {
+    let list = from.list()?;
+    frames::require(list.len() == len).map(|()| list)
 }
 
 /// An open snapshot, of which the heading has been read.
@@ -98,47 +124,98 @@ impl Snapshot {
         self.heading.tables > 0
     }
 
-    /// Whether the indexed database is what reading the tables would give: with the types of
-    /// `schema` if there is one, and else as `declared`.
+    /// Whether the indexed database has the values that reading the tables would give: with the
+    /// types of `schema` if there is one, and else as `declared`.
     pub(crate) fn serves(&self, schema: Option<&Schema>, declared: &SchemaFile) -> bool {
         let own = &self.heading.schema;
-        let ignores_time = own.cutoff.is_none();
+        let is_read_alike = |a: &Column, b: &Column| {
+            (&a.name, a.kind, &a.coding, &a.missing) == (&b.name, b.kind, &b.coding, &b.missing)
+                && [b.spelling, Spelling::default()].contains(&a.spelling)
+        };
+        let is_same = |a: &Reference, b: &Reference| {
+            (&a.columns, &a.table, a.hub) == (&b.columns, &b.table, b.hub)
+        };
         let has = |table: &Table| {
             own.table(&table.name).is_some_and(|own| {
                 (&own.key, own.link) == (&table.key, table.link)
-                    && (ignores_time || own.time == table.time)
                     && (!table.link || own.references == table.references)
                     && table
                         .references
                         .iter()
-                        .all(|key| own.references.contains(key))
+                        .all(|key| own.references.iter().any(|own| is_same(key, own)))
                     && table
                         .columns
                         .iter()
-                        .all(|column| own.columns.contains(column))
+                        .all(|column| own.columns.iter().any(|own| is_read_alike(column, own)))
             })
         };
+        // Format 1 read fewer kinds of time, so its tables are read again.
+        let is_current = self.reader.version == frames::VERSION || !self.has_tables();
         own.is_facts()
-            || schema.map_or(declared == self.declared(), |schema| {
-                (&schema.entities, &schema.cutoff) == (&own.entities, &own.cutoff)
+            || schema.map_or(declared == self.declared() && is_current, |schema| {
+                schema.entities == own.entities
                     && schema.tables.iter().all(has)
+                    && !self.heading.has_own_cutoffs
             })
     }
 
-    pub(crate) fn dataset(&mut self) -> Result<Dataset> {
+    /// The indexed database, under what `schema` lets a cutoff see if there is one. Otherwise it
+    /// comes with hints if that is yet to be settled.
+    pub(crate) fn served(
+        &mut self,
+        schema: Option<&Schema>,
+    ) -> Result<(Dataset, Option<Vec<Hints>>)> {
+        let mut data = self.dataset()?;
+        let mut own = data.database.schema().clone();
+        if own.is_facts() || (schema.is_none() && self.reader.version == frames::VERSION) {
+            return Ok((data, None));
+        }
+        match schema {
+            Some(schema) => {
+                for table in &mut own.tables {
+                    *table = schema.table(&table.name).unwrap_or(table).clone();
+                }
+                (own.cutoff, own.clock) = (schema.cutoff.clone(), schema.clock.clone());
+            }
+            None => own.clock = own.is_timed().then(Clock::default),
+        }
+        let hints = schema
+            .is_none()
+            .then(|| vec![Hints::default(); own.tables.len()]);
+        data.database = data.database.with_schema(own)?;
+        Ok((data, hints))
+    }
+
+    fn dataset(&mut self) -> Result<Dataset> {
         let (heading, from) = (&self.heading, &mut self.reader);
         let mut read = || -> io::Result<Dataset> {
             let mut data = Dataset::new(indexed::read(from, heading.schema.clone())?);
+            let tuples = |from: &mut Reader| {
+                let tuples = indexed::read_tuples(from, &data.database)?;
+                match heading.has_own_cutoffs {
+                    true => one_each(from, tuples.len()).map(|cutoffs| tuples.at(cutoffs)),
+                    false => Ok(tuples),
+                }
+            };
             if heading.has_entities {
-                data.entities = Ok(indexed::read_tuples(from, &data.database)?);
+                data.entities = Ok(tuples(from)?);
             }
             if let Some(classes) = &heading.classes {
-                let (tuples, labels) = (indexed::read_tuples(from, &data.database)?, from.list()?);
-                data.examples =
-                    Ok(Examples::new(tuples, labels, classes.clone()).map_err(|_| damaged())?);
+                let (tuples, labels) = (tuples(from)?, from.list()?);
+                let mut examples =
+                    Examples::new(tuples, labels, classes.clone()).map_err(|_| damaged())?;
+                let len = examples.len();
+                if heading.group.is_some() {
+                    examples = examples.in_groups(one_each(from, len)?);
+                }
+                if heading.has_label_times {
+                    examples = examples.labelled_at(one_each(from, len)?);
+                }
+                data.examples = Ok(examples);
             }
             data.findings.clone_from(&heading.findings);
             data.warnings.clone_from(&heading.warnings);
+            data.group.clone_from(&heading.group);
             data.is_sample = heading.is_sample;
             data.has_default_entities = heading.has_default_entities;
             Ok(data)

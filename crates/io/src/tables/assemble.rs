@@ -82,7 +82,8 @@ pub(super) fn assemble(
         if let Some(labels) = labels {
             data.examples = Ok(labels
                 .examples(&entities)
-                .expect("no two rows are one entity"));
+                .expect("no two rows are one entity")
+                .0);
         }
         data.entities = Ok(entities);
     }

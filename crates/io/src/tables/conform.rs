@@ -36,6 +36,9 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
     });
 
     let conventions = Conventions::of(&tables, file.dates, file.decimal);
+    let entity = layouts.iter().position(|layout| layout.is_entity);
+    let entity_file = entity.map(|t| tables[t].origin.clone());
+    let day_first = entity.and_then(|t| conventions[t].day_first);
     let parts: Vec<_> = tables.into_iter().zip(layouts).zip(keyed).collect();
     let contents = parts
         .into_par_iter()
@@ -53,7 +56,11 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
                     name: &column.name,
                     conventions: conventions[t],
                 };
-                reader.values(cells, column.kind, &column.coding)
+                // What the user says now overrules how training was spelt.
+                let mut column = column.clone();
+                column.spelling.day_first.take_if(|_| file.dates.is_some());
+                column.spelling.comma.take_if(|_| file.decimal.is_some());
+                reader.values(cells, &mut column)
             });
             Ok(Content {
                 len: raw.len,
@@ -74,7 +81,8 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
     if let Some(error) = unlabelled {
         data.examples = Err(error);
     }
-    data.warnings = warnings;
+    (data.warnings, data.day_first) = (warnings, day_first);
+    data.note_cutoff_cells(entity_file);
     Ok(data)
 }
 

@@ -40,7 +40,7 @@ pub(crate) fn declared(
             let columns = tables[t].positions(&reference.columns.0)?;
             let parent = raw::table(tables, &reference.table)?;
             let mut join = ForeignKey::new(columns, parent, Reason::SchemaFile);
-            join.is_hub = reference.hub;
+            (join.is_hub, join.dates) = (reference.hub, reference.dates != Some(false));
             layouts[t].joins.push(join);
         }
     }
@@ -48,7 +48,14 @@ pub(crate) fn declared(
         let (t, column) = raw::qualified(tables, target)?;
         layouts[t].target = Some(column);
     }
-    if let Some(cutoff) = &file.cutoff {
+    if let Some((t, column)) = file
+        .group
+        .as_ref()
+        .and_then(|name| raw::qualified(tables, name).ok())
+    {
+        layouts[t].group = Some(column);
+    }
+    if let Some(cutoff) = file.cutoff_column() {
         let (t, column) = raw::qualified(tables, cutoff)?;
         if !layouts[t].is_entity {
             return Err(Error::new(format_args!(
@@ -87,6 +94,17 @@ fn from_entry(table: &RawTable, entry: &TableEntry, layout: &mut Layout) -> Resu
     layout.categorical = table.positions(&entry.categorical.0)?;
     layout.numeric = table.positions(&entry.numeric.0)?;
     layout.ignored = table.positions(&entry.ignore.0)?;
+    layout.known = table.positions(&entry.known.0)?;
+    for (column, time) in &entry.known_at {
+        layout
+            .known_at
+            .push((table.column(column)?, table.column(time)?));
+    }
+    layout.unit = entry
+        .unit
+        .as_deref()
+        .map(crate::forecast::unit)
+        .transpose()?;
     Ok(())
 }
 
@@ -173,7 +191,7 @@ pub(super) fn entities(
         .collect();
     if let Some(examples) = examples {
         names = examples.tables(tables.iter().map(|table| &*table.name), &names)?;
-    } else if let (None, Some(cutoff)) = (target, &file.cutoff) {
+    } else if let (None, Some(cutoff)) = (target, file.cutoff_column()) {
         return Ok(vec![raw::qualified(tables, cutoff)?.0]);
     }
     names.iter().map(|name| raw::table(tables, name)).collect()

@@ -10,7 +10,7 @@ pub(crate) use conform::conform;
 pub(crate) use declared::declared;
 pub(crate) use settle::settle;
 
-use relsep_core::{Column, Values};
+use relsep_core::{Column, Time, Values};
 
 use crate::finding::Reason;
 
@@ -30,6 +30,15 @@ pub(crate) struct Layout {
     pub(crate) categorical: Vec<usize>,
     pub(crate) numeric: Vec<usize>,
     pub(crate) ignored: Vec<usize>,
+    /// The copies of the target.
+    pub(crate) copies: Vec<usize>,
+    pub(crate) known: Vec<usize>,
+    /// Each delayed column with its time.
+    pub(crate) known_at: Vec<(usize, usize)>,
+    /// The milliseconds in a step of its times.
+    pub(crate) unit: Option<Time>,
+    /// The column that is declared to group the examples.
+    pub(crate) group: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -39,6 +48,8 @@ pub(crate) struct ForeignKey {
     pub(crate) reason: Reason,
     /// Whether a sample holds only some of the children of each parent.
     pub(crate) is_hub: bool,
+    /// Whether the parent may date a row that has no time.
+    pub(crate) dates: bool,
     /// Once resolved, the parent's row for each row, both in the order of the source.
     pub(crate) rows: Vec<u32>,
 }
@@ -53,6 +64,7 @@ impl ForeignKey {
             parent,
             reason,
             is_hub: false,
+            dates: true,
             rows: Vec::new(),
         }
     }

@@ -1,26 +1,29 @@
 //! Reading tables for training: what is not declared is inferred.
 
 use rayon::prelude::*;
-use relsep_core::{ColumnName, Reference, Schema, Table};
+use relsep_core::{Clock, Coding, ColumnName, Reference, Schema, Table};
 
 use super::assemble::{Content, assemble};
 use super::{Layout, declared, is_parent, joins};
 use crate::error::{Error, Result, in_order};
 use crate::examples_file::ExamplesFile;
 use crate::finding::Reason;
+use crate::forecast::{self, Hints};
+use crate::infer::Timing;
 use crate::labels::Labels;
 use crate::raw::{self, RawTable};
 use crate::schema_file::SchemaFile;
 use crate::value::Conventions;
 use crate::{Dataset, Finding, Role, infer};
 
+/// What a cutoff hides is yet to be settled, with the help of the hints.
 /// `cut` has the keys of tables that were cut out for a sample.
 pub(crate) fn settle(
     mut tables: Vec<RawTable>,
     file: &SchemaFile,
     examples: Option<&ExamplesFile>,
     cut: Option<Vec<Layout>>,
-) -> Result<Dataset> {
+) -> Result<(Dataset, Vec<Hints>)> {
     let mut warnings: Vec<_> = tables.iter().flat_map(|t| t.warnings.clone()).collect();
     for empty in tables.extract_if(.., |table| table.headers.is_empty()) {
         let is_named = |name: &str| raw::table(std::slice::from_ref(&empty), name).is_ok();
@@ -44,6 +47,7 @@ pub(crate) fn settle(
     }
     let entities = declared::entities(&tables, file, examples)?;
     let mut layouts = cut.map_or_else(|| declared(&tables, file, examples, &mut warnings), Ok)?;
+    forecast::hide_copies(&tables, &mut layouts);
     infer::keys(&tables, &mut layouts, &mut warnings);
     for layout in &mut layouts {
         layout
@@ -84,20 +88,49 @@ pub(crate) fn settle(
     }
 
     let conventions = Conventions::of(&tables, file.dates, file.decimal);
+    let own_cutoffs = examples.and_then(ExamplesFile::cutoffs);
+    let steps = forecast::steps(&tables, &layouts, file, own_cutoffs)?;
+    let lone = Conventions {
+        semicolons: false,
+        ..entities
+            .first()
+            .map_or_else(Default::default, |&t| conventions[t])
+    };
+    if let Some(text) = file.constant() {
+        let (time, coding) = forecast::read_cutoff(text, steps.as_ref(), lone)?;
+        let clock = schema.clock.insert(Clock::default());
+        (clock.constant, clock.coding) = (Some(time), coding);
+    } else if schema.cutoff.is_some() || own_cutoffs.is_some() {
+        let coding = examples
+            .map(|file| file.coding(steps.as_ref()))
+            .filter(|_| own_cutoffs.is_some());
+        schema.clock.insert(Clock::default()).coding = coding.or(steps.clone()).unwrap_or_default();
+    }
     let standing = infer::standings(&tables, &layouts);
+    let entity_file = entities.first().map(|&t| tables[t].origin.clone());
     let typed = tables.par_iter_mut().enumerate();
-    let typed =
-        typed.map(|(t, table)| infer::attributes(table, &layouts[t], standing[t], conventions[t]));
+    let typed = typed.map(|(t, table)| {
+        let own = layouts[t].unit.map(Coding::Units);
+        let timing = Timing {
+            is_timed: schema.is_timed(),
+            steps: own.as_ref().or(steps.as_ref()),
+        };
+        infer::attributes(table, &layouts[t], standing[t], conventions[t], timing)
+    });
     let typed = in_order(typed)?;
 
     tracing::debug!("typed the columns");
-    let (mut contents, mut findings) = (Vec::new(), Vec::new());
+    let (mut contents, mut findings, mut hints) = (Vec::new(), Vec::new(), Vec::new());
     let is_parent: Vec<bool> = (0..tables.len()).map(|t| is_parent(&layouts, t)).collect();
     for (t, ((layout, keyed), typed)) in layouts.into_iter().zip(keyed).zip(typed).enumerate() {
         let mut table = keys_of(&tables, t, &layout, &mut findings);
-        let needs_time = schema.cutoff.is_some() && layout.time.is_none();
-        warnings.extend(infer::doubts(&typed, needs_time));
+        warnings.extend(infer::doubts(&typed));
         findings.extend(typed.findings);
+        hints.push(Hints {
+            suspects: typed.suspects,
+            ids: typed.ids,
+            ..hints_of(&tables[t], &layout)
+        });
         let (columns, values): (Vec<_>, _) = typed.attributes.into_iter().unzip();
         let only_keys = (0..tables[t].headers.len())
             .all(|c| layout.refers_with(c) || layout.ignored.contains(&c));
@@ -122,8 +155,27 @@ pub(crate) fn settle(
     }
     drop(tables);
     let mut data = assemble(schema, contents, labels)?;
-    (data.findings, data.warnings) = (findings, warnings);
-    Ok(data)
+    (data.findings, data.warnings, data.day_first) = (findings, warnings, lone.day_first);
+    data.note_cutoff_cells(entity_file);
+    Ok((data, hints))
+}
+
+fn hints_of(table: &RawTable, layout: &Layout) -> Hints {
+    let name = |c: usize| table.headers[c].clone();
+    let undating = layout.joins.iter().filter(|join| !join.dates);
+    Hints {
+        place: table.origin.place.clone(),
+        is_settled: layout.time.is_some(),
+        known: table.names(&layout.known),
+        known_at: layout
+            .known_at
+            .iter()
+            .map(|&(column, time)| (name(column), name(time)))
+            .collect(),
+        ignored: table.names(&layout.ignored),
+        undating: undating.map(|join| table.names(&join.columns)).collect(),
+        ..Hints::default()
+    }
 }
 
 /// The table with its keys alone.

@@ -1,6 +1,9 @@
 //! The two things that a lone value may not tell: its decimal mark, and whether its day comes first.
 
+use relsep_core::NEVER;
+
 use super::{is_missing, number, time};
+use crate::infer::time_names::{Sense, sense};
 use crate::raw::{Cells, RawTable, Text};
 use crate::{DateOrder, DecimalMark};
 
@@ -10,9 +13,20 @@ pub(crate) struct Conventions {
     pub(crate) day_first: Option<bool>,
     pub(crate) comma: Option<bool>,
     pub(crate) semicolons: bool,
+    /// The last year of the dates that are written in full, if a column of births needs it.
+    pub(crate) latest_year: Option<i16>,
 }
 
 impl Conventions {
+    /// What the user said.
+    pub(crate) fn declared(dates: Option<DateOrder>, decimal: Option<DecimalMark>) -> Self {
+        Self {
+            day_first: dates.map(|order| order == DateOrder::DayFirst),
+            comma: decimal.map(|mark| mark == DecimalMark::Comma),
+            ..Self::default()
+        }
+    }
+
     /// For each table: what the user said, or else what its columns agree on, or else all tables'.
     pub(crate) fn of(
         tables: &[RawTable],
@@ -36,16 +50,56 @@ impl Conventions {
             let [no, yes] = [0, 1].map(|way| shown.iter().any(|table| table[way]));
             (no != yes).then_some(yes)
         };
+        let (declared, latest_year) = (Self::declared(dates, decimal), latest_year(tables));
         let conventions = |(t, table): (usize, &RawTable)| Self {
-            day_first: (dates.map(|order| order == DateOrder::DayFirst))
+            day_first: declared
+                .day_first
                 .or(agreed(&orders[t..=t]))
                 .or(agreed(&orders)),
             // One table's commas are no reason to read another's 1.234 as a thousand and more.
-            comma: (decimal.map(|mark| mark == DecimalMark::Comma)).or(agreed(&marks[t..=t])),
+            comma: declared.comma.or(agreed(&marks[t..=t])),
             semicolons: table.origin.semicolons,
+            latest_year,
         };
         tables.iter().enumerate().map(conventions).collect()
     }
+}
+
+fn latest_year(tables: &[RawTable]) -> Option<i16> {
+    let columns = || {
+        tables.iter().flat_map(|table| {
+            table
+                .headers
+                .iter()
+                .map(|name| sense("", name))
+                .zip(&table.columns)
+        })
+    };
+    let is_short = |word| {
+        [false, true]
+            .iter()
+            .any(|&way| time::read(word, way, time::LAST_YEAR).is_some_and(|w| w.has_short_year))
+    };
+    columns().find(|(sense, cells)| {
+        *sense == Sense::Birth
+            && matches!(cells, Cells::Text(text) if text.words.iter().any(is_short))
+    })?;
+    let latest = |cells: &Cells| match cells {
+        Cells::Time(times) => times.iter().copied().filter(|&time| time != NEVER).max(),
+        Cells::Text(text) => text
+            .words
+            .iter()
+            .filter_map(|word| time::parse(word, true).or_else(|| time::parse(word, false)))
+            .max(),
+        _ => None,
+    };
+    // Other times may lie in the future, or be as old as the births.
+    let events = columns()
+        .filter(|(sense, _)| matches!(sense, Sense::Made | Sense::Unknown | Sense::Updated));
+    events
+        .filter_map(|(_, cells)| i16::try_from(time::year(latest(cells)?)).ok())
+        .filter(|&year| year < time::LAST_YEAR)
+        .max()
 }
 
 fn texts(table: &RawTable) -> impl Iterator<Item = &Text> {

@@ -1,7 +1,7 @@
 //! Reading a whole column as numbers or as times.
 
 use hashbrown::HashSet;
-use relsep_core::{Coding, Kind, NEVER, Time, Values};
+use relsep_core::{Coding, Column, Kind, NEVER, Spelling, Time, Values};
 
 use super::{Conventions, categories, is_missing, number, time};
 use crate::error::{Error, Result, quoted};
@@ -16,9 +16,12 @@ pub(crate) struct ColumnReader<'a> {
 
 /// How the words of a column read under two conventions.
 enum Reading<T> {
-    Clear(Vec<T>),
+    /// With the one convention that fits, unless that makes no difference.
+    Clear(Vec<T>, Option<bool>),
     /// Both fit, and differ at this word.
     Either([Vec<T>; 2], usize),
+    /// Only the other than training's fits, and training's would read this word otherwise.
+    Changed(usize),
     Neither,
 }
 
@@ -27,8 +30,8 @@ enum Reading<T> {
 fn read<T: Copy + PartialOrd>(
     text: &Text,
     null: T,
-    parse: fn(&str, bool) -> Option<T>,
-    may_differ: bool,
+    parse: impl Fn(&str, bool) -> Option<T>,
+    (may_differ, trained): (bool, Option<bool>),
 ) -> Reading<T> {
     let all = |way| -> Option<Vec<T>> {
         let value = |word| {
@@ -40,88 +43,137 @@ fn read<T: Copy + PartialOrd>(
         };
         text.words.iter().map(value).collect()
     };
+    let differ = |a: &T, b: &T| a.partial_cmp(b).is_some_and(|order| order.is_ne());
+    if let Some(way) = trained {
+        return match all(way).ok_or_else(|| all(!way)) {
+            Ok(values) => Reading::Clear(values, trained),
+            Err(None) => Reading::Neither,
+            Err(Some(values)) => {
+                let changes =
+                    |(word, value)| parse(word, way).is_some_and(|old| differ(&old, value));
+                let changed = text.words.iter().zip(&values).position(changes);
+                changed.map_or(Reading::Clear(values, Some(!way)), Reading::Changed)
+            }
+        };
+    }
     let first = all(false);
     let second = (may_differ || first.is_none()).then(|| all(true)).flatten();
     match (first, second) {
-        (Some(a), Some(b)) => {
-            let differ = |(a, b): (&T, &T)| a.partial_cmp(b).is_some_and(|order| order.is_ne());
-            match a.iter().zip(&b).position(differ) {
-                Some(word) => Reading::Either([a, b], word),
-                None => Reading::Clear(a),
-            }
-        }
-        (Some(values), None) | (None, Some(values)) => Reading::Clear(values),
+        (Some(a), Some(b)) => match a.iter().zip(&b).position(|(a, b)| differ(a, b)) {
+            Some(word) => Reading::Either([a, b], word),
+            None => Reading::Clear(a, None),
+        },
+        (Some(values), None) => Reading::Clear(values, may_differ.then_some(false)),
+        (None, Some(values)) => Reading::Clear(values, Some(true)),
         (None, None) => Reading::Neither,
     }
 }
 
 impl ColumnReader<'_> {
-    /// The cells as values of a type that is settled.
-    pub(crate) fn values(&self, cells: Cells, kind: Kind, coding: &Coding) -> Result<Values> {
-        match (kind, cells) {
-            (Kind::Number, cells) => self.must_be_numbers(cells).map(Values::Number),
-            (Kind::Time, cells) => self.must_be_times(cells, coding).map(Values::Time),
-            (_, cells) => Ok(categories(&cells, coding)),
+    /// The cells as values of a `column` whose type is settled. What its text shows of its spelling
+    /// is added to it.
+    pub(crate) fn values(&self, cells: Cells, column: &mut Column) -> Result<Values> {
+        match column.kind {
+            Kind::Number => self
+                .must_be_numbers(cells, &mut column.spelling)
+                .map(Values::Number),
+            Kind::Time => self.must_be_times(cells, column).map(Values::Time),
+            _ => Ok(categories(&cells, &column.coding)),
+        }
+    }
+
+    /// The cells as numbers, if they plainly all are.
+    pub(crate) fn as_numbers(&self, cells: &Cells) -> Option<Vec<f64>> {
+        match cells {
+            Cells::Whole(wholes) => Some(number::from_wholes(wholes.clone())),
+            Cells::Real(reals) => Some(reals.clone()),
+            Cells::Text(text) => self.numbers(text, &mut Spelling::default()).ok()?,
+            Cells::Time(_) => None,
         }
     }
 
     /// The text as numbers, if it all is.
-    pub(crate) fn numbers(&self, text: &Text) -> Result<Option<Vec<f64>>> {
+    pub(crate) fn numbers(&self, text: &Text, spelling: &mut Spelling) -> Result<Option<Vec<f64>>> {
         let Conventions {
             comma, semicolons, ..
         } = self.conventions;
-        let has_commas = text.words.text.contains(',');
-        let by_word = match read(
-            text,
-            f64::NAN,
-            number::parse,
-            has_commas || comma == Some(true),
-        ) {
-            Reading::Clear(numbers) => numbers,
+        let may_differ = text.words.text.contains(',') || comma == Some(true);
+        let advice = "say which with --decimal point or --decimal comma";
+        let (by_word, way) = match read(text, f64::NAN, number::parse, (may_differ, spelling.comma))
+        {
+            Reading::Clear(numbers, way) => (numbers, way),
             Reading::Either([point, with_comma], word) => {
                 match comma.or(semicolons.then_some(true)) {
-                    Some(true) => with_comma,
-                    Some(false) => point,
+                    Some(true) => (with_comma, Some(true)),
+                    Some(false) => (point, Some(false)),
                     None => {
                         let cause = format_args!(
-                            "could be {} or {}; say which with --decimal point or --decimal comma",
+                            "could be {} or {}; {advice}",
                             point[word], with_comma[word]
                         );
                         return Err(self.fault(text, word, cause));
                     }
                 }
             }
+            Reading::Changed(word) => {
+                let cause = format_args!(
+                    "may have the decimal mark of training, or that of the rest of its column; {advice}"
+                );
+                return Err(self.fault(text, word, cause));
+            }
             Reading::Neither => return Ok(None),
         };
+        spelling.comma = way;
         Ok(Some(text.spread(&by_word, f64::NAN)))
     }
 
     /// The text as times, if it all is.
-    pub(crate) fn times(&self, text: &Text) -> Result<Option<Vec<Time>>> {
-        let by_word = match read(text, NEVER, time::parse, time::may_be_ambiguous(text)) {
-            Reading::Clear(times) => times,
+    pub(crate) fn times(&self, text: &Text, spelling: &mut Spelling) -> Result<Option<Vec<Time>>> {
+        let last_year = spelling.last_year.unwrap_or(time::LAST_YEAR);
+        let parse = |word: &str, day_first| match word.starts_with("0000-00-00") {
+            // As MySQL writes a missing date.
+            true => Some(NEVER),
+            false => Some(time::read(word, day_first, last_year)?.time),
+        };
+        let advice = "say whether the day or the month comes first with --dates day-first or --dates month-first";
+        let (by_word, way) = match read(
+            text,
+            NEVER,
+            parse,
+            (time::may_be_ambiguous(text), spelling.day_first),
+        ) {
+            Reading::Clear(times, way) => (times, way),
             Reading::Either([month_first, day_first], word) => match self.conventions.day_first {
-                Some(true) => day_first,
-                Some(false) => month_first,
+                Some(true) => (day_first, Some(true)),
+                Some(false) => (month_first, Some(false)),
                 None => {
-                    let cause = format_args!(
-                        "is ambiguous: it could be {} or {}; say whether the day or the month \
-                         comes first with --dates day-first or --dates month-first",
-                        time::spelled(day_first[word]),
-                        time::spelled(month_first[word])
-                    );
-                    return Err(self.fault(text, word, cause));
+                    let [a, b] = [day_first[word], month_first[word]].map(time::spelled);
+                    return Err(self.fault(
+                        text,
+                        word,
+                        format_args!("is ambiguous: it could be {a} or {b}; {advice}"),
+                    ));
                 }
             },
+            Reading::Changed(word) => {
+                let cause = format_args!(
+                    "may be in the order of training, or in that of the rest of its column; {advice}"
+                );
+                return Err(self.fault(text, word, cause));
+            }
             Reading::Neither => return Ok(None),
         };
+        spelling.day_first = way;
         Ok(Some(text.spread(&by_word, NEVER)))
     }
 
     /// Refuses a column of numbers or dates with a few strays, which as categories would be misread.
     pub(crate) fn check_strays(&self, text: &Text) -> Result<()> {
         for kind in [Kind::Number, Kind::Time] {
-            let fits = |word: &str| fits(kind, word, false) || fits(kind, word, true);
+            // Seasons such as 2011-12 are no months with misprints.
+            let is_whole = |word: &str| kind == Kind::Number || word.len() != 7;
+            let fits =
+                |word: &str| is_whole(word) && (fits(kind, word, false) || fits(kind, word, true));
             let (mut strays, mut good) = (HashSet::new(), 0);
             for word in text.words.iter().filter(|word| !is_missing(word)) {
                 if fits(word) {
@@ -147,40 +199,72 @@ impl ColumnReader<'_> {
         Ok(())
     }
 
-    fn must_be_numbers(&self, cells: Cells) -> Result<Vec<f64>> {
+    fn must_be_numbers(&self, cells: Cells, spelling: &mut Spelling) -> Result<Vec<f64>> {
         match cells {
             Cells::Whole(wholes) => Ok(number::from_wholes(wholes)),
             Cells::Real(reals) => Ok(reals),
             other => {
                 let text = other.to_text();
-                let numbers = self.numbers(&text)?;
+                let numbers = self.numbers(&text, spelling)?;
                 numbers.ok_or_else(|| self.misfit(&text, Kind::Number, ""))
             }
         }
     }
 
-    fn must_be_times(&self, cells: Cells, coding: &Coding) -> Result<Vec<Time>> {
-        if let Cells::Time(times) = cells {
-            return Ok(times);
-        }
-        if matches!(cells, Cells::Text(_)) || *coding == Coding::Plain {
-            let text = cells.to_text();
-            match self.times(&text)? {
-                Some(times) => return Ok(times),
-                None if *coding == Coding::Plain => return Err(self.misfit(&text, Kind::Time, "")),
-                None => {}
+    pub(crate) fn must_be_times(&self, cells: Cells, column: &mut Column) -> Result<Vec<Time>> {
+        let (coding, spelling) = (&column.coding, &mut column.spelling);
+        let dates = match cells {
+            _ if coding.is_steps() => Err(cells),
+            Cells::Time(times) => Ok(times),
+            _ if matches!(cells, Cells::Text(_)) || *coding == Coding::Plain => {
+                let text = cells.to_text();
+                match self.times(&text, spelling)? {
+                    Some(times) => Ok(times),
+                    None if *coding == Coding::Plain || time::resembles(&text) => {
+                        return Err(self.misfit(&text, Kind::Time, ""));
+                    }
+                    None => Err(cells),
+                }
+            }
+            _ => Err(cells),
+        };
+        let decode = |(row, number): (usize, f64)| {
+            let what = if coding.is_steps() {
+                "is too many steps"
+            } else {
+                "is not a date"
+            };
+            time::decode(number, coding).ok_or_else(|| {
+                self.origin
+                    .cell(row, self.name, format_args!("{number} {what}"))
+            })
+        };
+        let mut times: Vec<Time> = match dates {
+            Ok(times) => times,
+            Err(cells) => self
+                .must_be_numbers(cells, spelling)?
+                .into_iter()
+                .enumerate()
+                .map(decode)
+                .collect::<Result<_>>()?,
+        };
+        time::unset(&mut times, &column.missing);
+        Ok(times)
+    }
+
+    /// Names the first cell that keeps a column from being read as times.
+    pub(crate) fn no_time(&self, cells: &Cells) -> Error {
+        match cells {
+            Cells::Text(text) => self.misfit(text, Kind::Time, ""),
+            _ => {
+                let row = (0..cells.len())
+                    .find(|&row| !cells.is_null(row))
+                    .unwrap_or(0);
+                let cell = cells.spelled(row).unwrap_or_default();
+                self.origin
+                    .cell(row, self.name, format_args!("{cell} is not read as a date"))
             }
         }
-        let decode = |(row, number): (usize, f64)| match time::decode(number, coding) {
-            _ if number.is_nan() => Ok(NEVER),
-            Some(time) => Ok(time),
-            None => Err((self.origin).cell(row, self.name, format_args!("{number} is not a date"))),
-        };
-        self.must_be_numbers(cells)?
-            .into_iter()
-            .enumerate()
-            .map(decode)
-            .collect()
     }
 
     /// Names the first word that fails in the convention which most words follow.

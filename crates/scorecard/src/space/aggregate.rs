@@ -6,7 +6,7 @@ use std::sync::Arc;
 use multiversion::multiversion;
 use relsep_core::{BitSet, Time};
 
-use super::attributes::{Numbers, age};
+use super::attributes::{Dates, Numbers, age};
 use super::route::{Route, Window};
 use crate::Kinds;
 use crate::column::{Cells, Column, Path, Source};
@@ -26,8 +26,8 @@ pub(crate) struct Wanted<'a> {
     pub(crate) shares: bool,
     /// Just this window, or all.
     pub(crate) window: Option<usize>,
-    /// For recency, the column that dates the rows at the end, and the cutoffs.
-    pub(crate) recency: Option<(&'a str, &'a [Time])>,
+    /// For recency, the dates of the rows at the end, and the cutoffs.
+    pub(crate) recency: Option<(&'a Dates<'a>, &'a [Time])>,
 }
 
 /// For each row, whether it is in each of up to [`LANES`] sets.
@@ -135,15 +135,15 @@ impl Route {
                 }
             }
         }
-        if let Some((time, cutoffs)) = wanted.recency {
-            self.ages(&flags, cutoffs, &mut lanes);
+        if let Some((dates, cutoffs)) = wanted.recency {
+            self.ages(&flags, &dates.times, cutoffs, &mut lanes);
             for ((rule, _), ages) in filters.iter().zip(&lanes) {
-                let source = Source::Recency(time.into(), rule.clone());
+                let source = Source::Recency(dates.column.into(), rule.clone());
                 columns.extend(Column::new(
                     &self.path,
                     None,
                     source,
-                    Cells::ordered(ages, Unit::Duration),
+                    Cells::ordered(ages, dates.unit),
                 ));
             }
         }
@@ -237,7 +237,13 @@ impl Route {
     }
 
     /// For each lane, sets the time from its latest flagged target to each row's cutoff.
-    fn ages(&self, flags: &[[u8; LANES]], cutoffs: &[Time], lanes: &mut [Vec<f32>]) {
+    fn ages(
+        &self,
+        flags: &[[u8; LANES]],
+        times: &[Time],
+        cutoffs: &[Time],
+        lanes: &mut [Vec<f32>],
+    ) {
         let (mut latest, mut next) = ([0; LANES], 0);
         for &row in &self.sweep {
             let row = row as usize;
@@ -248,7 +254,10 @@ impl Route {
             }
             for (ages, &latest) in lanes.iter_mut().zip(&latest) {
                 ages[row] = match start < latest && latest <= end {
-                    true => age(self.times[latest as usize - 1] as f64, cutoffs[row]),
+                    true => age(
+                        times[self.targets[latest as usize - 1] as usize] as f64,
+                        cutoffs[row],
+                    ),
                     false => f32::NAN,
                 };
             }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use relsep_core::{Database, NULL, Relation, Sort, Time, Values};
+use relsep_core::{Database, Element, NULL, Relation, Sort, Time, Values};
 
 use super::expand::Lookup;
 use super::hop::ENTITY;
@@ -19,6 +19,13 @@ pub(crate) struct Numbers<'a> {
     pub(super) name: &'a str,
     values: Vec<f32>,
     reached: Arc<Reached>,
+}
+
+/// The times that date a node's rows.
+pub(crate) struct Dates<'a> {
+    pub(super) column: &'a str,
+    pub(super) times: Vec<Time>,
+    pub(super) unit: Unit,
 }
 
 /// The rows of a table that a lookup reaches. A parent's value is binned once for all its children.
@@ -41,8 +48,7 @@ impl Numbers<'_> {
 }
 
 impl Reached {
-    fn new(lookup: &Lookup, sort: &Sort) -> Self {
-        let mut index = lookup.elements.clone();
+    fn new(mut index: Vec<Element>, sort: &Sort) -> Self {
         let elements = renumber(&mut index).into_iter();
         let distinct = elements.map(|e| (e - sort.elements().start) as usize);
         Self {
@@ -88,37 +94,87 @@ impl Reached {
         }
     }
 
-    fn ages(&self, times: &Values, cutoffs: &[Time]) -> Cells {
+    fn ages(&self, times: &Values, cutoffs: &[Time], unit: Unit) -> Cells {
         let times = self.spread(&self.each(|row| times.number(row)), f64::NAN);
         let ages = times.iter().zip(cutoffs).map(|(&t, &c)| age(t, c));
-        Cells::ordered(&ages.collect::<Vec<_>>(), Unit::Duration)
-    }
-
-    fn missing(&self, values: &Values) -> Option<Cells> {
-        let nulls = self.each(|row| Some(values.is_null(row)));
-        let flags = || Cells::flags(self.spread(&nulls, None).into_iter());
-        nulls.contains(&Some(true)).then(flags)
+        Cells::ordered(&ages.collect::<Vec<_>>(), unit)
     }
 }
 
 impl Lookup {
-    pub(super) fn numbers<'a>(&self, db: &'a Database) -> Vec<Numbers<'a>> {
+    /// The attributes that a feature may test, each with the rows whose value is known.
+    /// `moments` has the cutoff that each row is seen under, or none if that is not known.
+    fn attributes<'a>(
+        &self,
+        db: &'a Database,
+        moments: &[Time],
+    ) -> impl Iterator<Item = (&'a str, &'a Values, Arc<Reached>)> {
         let sort = &db.sorts()[self.sort];
-        let reached = LazyCell::new(|| Arc::new(Reached::new(self, sort)));
-        let numeric = sort
-            .attributes()
-            .filter(|a| matches!(a.1, Values::Number(_)));
-        let numbers = |(name, values)| Numbers {
+        let table = db.schema().table(sort.name());
+        let all = LazyCell::new(|| Arc::new(Reached::new(self.elements.clone(), sort)));
+        sort.attributes().filter_map(move |(name, values)| {
+            if table?.column(name)?.hidden {
+                return None;
+            }
+            let Some(delays) = db.delays(sort, name) else {
+                return Some((name, values, all.clone()));
+            };
+            let known = |(&element, &moment): (&Element, &Time)| match sort.row(element) {
+                Some(row) if delays[row] < moment => element,
+                _ => NULL,
+            };
+            let known = self.elements.iter().zip(moments).map(known).collect();
+            (!moments.is_empty()).then(|| (name, values, Arc::new(Reached::new(known, sort))))
+        })
+    }
+
+    pub(super) fn numbers<'a>(&self, db: &'a Database, moments: &[Time]) -> Vec<Numbers<'a>> {
+        let numeric = (self.attributes(db, moments)).filter(|a| matches!(a.1, Values::Number(_)));
+        let numbers = |(name, values, reached): (_, _, Arc<Reached>)| Numbers {
             path: self.path.clone(),
             name,
             values: reached.floats(values),
-            reached: reached.clone(),
+            reached,
         };
         numeric.map(numbers).collect()
     }
 
+    /// Under cutoffs, the times of these rows if they have their own.
+    pub(super) fn dates<'a>(&self, db: &'a Database) -> Option<Dates<'a>> {
+        let (schema, sort) = (db.schema(), &db.sorts()[self.sort]);
+        let column = (schema.table(sort.name())?.time.as_deref()).filter(|_| schema.is_timed())?;
+        let all = sort.values(column)?.times()?;
+        let times = self
+            .elements
+            .iter()
+            .map(|&element| Some(all[sort.row(element)?]));
+        let (times, unit) = (times.collect::<Option<_>>()?, Unit::of_age(db));
+        Some(Dates {
+            column,
+            times,
+            unit,
+        })
+    }
+
+    /// Whether each row that is reached lacks a value, if any does.
+    fn missing(&self, values: &Values, reached: &Reached) -> Option<Cells> {
+        let nulls = reached.each(|row| values.is_null(row));
+        let flags = || {
+            let flag = |(row, &element)| (element != NULL).then(|| reached.get(row, &nulls, true));
+            self.elements.iter().enumerate().map(flag)
+        };
+        let may_lack = nulls.contains(&true) || reached.index.contains(&NULL);
+        (may_lack && flags().any(|flag| flag == Some(true))).then(|| Cells::flags(flags()))
+    }
+
     /// `cutoffs` is empty but for the examples of a task with a cutoff.
-    pub(super) fn columns(&self, db: &Database, cutoffs: &[Time], kinds: Kinds) -> Vec<Column> {
+    pub(super) fn columns(
+        &self,
+        db: &Database,
+        cutoffs: &[Time],
+        moments: &[Time],
+        kinds: Kinds,
+    ) -> Vec<Column> {
         let sort = &db.sorts()[self.sort];
         let mut columns = Vec::new();
         let mut add = |source, cells| columns.extend(Column::new(&self.path, None, source, cells));
@@ -131,24 +187,23 @@ impl Lookup {
             let source = Source::Member(relation.name().into());
             add(source, Cells::flags(self.elements.iter().map(member)));
         }
-        let reached = LazyCell::new(|| Reached::new(self, sort));
-        for (name, values) in sort.attributes() {
+        for (name, values, reached) in self.attributes(db, moments) {
             let value = Source::Value(sort.name().into(), name.into());
             match values {
                 Values::Category { codes, names } => add(value, reached.categories(codes, names)),
                 Values::Time(_) => {
-                    // Under a cutoff, windows say when a row happened, and stay true as time moves on.
-                    if !cutoffs.is_empty() || db.schema().cutoff.is_none() {
+                    // Under a cutoff, windows and ages say when, and stay true as time moves on.
+                    if !db.schema().is_timed() {
                         add(value, reached.ordered(values, Unit::Instant));
                     }
                     if !cutoffs.is_empty() && kinds == Kinds::Aggregate {
                         let age = Source::Recency(name.into(), Rule::default());
-                        add(age, reached.ages(values, cutoffs));
+                        add(age, reached.ages(values, cutoffs, Unit::of_age(db)));
                     }
                 }
                 _ => add(value, reached.ordered(values, Unit::Plain)),
             }
-            if let Some(cells) = reached.missing(values) {
+            if let Some(cells) = self.missing(values, &reached) {
                 add(Source::Missing(sort.name().into(), name.into()), cells);
             }
         }

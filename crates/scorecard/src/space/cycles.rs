@@ -168,6 +168,8 @@ impl Cycles<'_> {
                         return None;
                     }
                     hop.follow(start, cutoff.is_some(), |time, end| {
+                        // A cycle vouches for no entity.
+                        let time = cutoff.map_or(time, |_| time.max(self.db.time(end)));
                         let visible = time == Time::MIN || cutoff.is_none_or(|&c| time < c);
                         walks.extend(visible.then_some([end, start]));
                     });

@@ -4,25 +4,40 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
 use rayon::prelude::*;
-use relsep_core::{Database, Element, NULL, Time, Tuples, Values, Var};
+use relsep_core::{Database, Element, NULL, Time, Tuples, Var};
 
-use super::attributes::unary_relations;
 use super::cycles::Cycles;
+use super::delays;
 use super::hop::Hop;
 use super::lists::{Lists, renumber};
+use super::merge::merge_upwards;
 use super::numbering::Numbering;
-use crate::column::{Path, mix};
+use crate::column::Path;
+use crate::metrics::mean;
 
 /// The most joins from an example to a list of rows, and from a row to a row that it refers to.
-const MAX_STEPS: usize = 4;
+pub(super) const MAX_STEPS: usize = 4;
 const MAX_LOOKUP_STEPS: usize = 3;
 /// Shorter paths come first, so these limits cut off the longest.
 const MAX_NODES: usize = 40;
 const MAX_LOOKUPS: usize = 24;
 /// The list entries allowed beyond those of the examples' own lists.
 const SPARE_ENTRIES: usize = 1_000_000;
+/// The share of a hop's rows that must be visible at once for it to be [prompt](Sight::Prompt).
+const PROMPT: f64 = 0.9;
+/// The walks from the examples after which it may be, as prediction takes each of them.
+const MAX_WALKS: f64 = 2e7;
+
+/// How the cutoff limits a hop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sight {
+    Free,
+    Dated,
+    /// Only an example knows its cutoff. But nearly all that this hop leads to is visible under the
+    /// first cutoff that sees its start, and the search does without the rest.
+    Prompt,
+}
 
 /// The one row, if any, that each row of a node reaches by joins to one row.
 pub(super) struct Lookup {
@@ -30,7 +45,7 @@ pub(super) struct Lookup {
     pub(super) sort: usize,
     pub(super) elements: Vec<Element>,
     /// The hop that led to these elements.
-    last: Option<usize>,
+    pub(super) last: Option<usize>,
 }
 
 impl Lookup {
@@ -57,25 +72,35 @@ pub(super) struct Draft {
     pub(super) lists: Vec<Lists>,
     /// The joins from the examples, which are more than its parent's.
     pub(super) steps: usize,
-    after_dated_step: bool,
+    /// If the rows are [split by state](delays), a cutoff that sees each in its state.
+    pub(super) moments: Vec<Time>,
+    /// About how many walks lead from the examples to the rows.
+    pub(super) walks: f64,
+    pub(super) after_dated_step: bool,
     /// Whether the path has had the choice of either end of a bond. It then takes both together.
-    after_bond: bool,
+    pub(super) after_bond: bool,
     /// For each row, the one example that reaches it; empty unless each has just one.
-    origins: Vec<Element>,
+    pub(super) origins: Vec<Element>,
 }
 
 struct Unfolding<'a> {
     db: &'a Database,
     hops: Vec<Hop<'a>>,
     cutoffs: &'a [Time],
+    /// The same in order, each once.
+    calendar: Vec<Time>,
     /// The numbers at each position of the examples.
     starts: Vec<Option<Numbering>>,
     max_steps: usize,
 }
 
-/// The nodes, each before its children. `cutoffs` is empty if the task has none.
+/// The nodes, the root first. `cutoffs` is empty if the task has none.
 pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: usize) -> Vec<Draft> {
+    let mut calendar = cutoffs.to_vec();
+    calendar.sort_unstable();
+    calendar.dedup();
     let unfolding = Unfolding {
+        calendar,
         db,
         hops: Hop::all(db),
         cutoffs,
@@ -88,6 +113,7 @@ pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: us
         let mut nodes = unfolding.grow(tuples);
         merge_upwards(db, &mut nodes);
         compose(&mut nodes);
+        delays::split(db, &mut nodes, cutoffs);
         nodes
     };
     let cycles = Cycles {
@@ -104,6 +130,7 @@ pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: us
             lookups,
             len: lists.targets.len(),
             steps: MAX_STEPS,
+            walks: f64::MAX,
             ..Draft::default()
         }));
         nodes[0].lists.push(lists);
@@ -119,6 +146,7 @@ impl Unfolding<'_> {
         };
         let root = Draft {
             len: tuples.len(),
+            walks: tuples.len() as f64,
             lookups: (0..tuples.arity()).map(own).collect(),
             origins: tuples.iter().map(|tuple| tuple[0]).collect(),
             ..Draft::default()
@@ -130,28 +158,29 @@ impl Unfolding<'_> {
             for (at, node) in nodes.iter().enumerate() {
                 let due = |lookup: &&Lookup| node.steps + lookup.path.steps.len() + 1 == steps;
                 for lookup in node.lookups.iter().filter(due) {
-                    let hops = self.onward(lookup, node.steps).filter(|&(hop, dated)| {
-                        let hop = &self.hops[hop];
-                        let halved = node.after_bond && hop.in_union;
-                        !(hop.single || halved || (dated && node.after_dated_step))
-                    });
+                    let hops =
+                        self.onward(lookup, node, node.after_dated_step)
+                            .filter(|&(hop, _)| {
+                                let hop = &self.hops[hop];
+                                !(hop.single || (node.after_bond && hop.in_union))
+                            });
                     let mut owner = lookup.elements.clone();
                     let anchors = Arc::new((renumber(&mut owner), owner));
-                    for (hop, dated) in hops.filter(|&(hop, _)| self.hops[hop].is_used(&anchors.0))
+                    for (hop, sight) in hops.filter(|&(hop, _)| self.hops[hop].is_used(&anchors.0))
                     {
                         let size: usize =
                             anchors.0.iter().map(|&e| self.hops[hop].fan_out(e)).sum();
                         let direct = at == 0 && steps <= 2;
                         if direct || (size <= spare && nodes.len() + found.len() < MAX_NODES) {
                             spare = if direct { spare } else { spare - size };
-                            found.push((at, lookup, anchors.clone(), hop, dated));
+                            found.push((at, lookup, anchors.clone(), hop, sight));
                         }
                     }
                 }
             }
             let branch =
-                |(at, lookup, anchors, hop, dated): (usize, _, Arc<(Vec<_>, Vec<_>)>, _, _)| {
-                    let mut lists = self.lists(lookup, &anchors.0, &anchors.1, hop, dated, at == 0);
+                |(at, lookup, anchors, hop, sight): (usize, _, Arc<(Vec<_>, Vec<_>)>, _, _)| {
+                    let mut lists = self.lists(lookup, &anchors.0, &anchors.1, hop, sight, at == 0);
                     let rows = Lookup {
                         path: Arc::default(),
                         sort: self.hops[hop].to,
@@ -163,8 +192,10 @@ impl Unfolding<'_> {
                         origins: lists.pass_on(&nodes[at].origins, rows.elements.len()),
                         lookups: vec![rows],
                         lists: Vec::new(),
+                        moments: Vec::new(),
+                        walks: nodes[at].walks * lists.mean_len(),
                         steps,
-                        after_dated_step: dated || nodes[at].after_dated_step,
+                        after_dated_step: sight == Sight::Dated || nodes[at].after_dated_step,
                         after_bond: self.hops[hop].is_bond() || nodes[at].after_bond,
                     };
                     (at, lists, self.with_lookups(node))
@@ -179,30 +210,59 @@ impl Unfolding<'_> {
         nodes
     }
 
-    /// The hops that may follow a lookup, and whether a cutoff limits each.
+    /// The hops that may follow a lookup of `node`, and how the cutoff limits each.
+    /// If the node is `blind`, it can follow none that needs the cutoff itself.
     fn onward(
         &self,
         lookup: &Lookup,
-        steps: usize,
-    ) -> impl Iterator<Item = (usize, bool)> + use<'_> {
+        node: &Draft,
+        blind: bool,
+    ) -> impl Iterator<Item = (usize, Sight)> + use<'_> {
         let (sort, last) = (lookup.sort, lookup.last.map(|last| &self.hops[last]));
         let start = self.starts.get(lookup.path.var as usize).copied().flatten();
-        let visible = steps + lookup.path.steps.len() > 0;
+        let (visible, is_near) = (
+            node.steps + lookup.path.steps.len() > 0,
+            node.walks <= MAX_WALKS,
+        );
         let hops = self.hops.iter().enumerate();
         hops.filter(move |(_, hop)| hop.from == sort && hop.may_follow(last, start))
-            .map(move |(at, hop)| (at, hop.is_dated(visible)))
+            .filter_map(move |(at, hop)| match (hop.is_dated(visible), blind) {
+                (false, _) => Some((at, Sight::Free)),
+                (true, false) => Some((at, Sight::Dated)),
+                (true, true) => (is_near && self.is_prompt(at)).then_some((at, Sight::Prompt)),
+            })
+    }
+
+    /// Tells the first cutoff that sees a row where `hop` starts.
+    fn first_cutoff(&self, hop: usize) -> impl Fn(Element) -> Time {
+        let sort = &self.db.sorts()[self.hops[hop].from];
+        let times = self.db.earliest(sort);
+        move |start| {
+            let time = times
+                .zip(sort.row(start))
+                .map_or(Time::MIN, |(times, row)| times[row]);
+            let first = self.calendar.partition_point(|&cutoff| cutoff <= time);
+            self.calendar.get(first).copied().unwrap_or(Time::MIN)
+        }
+    }
+
+    fn is_prompt(&self, hop: usize) -> bool {
+        let (first_cutoff, last) = (self.first_cutoff(hop), self.calendar.last());
+        let seen =
+            (self.hops[hop].some_times()).filter(|(_, time)| last.is_some_and(|last| time < last));
+        mean(seen.map(|(start, time)| f64::from(time < first_cutoff(start))))
+            .is_some_and(|share| share >= PROMPT)
     }
 
     /// Adds the rows that the node's own refer to, unless they are known already.
     fn with_lookups(&self, mut node: Draft) -> Draft {
-        let (lookups, steps) = (&mut node.lookups, node.steps);
+        let (mut lookups, steps) = (std::mem::take(&mut node.lookups), node.steps);
         let longest = MAX_LOOKUP_STEPS - usize::from(steps > 0) - usize::from(steps > 2);
         let mut at = 0;
         while at < lookups.len() && lookups[at].path.steps.len() < longest {
-            for (hop, dated) in self.onward(&lookups[at], steps) {
-                // Only an example knows its cutoff.
-                if self.hops[hop].single && !(dated && steps > 0) && lookups.len() < MAX_LOOKUPS {
-                    let next = self.lookup(&lookups[at], hop, dated);
+            for (hop, sight) in self.onward(&lookups[at], &node, steps > 0) {
+                if self.hops[hop].single && lookups.len() < MAX_LOOKUPS {
+                    let next = self.lookup(&lookups[at], hop, sight);
                     let repeats = |old: &Vec<Element>| {
                         let mut pairs = next.elements.iter().zip(old);
                         !old.is_empty() && pairs.all(|(new, old)| *new == NULL || new == old)
@@ -215,14 +275,19 @@ impl Unfolding<'_> {
             }
             at += 1;
         }
-        node
+        Draft { lookups, ..node }
     }
 
-    fn lookup(&self, from: &Lookup, hop: usize, dated: bool) -> Lookup {
+    fn lookup(&self, from: &Lookup, hop: usize, sight: Sight) -> Lookup {
+        let first_cutoff = self.first_cutoff(hop);
         let reach = |(row, &start): (usize, &Element)| {
-            let mut reached = NULL;
-            self.hops[hop].follow(start, dated, |time, element| {
-                if !dated || time < self.cutoffs[row] {
+            let (mut reached, cutoff) = match sight {
+                Sight::Free => (NULL, Time::MAX),
+                Sight::Dated => (NULL, self.cutoffs[row]),
+                Sight::Prompt => (NULL, first_cutoff(start)),
+            };
+            self.hops[hop].follow(start, sight != Sight::Free, |time, element| {
+                if time < cutoff {
                     reached = element;
                 }
             });
@@ -244,11 +309,11 @@ impl Unfolding<'_> {
         anchors: &[Element],
         owner: &[u32],
         hop: usize,
-        dated: bool,
+        sight: Sight,
         of_examples: bool,
     ) -> Lists {
         let mut path = Path::clone(&from.path);
-        path.dated = dated.then_some(path.steps.len());
+        path.dated = (sight == Sight::Dated).then_some(path.steps.len());
         path.steps.push(self.hops[hop].step());
         // Rows that no example can see are left out, so they cannot even shift a threshold.
         let latest = self.cutoffs.iter().max().copied().unwrap_or(Time::MIN);
@@ -260,6 +325,14 @@ impl Unfolding<'_> {
         for (&list, &cutoff) in examples {
             horizon[list as usize] = horizon[list as usize].max(cutoff);
         }
+        if sight == Sight::Prompt {
+            horizon = anchors
+                .iter()
+                .copied()
+                .map(self.first_cutoff(hop))
+                .collect();
+        }
+        let dated = sight != Sight::Free;
         Lists::collect(path, 0, owner.to_vec(), anchors.len(), |list, entries| {
             self.hops[hop].follow(anchors[list], dated, |time, element| {
                 if !dated || time < horizon[list] {
@@ -268,70 +341,6 @@ impl Unfolding<'_> {
             });
         })
     }
-}
-
-/// Merges the rows of each node but the root, from the leaves up.
-fn merge_upwards(db: &Database, nodes: &mut [Draft]) {
-    for steps in (1..=MAX_STEPS).rev() {
-        let merge = |node: &mut Draft| (node.steps == steps).then(|| merge_alike(db, node));
-        let classes: Vec<_> = nodes.par_iter_mut().with_max_len(1).map(merge).collect();
-        for lists in nodes.iter_mut().flat_map(|node| &mut node.lists) {
-            if let Some(classes) = &classes[lists.end] {
-                (lists.targets.iter_mut()).for_each(|row| *row = classes[*row as usize]);
-            }
-        }
-    }
-}
-
-/// Keeps one of each set of rows that no query over the node's subtree can tell apart, and returns
-/// each row's new index. Molecules shrink to their atom types, and texts to their vocabulary.
-fn merge_alike(db: &Database, node: &mut Draft) -> Vec<u32> {
-    let own = &node.lookups[0];
-    let sort = &db.sorts()[own.sort];
-    let mut hashes = vec![0; own.elements.len()];
-    let mut absorb = |word: &dyn Fn(usize) -> u64| {
-        (hashes.iter_mut().enumerate()).for_each(|(row, hash)| *hash = mix(*hash, word(row)));
-    };
-    let in_sort = |row: usize| (own.elements[row] - sort.elements().start) as usize;
-    for (_, values) in sort.attributes() {
-        match values {
-            Values::Category { codes, .. } => absorb(&|row| codes[in_sort(row)].into()),
-            _ => absorb(&|row| values.number(in_sort(row)).to_bits()),
-        }
-    }
-    for relation in unary_relations(db) {
-        absorb(&|row| relation.contains(&[own.elements[row]]).into());
-    }
-    for lookup in node.lookups.iter().filter(|l| l.path.steps.len() == 1) {
-        absorb(&|row| lookup.elements[row].into());
-    }
-    for lists in &node.lists {
-        let signatures = lists.signatures();
-        absorb(&|row| {
-            signatures
-                .get(lists.owner[row] as usize)
-                .map_or(0, |hash| *hash)
-        });
-    }
-    let mut kept = Vec::new();
-    let mut known = HashMap::new();
-    let class = |(row, hash): (usize, u64)| {
-        *known.entry(hash).or_insert_with(|| {
-            kept.push(row);
-            kept.len() as u32 - 1
-        })
-    };
-    let classes: Vec<u32> = hashes.into_iter().enumerate().map(class).collect();
-    let keep = |column: &mut Vec<u32>| *column = kept.iter().map(|&row| column[row]).collect();
-    node.len = kept.len();
-    if kept.len() < classes.len() {
-        (node.lookups.par_iter_mut()).for_each(|lookup| keep(&mut lookup.elements));
-    }
-    node.lists.par_iter_mut().for_each(|lists| {
-        keep(&mut lists.owner);
-        lists.shrink();
-    });
-    classes
 }
 
 /// Gives the examples lists of the rows two or three to-many steps away, the smallest first.

@@ -61,8 +61,7 @@ impl<'a> Hop<'a> {
 
     fn new(db: &'a Database, (relation, edge): (Relation, Edge)) -> Self {
         let sample = relation.tuples().get(0);
-        let dated = |at: usize| db.times(&db.sorts()[db.sort_of(sample[at])]).is_some();
-        let undated = (0..edge.arity).all(|at| at == edge.from || !dated(at));
+        let undated = db.is_always_visible(&edge, false);
         let mut starts = relation.tuples().iter().map(|tuple| tuple[edge.from]);
         Self {
             from: db.sort_of(sample[edge.from]),
@@ -140,6 +139,18 @@ impl<'a> Hop<'a> {
         let uses: Vec<usize> = self.ways.iter().map(used).collect();
         uses.iter()
             .all(|&a| a > 0 && uses.iter().all(|&b| 20 * a >= b))
+    }
+
+    /// An even sample of its tuples: where each starts, and the time after which it can be followed.
+    pub(super) fn some_times(&self) -> impl Iterator<Item = (Element, Time)> {
+        self.ways
+            .iter()
+            .zip(&self.clocks)
+            .flat_map(|((relation, edge), clock)| {
+                let tuples = relation.tuples();
+                let sample = tuples.iter().step_by(1 + tuples.len() / 1000);
+                sample.map(|tuple| (tuple[edge.from], clock(tuple)))
+            })
     }
 
     pub(super) fn fan_out(&self, start: Element) -> usize {

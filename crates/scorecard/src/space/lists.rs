@@ -4,6 +4,7 @@ use relsep_core::{Element, NULL, Time};
 
 use crate::column::{Path, mix};
 
+#[derive(Clone)]
 pub(super) struct Lists {
     pub(super) path: Path,
     /// The node whose rows are listed.
@@ -70,6 +71,12 @@ impl Lists {
         self.offsets[list] as usize..self.offsets[list + 1] as usize
     }
 
+    /// The mean number of entries of a row.
+    pub(super) fn mean_len(&self) -> f64 {
+        let lengths = (0..self.owner.len()).map(|row| self.of(row).len() as f64);
+        crate::metrics::mean(lengths).unwrap_or(0.0)
+    }
+
     /// The entries of `row`.
     pub(super) fn of(&self, row: usize) -> std::ops::Range<usize> {
         match self.owner[row] {
@@ -93,7 +100,7 @@ impl Lists {
         positions
     }
 
-    fn time(&self, entry: usize) -> Time {
+    pub(super) fn time(&self, entry: usize) -> Time {
         self.times.get(entry).copied().unwrap_or(Time::MIN)
     }
 

@@ -5,11 +5,14 @@
 
 mod aggregate;
 mod attributes;
+mod calendar;
 mod colours;
 mod cycles;
+mod delays;
 mod expand;
 mod hop;
 mod lists;
+mod merge;
 mod numbering;
 mod route;
 mod seeds;
@@ -25,8 +28,10 @@ pub(crate) use colours::{Census, Colouring};
 pub(crate) use route::Route;
 
 use crate::column::Column;
+use crate::cuts::Unit;
 use crate::{Kinds, Options};
-use attributes::Numbers;
+use attributes::{Dates, Numbers};
+use calendar::Drift;
 
 pub(crate) struct Space<'a> {
     /// The root first.
@@ -35,6 +40,7 @@ pub(crate) struct Space<'a> {
     kinds: Kinds,
     /// One for each example, or none.
     cutoffs: Vec<Time>,
+    drift: Drift,
 }
 
 #[derive(Default)]
@@ -44,8 +50,7 @@ pub(crate) struct Node<'a> {
     pub(crate) columns: Vec<Arc<Column>>,
     pub(crate) routes: Vec<Route>,
     numbers: Vec<Numbers<'a>>,
-    /// The attribute that dates the rows.
-    time: Option<&'a str>,
+    dates: Option<Dates<'a>>,
 }
 
 impl<'a> Space<'a> {
@@ -63,6 +68,7 @@ impl<'a> Space<'a> {
             nodes: drafts.iter().map(|_| Node::default()).collect(),
             max_atoms: options.atoms(),
             kinds: options.kinds,
+            drift: Drift::new(&cutoffs),
             cutoffs,
         };
         let mut waiting: Vec<_> = drafts.into_iter().enumerate().collect();
@@ -95,7 +101,7 @@ impl<'a> Space<'a> {
             .into_par_iter()
             .filter(|l| is_root || l.path.dated.is_none());
         let route = |lists| {
-            let mut route = Route::new(lists, cutoffs, aggregates);
+            let mut route = Route::new(lists, cutoffs, aggregates.then(|| Unit::of_age(db)));
             let own = route.path.steps.len() == 1 && route.path.dated.is_none();
             if is_root && own && self.kinds >= Kinds::Count {
                 route.censuses = Census::all(&self.nodes, &route);
@@ -104,26 +110,38 @@ impl<'a> Space<'a> {
         };
         let routes: Vec<Route> = usable.map(route).collect();
 
+        // An inner row stands for one state of its own values, and not of its parents'.
+        let moments = |lookup: &expand::Lookup| match (is_root, lookup.path.steps.is_empty()) {
+            (true, _) => cutoffs,
+            (false, true) => &draft.moments[..],
+            (false, false) => &[],
+        };
         let lookups = draft.lookups.par_iter();
         let mut columns: Vec<Column> = lookups
-            .flat_map_iter(|l| l.columns(db, cutoffs, self.kinds))
+            .flat_map_iter(|l| l.columns(db, cutoffs, moments(l), self.kinds))
             .collect();
+        if is_root && aggregates {
+            columns.extend(calendar::columns(db, cutoffs));
+        }
         columns.extend(self.seeds(&routes, is_root, budget));
+        columns.retain(|column| !(is_root && self.drift.is_in(column)));
         columns.sort_by_key(|column| column.atoms);
         let mut seen = HashSet::new();
         columns.retain(|column| column.atoms <= self.max_atoms && seen.insert(column.fingerprint));
 
         let summed = draft.lookups.par_iter().filter(|_| aggregates && !is_root);
-        let table = draft
-            .lookups
-            .first()
-            .and_then(|own| db.schema().table(db.sorts()[own.sort].name()));
         Node {
             len: draft.len,
             columns: columns.into_iter().map(Arc::new).collect(),
             routes,
-            numbers: summed.flat_map_iter(|lookup| lookup.numbers(db)).collect(),
-            time: table.and_then(|table| table.time.as_deref()),
+            numbers: summed
+                .flat_map_iter(|lookup| lookup.numbers(db, moments(lookup)))
+                .collect(),
+            dates: draft
+                .lookups
+                .first()
+                .filter(|_| !is_root)
+                .and_then(|own| own.dates(db)),
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use relsep_core::Time;
+use relsep_core::{DAY, Time};
 
 use super::colours::Census;
 use super::lists::{Lists, renumber};
 use crate::column::Path;
+use crate::cuts::Unit;
 
 const HOUR: Time = 3_600_000;
-const DAY: Time = 24 * HOUR;
 /// The windows that people use, longest first.
 const WINDOWS: [Time; 12] = [
     1825 * DAY,
@@ -25,6 +25,8 @@ const WINDOWS: [Time; 12] = [
     HOUR,
     HOUR / 6,
 ];
+/// The same where time is in steps.
+const STEPS: [Time; 12] = [5000, 2000, 1000, 500, 200, 100, 50, 20, 10, 5, 2, 1];
 const MAX_WINDOWS: usize = 4;
 
 pub(crate) struct Route {
@@ -32,7 +34,6 @@ pub(crate) struct Route {
     /// The node whose rows are listed.
     pub(crate) end: usize,
     pub(crate) targets: Vec<u32>,
-    pub(super) times: Vec<Time>,
     /// Where any span starts or ends among the targets. A segment lies between two marks.
     pub(super) marks: Vec<u32>,
     /// The first is all that is visible.
@@ -52,8 +53,8 @@ pub(crate) struct Window {
 }
 
 impl Route {
-    /// `cutoffs` has one for each row if the path is dated.
-    pub(super) fn new(lists: Lists, cutoffs: &[Time], with_windows: bool) -> Self {
+    /// `cutoffs` has one for each row if the path is dated. It has windows if they have a `unit`.
+    pub(super) fn new(lists: Lists, cutoffs: &[Time], unit: Option<Unit>) -> Self {
         let dated = lists.path.dated.is_some();
         let rows = 0..lists.owner.len();
         let mut sweep: Vec<u32> = (0..rows.len() as u32).collect();
@@ -64,7 +65,7 @@ impl Route {
             length.map_or(Time::MIN, |length| cutoffs[row].saturating_sub(length))
         };
         let mut lengths = vec![None];
-        if dated && with_windows {
+        if let Some(unit) = unit.filter(|_| dated) {
             let sample = rows.clone().step_by(1 + rows.len() / 512);
             let sizes = |length| {
                 let size = |row: usize| {
@@ -73,7 +74,7 @@ impl Route {
                 };
                 sample.clone().map(size).collect()
             };
-            lengths.extend(telling_windows(sizes).into_iter().map(Some));
+            lengths.extend(telling_windows(unit, sizes).into_iter().map(Some));
         }
         let ends = match dated {
             true => lists.positions(&sweep, |row| cutoffs[row]),
@@ -104,7 +105,6 @@ impl Route {
             path: lists.path.into(),
             end: lists.end,
             targets: lists.targets,
-            times: lists.times,
             marks,
             windows,
             sweep,
@@ -190,7 +190,7 @@ impl Route {
 
 /// Windows that each hold at most half of what the one before does, and something for many rows.
 /// If there are too many, the shortest and an even choice of the others.
-fn telling_windows(sizes: impl Fn(Option<Time>) -> Vec<u32>) -> Vec<Time> {
+fn telling_windows(unit: Unit, sizes: impl Fn(Option<Time>) -> Vec<u32>) -> Vec<Time> {
     let summary = |length| {
         let sizes = sizes(length);
         let total: f64 = sizes.iter().map(|&size| f64::from(size)).sum();
@@ -198,7 +198,11 @@ fn telling_windows(sizes: impl Fn(Option<Time>) -> Vec<u32>) -> Vec<Time> {
     };
     let (mut previous, reached) = summary(None);
     let mut chosen = Vec::new();
-    for length in WINDOWS {
+    let lengths = match unit {
+        Unit::Steps => STEPS.map(|steps| steps * DAY),
+        _ => WINDOWS,
+    };
+    for length in lengths {
         let (total, filled) = summary(Some(length));
         if total <= 0.55 * previous && filled * 5 > reached {
             chosen.push(length);

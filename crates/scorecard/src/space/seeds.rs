@@ -122,9 +122,9 @@ impl Space<'_> {
     ) -> Vec<Column> {
         let ends_dated = route.path.dated.map(|at| at + 1) == Some(route.path.steps.len());
         let ages = ends_dated && self.kinds == Kinds::Aggregate;
-        let time = self.nodes[route.end].time.filter(|_| ages);
+        let dates = self.nodes[route.end].dates.as_ref().filter(|_| ages);
         let wanted = Wanted {
-            recency: time.map(|time| (time, &self.cutoffs[..])),
+            recency: dates.map(|dates| (dates, &self.cutoffs[..])),
             // A query can only say of a cycle that it has a match.
             kinds: if route.path.cycle.is_some() {
                 Kinds::Exists
@@ -135,7 +135,9 @@ impl Space<'_> {
             window,
         };
         let mut columns = route.count_columns(filters, wanted);
-        columns.retain(|column| column.atoms <= self.max_atoms);
+        columns.retain(|column| {
+            column.atoms <= self.max_atoms && !(is_root && self.drift.is_in(column))
+        });
         columns
     }
 }

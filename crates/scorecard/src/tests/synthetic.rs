@@ -8,7 +8,7 @@ use relsep_core::{
 
 pub(super) const DAY: Time = 86_400_000;
 
-struct Draft {
+pub(super) struct Draft {
     table: Table,
     len: usize,
     values: Vec<Values>,
@@ -16,7 +16,7 @@ struct Draft {
 }
 
 impl Draft {
-    fn new(name: &str, len: usize) -> Self {
+    pub(super) fn new(name: &str, len: usize) -> Self {
         Self {
             table: Table::new(name),
             len,
@@ -31,7 +31,7 @@ impl Draft {
         self
     }
 
-    fn numbers(self, name: &str, values: impl Iterator<Item = f64>) -> Self {
+    pub(super) fn numbers(self, name: &str, values: impl Iterator<Item = f64>) -> Self {
         self.with(name, Values::Number(values.collect()))
     }
 
@@ -46,7 +46,7 @@ impl Draft {
         self.with(name, Values::Category { codes, names })
     }
 
-    fn dated(mut self, times: impl Iterator<Item = Time>) -> Self {
+    pub(super) fn dated(mut self, times: impl Iterator<Item = Time>) -> Self {
         self.table.time = Some("date".into());
         self.with("date", Values::Time(times.collect()))
     }
@@ -61,7 +61,7 @@ impl Draft {
 }
 
 /// The database, and the rows of its first table.
-fn assemble(drafts: Vec<Draft>, cutoff: Option<&str>) -> (Database, Tuples) {
+pub(super) fn assemble(drafts: Vec<Draft>, cutoff: Option<&str>) -> (Database, Tuples) {
     let (mut schema, mut rows) = (Schema::default(), Vec::new());
     schema.entities = vec![drafts[0].table.name.clone()];
     schema.cutoff = cutoff.map(|column| ColumnName {

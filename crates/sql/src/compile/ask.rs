@@ -1,6 +1,6 @@
 //! What an aggregate asks of its matches, and how the answer depends on the cutoff.
 
-use relsep_core::{Aggregate, Atom, Bound, Edge, Measure, Query, Step, Table};
+use relsep_core::{Aggregate, Arrival, Atom, Bound, Edge, Measure, Query, Step, Test};
 
 use super::Compiler;
 use crate::dialect::number;
@@ -83,7 +83,14 @@ impl Compiler<'_> {
         let measure = match ask.measure {
             Measure::Recency(_) => Timing::Spans,
             Measure::Share(query) => self.query_timing(query),
-            _ => Timing::Fixed,
+            // What is left of a path may not tell its table.
+            measure => match measure
+                .column()
+                .is_some_and(|column| self.is_delayed(None, column))
+            {
+                true => Timing::Since,
+                false => Timing::Fixed,
+            },
         };
         let steps = ask.path.iter().map(|step| self.step_timing(step));
         match steps.fold(measure, Timing::max) {
@@ -96,7 +103,7 @@ impl Compiler<'_> {
         if step.window.is_some() {
             return Timing::Spans;
         }
-        let edge = |edge: &Edge| self.relation_timing(&edge.relation, Some(edge.from));
+        let edge = |edge: &Edge| self.relation_timing(&edge.relation, Some(edge));
         let filter = step.filter.iter().map(|query| self.query_timing(query));
         let all = step.edges.iter().map(edge).chain(filter);
         all.fold(Timing::Fixed, Timing::max)
@@ -105,8 +112,14 @@ impl Compiler<'_> {
     fn query_timing(&self, query: &Query) -> Timing {
         let timing = |atom: &Atom| match atom {
             Atom::Relation(name, _) => self.relation_timing(name, None),
+            Atom::Condition(_, test) if self.is_delayed(Some(&test.table), &test.column) => {
+                match test.test {
+                    Test::Null => Timing::Spans,
+                    _ => Timing::Since,
+                }
+            }
             Atom::Condition(var, condition) if !query.head.contains(var) => {
-                self.table_timing(&condition.table)
+                self.table_timing(&condition.table, Arrival::Anyhow)
             }
             Atom::Aggregate(var, _) if !query.head.contains(var) && self.has_cutoff() => {
                 Timing::Spans
@@ -124,20 +137,27 @@ impl Compiler<'_> {
         atoms.fold(Timing::Fixed, Timing::max)
     }
 
-    fn relation_timing(&self, relation: &str, from: Option<usize>) -> Timing {
+    fn is_delayed(&self, table: Option<&str>, column: &str) -> bool {
+        let mut tables = self.schema.tables.iter();
+        tables
+            .any(|t| table.is_none_or(|name| name == t.name) && self.known_at(t, column).is_some())
+    }
+
+    fn relation_timing(&self, relation: &str, edge: Option<&Edge>) -> Timing {
         let tables = self.schema.join(relation).map(|join| join.tables());
-        let reached = tables.iter().flatten().enumerate();
-        let reached = reached.filter(|(position, _)| Some(*position) != from);
-        let timings = reached.map(|(_, table)| self.table_timing(table));
+        let timing = |(position, table): (usize, &&str)| match edge {
+            Some(edge) if position == edge.from => Timing::Fixed,
+            Some(edge) => self.table_timing(table, self.schema.arrival(edge, position)),
+            None => self.table_timing(table, Arrival::Anyhow),
+        };
+        let timings = tables.iter().flatten().enumerate().map(timing);
         timings.fold(Timing::Fixed, Timing::max)
     }
 
-    fn table_timing(&self, table: &str) -> Timing {
-        let dated = |table: &Table| self.has_cutoff() && table.time.is_some();
-        if self.schema.table(table).is_some_and(dated) {
-            Timing::Since
-        } else {
-            Timing::Fixed
+    fn table_timing(&self, table: &str, arrival: Arrival) -> Timing {
+        match self.schema.table(table) {
+            Some(table) if !self.schema.guards(table, arrival).is_empty() => Timing::Since,
+            _ => Timing::Fixed,
         }
     }
 }

@@ -3,14 +3,15 @@
 use relsep_core::{Column, Kind, Query, Table};
 
 use super::{Compiler, Place, Row};
-use crate::cells;
 use crate::error::{Result, misfit};
 use crate::select::{END, NO_CUTOFF, Select, as_ids, qualify};
+use crate::{cells, times};
 
 /// Every entity once.
 pub(crate) struct Entities<'a> {
     select: Select,
     head: Vec<Row<'a>>,
+    /// The parts of the id, and then the cutoff as it is written if each has its own.
     key: Vec<String>,
 }
 
@@ -29,18 +30,13 @@ impl<'a> Compiler<'a> {
         };
         let (table, mut select) = (self.table(name)?, Select::default());
         let alias = select.join(&self.statement.source(name), &[], &[]);
-        if self.has_cutoff() {
-            let time = match self.cutoff_of(table) {
-                Some(column) => self.reader.attribute(column)?,
-                None => "NULL".into(),
-            };
-            let cutoff = format!("COALESCE({time}, {NO_CUTOFF})");
-            let column = self.statement.column(name, "cutoff", cutoff)?;
-            select.cutoff = Some(format!("{alias}.{column}"));
-        }
         let row = Row::new(Place::Table { table, alias });
+        let own = self
+            .cutoff_of(table)
+            .map(|column| self.value(&row, &column.name, None));
+        self.set_cutoff(&mut select, own.transpose()?);
         let key = self.key(&row)?;
-        Ok(Self::entities(select, vec![row], key))
+        Ok(self.entities(select, vec![row], key))
     }
 
     /// The tuples that the table `listing` has in its columns `arg1`, `arg2`, ...
@@ -72,18 +68,46 @@ impl<'a> Compiler<'a> {
             }
             key.extend(id);
         }
-        if self.has_cutoff() {
-            let earliest = self
-                .dialect
-                .least(&times)
-                .unwrap_or_else(|| END.to_string());
-            select.cutoff = Some(format!("COALESCE(NULLIF({earliest}, {END}), {NO_CUTOFF})"));
+        let earliest = self.dialect.least(&times);
+        let mut own = earliest.map(|time| format!("NULLIF({time}, {END})"));
+        if let Some(clock) = self
+            .schema
+            .clock
+            .as_ref()
+            .filter(|_| self.schema.needs_cutoffs())
+        {
+            let mut column = Column::new("cutoff", Kind::Time);
+            column.coding = clock.coding.clone();
+            let time = self
+                .statement
+                .column(listing, "cutoff", self.reader.attribute(&column)?)?;
+            let text = self
+                .statement
+                .column(listing, "written", self.reader.text("cutoff")?)?;
+            own = Some(format!("{alias}.{time}"));
+            key.push(format!("{alias}.{text}"));
         }
-        Ok(Self::entities(select, head, key))
+        self.set_cutoff(&mut select, own);
+        Ok(self.entities(select, head, key))
     }
 
-    fn entities(select: Select, mut head: Vec<Row<'a>>, key: Vec<String>) -> Entities<'a> {
-        let private = head.len() == 1;
+    /// Gives `select` the task's constant cutoff, or else the entities' `own`.
+    fn set_cutoff(&self, select: &mut Select, own: Option<String>) {
+        let own = own.unwrap_or_else(|| "NULL".into());
+        select.cutoff = match self.schema.clock.as_ref().map(|clock| clock.constant) {
+            Some(Some(constant)) => Some(format!("CAST({} AS BIGINT)", times::instant(constant))),
+            Some(None) => {
+                select.filter(format!("{own} IS NOT NULL"));
+                Some(own)
+            }
+            None => self
+                .has_cutoff()
+                .then(|| format!("COALESCE({own}, {NO_CUTOFF})")),
+        };
+    }
+
+    fn entities(&self, select: Select, mut head: Vec<Row<'a>>, key: Vec<String>) -> Entities<'a> {
+        let private = head.len() == 1 && !self.schema.needs_cutoffs();
         for row in &mut head {
             row.reach = select.cutoff.is_some().then(|| select.clone());
             row.private = private;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use relsep_core::{Atom, Join, Table, Var};
+use relsep_core::{Arrival, Atom, Join, Table, Var};
 
 use super::ask::Ask;
 use super::require::include;
@@ -195,7 +195,7 @@ impl<'a> Compiler<'a> {
     fn introduce(&mut self, body: &mut Body<'a, '_>, var: Var, row: &Row<'a>) -> Result<()> {
         body.rows.insert(var, row.clone());
         if !body.head.contains(&var) {
-            self.see(&mut body.select, row)?;
+            self.see(&mut body.select, row, Arrival::Anyhow, None)?;
             let is_test = |atom: &&&Atom| !matches!(atom, Atom::Relation(..));
             for atom in body.atoms.iter().filter(is_test) {
                 if atom.vars() == [var] {

@@ -12,10 +12,11 @@ mod require;
 mod rows;
 mod sets;
 mod timeline;
+mod visibility;
 
 use std::collections::BTreeSet;
 
-use relsep_core::{Atom, Measure, Query, Schema, Table};
+use relsep_core::{Query, Schema, Table};
 
 pub(crate) use entities::Entities;
 
@@ -86,7 +87,12 @@ impl<'a> Compiler<'a> {
         let (dialect, mut relations) = (reader.dialect, BTreeSet::new());
         for query in queries {
             query.check()?;
-            list_relations(query, &mut relations);
+            relations.extend(
+                query
+                    .relations()
+                    .into_iter()
+                    .map(|(name, arity)| (name.to_owned(), arity)),
+            );
         }
         let tables = schema.tables.iter().map(|table| &*table.name);
         let tables = tables.chain(relations.iter().map(|(name, _)| &**name));
@@ -101,28 +107,6 @@ impl<'a> Compiler<'a> {
     }
 
     fn has_cutoff(&self) -> bool {
-        self.schema.cutoff.is_some()
-    }
-}
-
-fn list_relations(query: &Query, relations: &mut BTreeSet<(String, usize)>) {
-    for atom in &query.atoms {
-        match atom {
-            Atom::Relation(name, args) => {
-                relations.insert((name.clone(), args.len()));
-            }
-            Atom::Aggregate(_, aggregate) => {
-                for step in &aggregate.path {
-                    relations.extend(step.edges.iter().map(|e| (e.relation.clone(), e.arity)));
-                    if let Some(filter) = &step.filter {
-                        list_relations(filter, relations);
-                    }
-                }
-                if let Measure::Share(query) = &aggregate.measure {
-                    list_relations(query, relations);
-                }
-            }
-            _ => {}
-        }
+        self.schema.is_timed()
     }
 }

@@ -56,7 +56,7 @@ impl<'a> Compiler<'a> {
         atom: &Atom,
     ) -> Result<()> {
         match atom {
-            Atom::Condition(_, condition) => select.filter(self.condition(row, condition)?),
+            Atom::Condition(_, condition) => self.condition(select, row, condition)?,
             Atom::Aggregate(_, aggregate) => match Ask::new(aggregate) {
                 (ask, false) => self.affirm(select, row, ask)?,
                 (ask, true) => self.deny(select, row, ask)?,
@@ -66,7 +66,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn condition(&mut self, row: &Row, condition: &Condition) -> Result<String> {
+    fn condition(&mut self, select: &mut Select, row: &Row, condition: &Condition) -> Result<()> {
         row.expect(Some(self.table(&condition.table)?))?;
         let dialect = self.dialect;
         let listed = |names: &[String], one: &str, many: &str| -> Result<String> {
@@ -88,7 +88,16 @@ impl<'a> Compiler<'a> {
             _ => return misfit("it has an unknown kind of condition"),
         };
         let value = self.value(row, &condition.column, kind)?;
-        Ok(format!("{value} {test}"))
+        match (self.delay(row, &condition.column)?, &condition.test) {
+            (Some(time), Test::Null) => select.until(format!(
+                "CASE WHEN {value} IS NULL THEN {END} ELSE COALESCE({time}, {END}) END"
+            )),
+            _ => {
+                select.filter(format!("{value} {test}"));
+                self.know(select, row, &condition.column)?;
+            }
+        }
+        Ok(())
     }
 
     /// Requires that `ask` is true of `row`.
@@ -136,7 +145,7 @@ impl<'a> Compiler<'a> {
                 }
             }
             Measure::Recency(_) => {
-                let time = self.measured(row, ask.measure)?;
+                let time = self.measured(select, row, ask.measure)?;
                 select.needs_time(&time);
                 // Times are whole milliseconds.
                 let last = |age: f64| times::later(&time, (age.ceil() - 1.0) as i64);
@@ -148,21 +157,38 @@ impl<'a> Compiler<'a> {
                     }
                 }
             }
-            measure => select.filter(ask.test(&self.measured(row, measure)?)),
+            Measure::Calendar(part) => {
+                let Some(cutoff) = select.cutoff.clone() else {
+                    return misfit("the calendar needs a cutoff");
+                };
+                row.needs_cutoff(select);
+                select.filter(ask.test(&times::part_of(*part, &cutoff, self.dialect)?));
+            }
+            measure => {
+                let value = self.measured(select, row, measure)?;
+                select.filter(ask.test(&value));
+            }
         }
         Ok(())
     }
 
-    /// The value of `row` that `measure` reads.
-    pub(super) fn measured(&mut self, row: &Row, measure: &Measure) -> Result<String> {
-        match measure {
-            Measure::Sum(c) | Measure::Mean(c) | Measure::Min(c) | Measure::Max(c) => {
-                self.value(row, c, Some(Kind::Number))
-            }
-            Measure::Recency(c) if self.has_cutoff() => self.value(row, c, Some(Kind::Time)),
-            Measure::Recency(_) => misfit("recency needs a cutoff"),
-            _ => misfit("it has an unknown kind of measure"),
-        }
+    /// The value of `row` that `measure` reads. The row is kept only while that is known.
+    pub(super) fn measured(
+        &mut self,
+        select: &mut Select,
+        row: &Row,
+        measure: &Measure,
+    ) -> Result<String> {
+        let kind = match measure {
+            Measure::Recency(_) if !self.has_cutoff() => return misfit("recency needs a cutoff"),
+            Measure::Recency(_) => Kind::Time,
+            _ => Kind::Number,
+        };
+        let Some(column) = measure.column() else {
+            return misfit("it has an unknown kind of measure");
+        };
+        self.know(select, row, column)?;
+        self.value(row, column, Some(kind))
     }
 
     /// Keeps `row` where `narrow` would not.

@@ -1,12 +1,11 @@
 //! The columns of a row, and the joins that lead from it to another.
 
-use relsep_core::{Edge, Join, Kind, Reference, Step, Table};
+use relsep_core::{Arrival, Edge, Join, Kind, Reference, Step, Table};
 
 use super::{Compiler, Place, Row};
 use crate::error::{Result, misfit};
 use crate::select::{NO_CUTOFF, Select, Timing, as_ids, ids, named, qualify};
 use crate::statement::plain;
-use crate::times;
 
 /// A relation as a table with some columns for each position.
 pub(super) struct Link<'a> {
@@ -123,14 +122,6 @@ impl<'a> Compiler<'a> {
         Ok(format!("{alias}.{column}"))
     }
 
-    /// The time that dates `row`, if the task has a cutoff and the table is dated.
-    fn time(&mut self, row: &Row) -> Result<Option<String>> {
-        let column = row.table().and_then(|table| table.time.as_ref());
-        let column = column.filter(|_| self.has_cutoff());
-        let time = column.map(|column| self.value(row, column, Some(Kind::Time)));
-        time.transpose()
-    }
-
     /// Joins the rows of `table` whose `columns` equal `values`, whenever they date from.
     pub(super) fn join(
         &mut self,
@@ -141,15 +132,6 @@ impl<'a> Compiler<'a> {
     ) -> Row<'a> {
         let alias = select.join(&self.statement.source(&table.name), columns, values);
         Row::new(Place::Table { table, alias })
-    }
-
-    /// Keeps `row` only under the cutoffs that see it.
-    pub(super) fn see(&mut self, select: &mut Select, row: &Row) -> Result<()> {
-        if let Some(time) = self.time(row)? {
-            select.needs_time(&time);
-            select.since(time);
-        }
-        Ok(())
     }
 
     /// The row at one position of `link`, which is joined as `alias`.
@@ -280,15 +262,15 @@ impl<'a> Compiler<'a> {
                 let start = self.foreign_key(&row, table, reference)?;
                 (row, start)
             }
-            Way::Across => self.across(select, &step.edges, port)?,
+            Way::Across => self.across(select, step, port)?,
         };
-        self.see(select, &row)?;
-        if let Some(window) = step.window {
-            match self.time(&row)? {
-                Some(time) => select.until(times::later(&time, window)),
-                None if self.has_cutoff() => select.filter("1 = 0".into()),
-                None => return misfit("a window needs a cutoff"),
-            }
+        let arrival = match way {
+            Way::Up(..) => Arrival::FromChild,
+            Way::Down(_, reference) => Arrival::FromParent(reference),
+            Way::Across => Arrival::Anyhow,
+        };
+        if !self.is_seen_by_edge(step) {
+            self.see(select, &row, arrival, step.window)?;
         }
         row.earlier = row.table().is_some_and(|table| table.time.is_some());
         if let Some((from, _)) = from {
@@ -307,16 +289,16 @@ impl<'a> Compiler<'a> {
     fn across(
         &mut self,
         select: &mut Select,
-        edges: &[Edge],
+        step: &Step,
         port: &[String],
     ) -> Result<(Row<'a>, Vec<String>)> {
-        let (link, alias, from, to) = match edges {
+        let (link, alias, from, to) = match &step.edges[..] {
             [edge] => {
                 let (link, alias) = self.follow(select, edge, port)?;
                 (link, alias, edge.from, edge.to)
             }
             _ => {
-                let (link, timing) = self.either(edges)?;
+                let (link, timing) = self.either(step)?;
                 let alias = select.join(&link.name, &link.positions[0].1, port);
                 select.inherit(&alias, timing);
                 (link, alias, 0, 1)
@@ -337,17 +319,38 @@ impl<'a> Compiler<'a> {
         let alias = select.join(&link.name, &link.positions[edge.from].1, port);
         for position in (0..edge.arity).filter(|p| ![edge.from, edge.to].contains(p)) {
             let row = self.member(select, (&link, &alias), position)?;
-            self.see(select, &row)?;
+            self.see(select, &row, Arrival::Anyhow, None)?;
         }
         Ok((link, alias))
     }
 
-    /// One table of the pairs of all `edges`.
-    fn either(&mut self, edges: &[Edge]) -> Result<(Link<'a>, Timing)> {
-        let mut parts = Vec::new();
+    /// Whether a step has several edges to rows that take their time from parents, so that what is
+    /// visible depends on the edge.
+    fn is_seen_by_edge(&self, step: &Step) -> bool {
+        let inherits = |table| {
+            self.schema
+                .guards(table, Arrival::Anyhow)
+                .iter()
+                .any(|guard| !guard.is_empty())
+        };
+        matches!(&step.edges[..], [edge, _, ..] if self.end(edge, edge.to).is_some_and(inherits))
+    }
+
+    /// One table of the pairs of all edges of `step`.
+    fn either(&mut self, step: &Step) -> Result<(Link<'a>, Timing)> {
+        let (edges, mut parts) = (&step.edges, Vec::new());
         for edge in edges {
             let mut select = Select::default();
             let (link, alias) = self.follow(&mut select, edge, &[])?;
+            if self.is_seen_by_edge(step) {
+                let row = self.member(&mut select, (&link, &alias), edge.to)?;
+                self.see(
+                    &mut select,
+                    &row,
+                    self.schema.arrival(edge, edge.to),
+                    step.window,
+                )?;
+            }
             let end = |position: usize| qualify(&alias, &link.positions[position].1);
             parts.push((select, end(edge.from), end(edge.to)));
         }

@@ -302,7 +302,7 @@ impl<'a> Compiler<'a> {
                 self.require(&mut hits, std::slice::from_ref(row), query)?;
             }
             measure => {
-                let value = self.measured(row, measure)?;
+                let value = self.measured(&mut all.select, row, measure)?;
                 all.select.filter(format!("{value} IS NOT NULL"));
                 if let Measure::Sum(_) | Measure::Mean(_) = measure {
                     all.total = Some(value);

@@ -60,16 +60,17 @@ fn check_scores(data: &Data, sqlite: &Connection, model: &Classifier) {
     let Data { db, entities, .. } = data;
     let sql = relsep_sql::classifier(model, db.schema(), &Options::default()).unwrap();
     let predictions = model.predict(db, entities).unwrap();
-    let rows = entities
-        .iter()
-        .zip(predictions)
-        .map(|(tuple, p)| format!("{},{},{}", db.id(tuple), model.classes()[p.class], p.score));
+    let row = |(i, p): (usize, &relsep_core::Prediction)| {
+        data.row(i, [model.classes()[p.class].clone(), p.score.to_string()])
+            .join(",")
+    };
+    let rows = predictions.iter().enumerate().map(row);
     assert_eq!(run(sqlite, &sql), sorted(rows), "{sql}");
 }
 
 #[test]
 fn queries_select_what_the_evaluator_does() {
-    let seeds = std::env::var("RELSEP_SEEDS").map_or(100, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("RELSEP_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
     let (mut asked, mut telling) = (0, 0);
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);
@@ -81,7 +82,7 @@ fn queries_select_what_the_evaluator_does() {
             let sql = relsep_sql::query(&query, db.schema(), &Options::default());
             let sql = sql.unwrap_or_else(|error| panic!("seed {seed}: {error}\n{query:?}"));
             let truth = query.evaluate(db, &data.entities).unwrap();
-            let expected = sorted(truth.iter().map(|i| db.id(data.entities.get(i))));
+            let expected = sorted(truth.iter().map(|i| data.row(i, []).join(",")));
             assert_eq!(
                 run(&sqlite, &sql),
                 expected,
@@ -107,12 +108,12 @@ fn scores_and_features_are_those_of_predict() {
         check_scores(&data, &sqlite, &model);
 
         let truth = model.truth(db, &data.entities).unwrap();
-        let rows = data.entities.iter().enumerate().map(|(i, tuple)| {
-            let bits = truth
+        let bits = |i| {
+            truth
                 .iter()
-                .map(|set| if set.contains(i) { ",1" } else { ",0" });
-            db.id(tuple) + &bits.collect::<String>()
-        });
+                .map(move |set| u8::from(set.contains(i)).to_string())
+        };
+        let rows = (0..data.entities.len()).map(|i| data.row(i, bits(i)).join(","));
         let sql = relsep_sql::features(&model, db.schema(), &Options::default()).unwrap();
         assert_eq!(run(&sqlite, &sql), sorted(rows), "seed {seed}\n{sql}");
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use relsep_core::{
-    Coding, Column, ColumnName, Database, Facts, Kind, NEVER, NULL, Names, Reference, Rows, Schema,
-    Table, Time, Tuples, Values,
+    Clock, Coding, Column, ColumnName, DAY, Database, Dating, Facts, Kind, NEVER, NULL, Names,
+    Period, Reference, Rows, Schema, Table, Time, Tuples, Values, spell_time,
 };
 
 pub(crate) const HOUR: Time = 3_600_000;
@@ -29,18 +29,62 @@ pub(crate) struct Data {
     pub(crate) entities: Tuples,
 }
 
+impl Data {
+    /// A row of a result: the id of an entity, these `cells`, and its cutoff if it has its own.
+    pub(crate) fn row(
+        &self,
+        entity: usize,
+        cells: impl IntoIterator<Item = String>,
+    ) -> Vec<String> {
+        let (tuple, cutoff) = self.entities.key(entity);
+        [self.db.id(tuple)]
+            .into_iter()
+            .chain(cells)
+            .chain(cutoff.map(spell_time))
+            .collect()
+    }
+}
+
 pub(crate) fn data(rng: &mut Rng) -> Data {
     let arity = if rng.u8(..4) == 0 { 2 } else { 1 };
     let (db, mut sheets) = match rng.u8(..6) {
         0 => facts(rng),
         _ => tables(rng, arity),
     };
+    let is_scored =
+        |tuple: &[u32]| db.schema().clock.is_none() || db.cutoff(tuple) != Some(Time::MIN);
     let sort = |position: usize| match db.schema().entities.get(position) {
         Some(name) => db.sort(name).unwrap().elements(),
         None => 0..db.size() as u32,
     };
-    if arity == 1 && !db.schema().is_facts() {
-        let entities = Tuples::new(1, sort(0).collect());
+    if db.schema().needs_cutoffs() {
+        let mut example = |_| {
+            let tuple: Vec<u32> = (0..arity).map(|position| rng.u32(sort(position))).collect();
+            (tuple, EPOCH + rng.i64(0..30) * HOUR)
+        };
+        let listed: BTreeSet<_> = (0..14).map(&mut example).collect();
+        let cells = |(tuple, cutoff): &(Vec<u32>, Time)| {
+            tuple
+                .iter()
+                .map(|&element| db.id(&[element]))
+                .chain([spell_time(*cutoff)])
+                .collect()
+        };
+        let mut sheet = listing("entity", arity, listed.iter().map(cells).collect());
+        sheet.header.push("cutoff".into());
+        sheets.push(sheet);
+        let (tuples, cutoffs): (Vec<_>, _) = listed.into_iter().unzip();
+        let entities = Tuples::new(arity, tuples.concat()).at(cutoffs);
+        return Data {
+            db,
+            sheets,
+            entities,
+        };
+    } else if arity == 1 && !db.schema().is_facts() {
+        let entities = Tuples::new(
+            1,
+            sort(0).filter(|&element| is_scored(&[element])).collect(),
+        );
         return Data {
             db,
             sheets,
@@ -51,7 +95,11 @@ pub(crate) fn data(rng: &mut Rng) -> Data {
     let listed: Vec<Vec<u32>> = (0..12).map(tuple).collect();
     let ids = |tuple: &Vec<u32>| tuple.iter().map(|&element| db.id(&[element])).collect();
     sheets.push(listing("entity", arity, listed.iter().map(ids).collect()));
-    let distinct = BTreeSet::from_iter(listed).into_iter().flatten().collect();
+    let distinct = BTreeSet::from_iter(listed)
+        .into_iter()
+        .filter(|tuple| is_scored(tuple))
+        .flatten()
+        .collect();
     let entities = Tuples::new(arity, distinct);
     Data {
         db,
@@ -91,6 +139,12 @@ fn schema(rng: &mut Rng, arity: usize) -> Schema {
         Coding::YearMonthDay,
         Coding::UnixSeconds,
         Coding::UnixMilliseconds,
+        Coding::UnixNanoseconds,
+        Coding::YearMonth,
+        Coding::YearMonthDayTime,
+        Coding::SerialDays,
+        Coding::JulianDays,
+        Coding::Units(HOUR),
     ];
     for (index, table) in tables.iter_mut().enumerate() {
         let widths: &[usize] = if index < 2 { &[1, 1, 2] } else { &[0, 1, 2] };
@@ -136,7 +190,35 @@ fn schema(rng: &mut Rng, arity: usize) -> Schema {
         table: schema.entities[0].clone(),
         column: ["since", "cutoff"][rng.usize(..2)].into(),
     });
+    if schema.cutoff.is_some() && rng.u8(..4) > 0 {
+        add_clock(rng, &mut schema);
+    }
     schema
+}
+
+/// What format 2 adds: other sources of cutoffs, periods, delayed values and times from parents.
+fn add_clock(rng: &mut Rng, schema: &mut Schema) {
+    let mut clock = Clock::default();
+    let source = rng.u8(..4);
+    clock.constant = (source == 0).then(|| EPOCH + rng.i64(1..30) * HOUR);
+    schema.cutoff.take_if(|_| source < 2);
+    schema.clock = Some(clock);
+    for table in schema.tables.iter_mut().filter(|table| !table.link) {
+        table.time.take_if(|_| rng.u8(..4) == 0);
+        for key in table.references.iter_mut().filter(|_| table.time.is_none()) {
+            key.dating =
+                [Dating::None, Dating::Parent, Dating::Parent, Dating::Owner][rng.usize(..4)];
+        }
+        for column in &mut table.columns {
+            column.known_at =
+                (rng.u8(..3) == 0).then(|| ["since", "cutoff"][rng.usize(..2)].into());
+            let periods = [Period::Milliseconds(HOUR), Period::Day, Period::Months(1)];
+            column.period = periods
+                .get(rng.usize(..8))
+                .copied()
+                .filter(|_| column.kind == Kind::Time);
+        }
+    }
 }
 
 fn coded(name: &str, kind: Kind, coding: &Coding) -> Column {
@@ -280,8 +362,15 @@ fn attribute(rng: &mut Rng, column: &Column) -> (Values, Vec<String>) {
         (_, coding) => {
             let time = |pick: usize| match coding {
                 Coding::YearMonthDay => EPOCH + (24 * (pick as Time % 3) - 22) * HOUR,
-                Coding::UnixSeconds => EPOCH + (pick % 6) as Time * HOUR,
-                _ => EPOCH + (pick % 6) as Time * HOUR + Time::from(pick >= 54),
+                Coding::YearMonth => EPOCH + 2 * HOUR + [-59, -30, 1][pick % 3] * DAY,
+                // Some are in the month before.
+                Coding::Plain if column.period == Some(Period::Months(1)) && pick % 2 == 0 => {
+                    EPOCH - 31 * DAY
+                }
+                Coding::Plain | Coding::UnixMilliseconds => {
+                    EPOCH + (pick % 6) as Time * HOUR + Time::from(pick >= 54)
+                }
+                _ => EPOCH + (pick % 6) as Time * HOUR,
             };
             let zoned = rng.bool();
             let text = |pick| {
@@ -290,9 +379,17 @@ fn attribute(rng: &mut Rng, column: &Column) -> (Values, Vec<String>) {
                 let offset = jiff::tz::offset(pick as i8 % 5 - 2);
                 match coding {
                     Coding::YearMonthDay => stamp.strftime("%Y%m%d").to_string(),
-                    Coding::UnixSeconds => stamp.as_second().to_string(),
-                    Coding::UnixMilliseconds => stamp.as_millisecond().to_string(),
-                    _ if zoned => stamp.display_with_offset(offset).to_string(),
+                    Coding::YearMonth => stamp.strftime("%Y%m").to_string(),
+                    Coding::YearMonthDayTime => stamp.strftime("%Y%m%d%H%M%S").to_string(),
+                    Coding::UnixNanoseconds => (time(pick) * 1_000_000).to_string(),
+                    _ if coding.scale().is_some() => {
+                        let (start, unit) = coding.scale().unwrap();
+                        (start + time(pick) as f64 / unit).to_string()
+                    }
+                    _ if zoned => {
+                        let text = stamp.display_with_offset(offset).to_string();
+                        text[..text.len() - 3].to_owned() + [":00", "00", ""][pick % 3]
+                    }
                     _ => stamp.to_string().replace('T', " ").replace('Z', ""),
                 }
             };

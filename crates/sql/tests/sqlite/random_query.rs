@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use relsep_core::{
-    Aggregate, Atom, Bound, Classifier, Condition, Edge, Feature, LinearClassifier, Measure, Query,
-    Schema, Step, Test,
+    Aggregate, Atom, Bound, Calendar, Classifier, Condition, Edge, Feature, LinearClassifier,
+    Measure, Query, Schema, Step, Test,
 };
 
 use crate::random_data::{CATEGORIES, CODES, Data, EPOCH, FACTS, HOUR, NUMBERS};
@@ -52,7 +52,20 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn query(&mut self) -> Query {
         let depth = self.rng.u8(1..=3);
-        self.about(&self.head.clone(), depth)
+        let mut query = self.about(&self.head.clone(), depth);
+        if self.schema.is_timed() && self.rarely(8) {
+            let (part, cut) = self.pick(&[
+                (Calendar::Hour, 2.0),
+                (Calendar::Weekday, 7.0),
+                (Calendar::Month, 4.0),
+            ]);
+            let bound = self.pick(&[Bound::AtLeast(cut), Bound::Below(cut)]);
+            query.atoms.push(Atom::Aggregate(
+                0,
+                Aggregate::new(Vec::new(), Measure::Calendar(part), bound),
+            ));
+        }
+        query
     }
 
     fn pick<T: Clone>(&mut self, options: &[T]) -> T {
@@ -138,7 +151,7 @@ impl<'a> Writer<'a> {
     }
 
     fn aggregate(&mut self, mut table: &'a str, depth: u8) -> Aggregate {
-        let timed = self.schema.cutoff.is_some();
+        let timed = self.schema.is_timed();
         let mut path = Vec::new();
         for _ in 0..self.pick(&[0, 1, 1, 1, 1, 2, 2, 2, 3, 4]) {
             let mut edges = self.edges(table);
@@ -150,8 +163,8 @@ impl<'a> Writer<'a> {
             }
             table = reached;
             let dated = self.schema.table(table).is_some_and(|t| t.time.is_some());
-            if timed && self.rarely(if dated { 3 } else { 40 }) {
-                step.window = Some(self.rng.i64(1..5) * HOUR);
+            if timed && self.rarely(if dated { 3 } else { 8 }) {
+                step.window = Some(self.pick(&[1, 2, 3, 4, 24]) * HOUR);
             }
             step.filter = self.rarely(3).then(|| self.about(&[table], depth));
             path.push(step);

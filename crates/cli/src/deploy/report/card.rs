@@ -63,6 +63,19 @@ fn features(subject: Subject, class: usize, features: &[Feature], truth: &[BitSe
     }
     let (labels, schema) = (subject.examples.labels(), subject.db.schema());
     let (name, size) = (&subject.classes()[class], subject.class_size(class));
+    let undated = subject.model.reads_undated();
+    let is_undated = |feature: &Feature| {
+        subject
+            .fit
+            .classifier
+            .features()
+            .zip(&undated)
+            .any(|(own, &undated)| undated && own == feature)
+    };
+    let note = features
+        .iter()
+        .any(is_undated)
+        .then(|| html!("<p class=\"note\">* {}</p>\n", crate::validation::UNDATED));
     let row = |(feature, covered): (&Feature, &BitSet)| {
         let hits = covered.iter().filter(|&i| labels[i] as usize == class);
         let (hits, covers) = (hits.count(), covered.count());
@@ -85,7 +98,7 @@ fn features(subject: Subject, class: usize, features: &[Feature], truth: &[BitSe
             side,
             sign,
             feature.weight.to_string().replace('-', "−"),
-            feature.query.describe(schema),
+            feature.query.describe(schema) + if is_undated(feature) { " *" } else { "" },
             rate(covers, labels.len()),
             grouped(covers),
             rate(hits, covers),
@@ -96,9 +109,10 @@ fn features(subject: Subject, class: usize, features: &[Feature], truth: &[BitSe
     };
     html!(
         "<div class=\"card\"><div class=\"heading\"><span>Points</span><span>Feature</span>\
-         <span class=\"cell\">True of</span><span class=\"cell\">Of those, {}</span></div>\n{}</div>\n",
+         <span class=\"cell\">True of</span><span class=\"cell\">Of those, {}</span></div>\n{}</div>\n{}",
         name,
         all(features.iter().zip(truth).map(row)),
+        all(note),
     )
 }
 

@@ -12,18 +12,21 @@ use std::path::Path;
 
 use anyhow::Result;
 use relsep::io::Dataset;
+use relsep::model::Model;
 use relsep::scorecard::Fit;
 use relsep::sql::{self, Dialect};
 use relsep::{Database, Examples};
 
-use crate::output;
 use crate::text::{counted, grouped};
+use crate::{output, validation};
 use html::{Html, all, html};
 
 /// A fit with what it was fitted to.
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     fit: &'a Fit,
+    model: &'a Model,
+    data: &'a Dataset,
     db: &'a Database,
     examples: &'a Examples,
 }
@@ -48,9 +51,15 @@ impl Subject<'_> {
 }
 
 /// Writes the report on `fit`, which was fitted to `data`.
-pub(crate) fn write(path: &Path, fit: &Fit, data: &Dataset) -> Result<()> {
+pub(crate) fn write(path: &Path, fit: &Fit, model: &Model, data: &Dataset) -> Result<()> {
     let (db, examples) = (data.database(), data.examples()?);
-    let subject = Subject { fit, db, examples };
+    let subject = Subject {
+        fit,
+        model,
+        data,
+        db,
+        examples,
+    };
     let title = match &db.schema().target {
         Some(target) => format!("Scorecard for {target}"),
         None => "Scorecard".into(),
@@ -118,10 +127,8 @@ fn summary(subject: Subject) -> Html {
         }
         classes => html!("{} classes", classes.len()),
     };
-    let cutoff = subject.db.schema().cutoff.iter();
-    let cutoff =
-        cutoff.map(|column| html!(" Each sees only the rows dated before its {}.", column));
-    html!("Learned from {}: {}.{}", examples, classes, all(cutoff))
+    let sight = validation::sight(subject.db.schema()).unwrap_or_default();
+    html!("Learned from {}: {}. {}", examples, classes, sight)
 }
 
 /// The few numbers that a reader looks for first.
@@ -136,13 +143,20 @@ fn figures(subject: Subject) -> Html {
         )
     };
     let share = |value: f64| format!("{:.1}%", 100.0 * value);
-    let sizes = (0..subject.classes().len()).map(|class| (subject.class_size(class), class));
-    let (size, commonest) = sizes.max().unwrap_or_default();
-    let baseline = share(size as f64 / examples.len() as f64);
-    let baseline = format!("always “{}” gets {baseline}", subject.classes()[commonest]);
+    let (commonest, baseline) = validation::baseline(examples, fit.validation.as_ref());
+    let baseline = format!("always “{commonest}” gets {}", share(baseline));
     let mut tiles = Vec::new();
     if let Some(validation) = &fit.validation {
-        let auc = |auc| tile(format!("{auc:.3}"), "Held-out AUC", "0.5 is chance".into());
+        let auc = |auc| {
+            tile(
+                format!("{auc:.3}"),
+                "Held-out AUC",
+                format!(
+                    "{}; 0.5 is chance",
+                    validation::interval(validation.interval)
+                ),
+            )
+        };
         tiles.extend(validation.auc.map(auc));
         tiles.push(tile(
             share(validation.accuracy),
@@ -163,7 +177,10 @@ fn figures(subject: Subject) -> Html {
 fn cautions(fit: &Fit, data: &Dataset) -> Html {
     let stopped = fit.stopped.iter();
     let stopped = stopped.map(|stop| format!("{stop}, so this is the best model so far"));
-    let texts = stopped.chain(data.leaks()).chain(data.warnings().to_vec());
+    let texts = stopped
+        .chain(validation::giveaways(fit, data.database().schema()))
+        .chain(data.leaks())
+        .chain(data.warnings().to_vec());
     let items: Vec<_> = texts.map(|text| html!("<li>{}</li>", text)).collect();
     match items.is_empty() {
         true => Html::default(),

@@ -1,4 +1,4 @@
-//! What the inner validation says of the model.
+//! What validation says of the model.
 
 use relsep::scorecard::{SizeScore, Validation};
 
@@ -12,10 +12,7 @@ const DIAGONAL: [(f64, f64); 2] = [(0.0, 0.0), (1.0, 1.0)];
 
 pub(super) fn section(subject: Subject) -> Html {
     let Some(validation) = &subject.fit.validation else {
-        let cause = match subject.fit.stopped {
-            Some(stop) => stop.to_string(),
-            None => "there are too few examples".into(),
-        };
+        let cause = crate::validation::absence(subject.fit, subject.examples);
         return html!("<p>There are no held-out results, as {}.</p>\n", cause);
     };
     let (labels, classes) = (subject.examples.labels(), subject.classes().len());
@@ -44,11 +41,10 @@ pub(super) fn section(subject: Subject) -> Html {
     };
     let reading = "Lower is better, and this decides the size.";
     html!(
-        "<p>The whole search was repeated without some of the examples, and then predicted them: {} \
-         in all. These predictions also chose the number of features, and use weights before they \
-         are rounded to points. For an estimate that had no say in the model, run \
-         <code>relsep cv</code>.</p>\n<div class=\"charts\">{}{}{}{}</div>\n{}",
-        grouped(validation.held_out.len()),
+        "<p>{} The card above was then fitted to all examples. The charts by number of features come \
+         from the inner searches that chose its size, and so flatter that size.</p>\n\
+         <div class=\"charts\">{}{}{}{}</div>\n{}",
+        crate::validation::method(validation, subject.data),
         ranking,
         calibration(&outcomes, subject.positive()),
         by_size,
@@ -71,7 +67,7 @@ fn roc(outcomes: &[Outcome], confusion: &[Vec<usize>], validation: &Validation, 
     chart.dot("chosen", point, &reading);
     let auc = validation
         .auc
-        .map(|auc| format!("The AUC is {auc:.3}, as a mean over the repeats. "));
+        .map(|auc| format!("The AUC is {auc:.3}, as a mean over the folds. "));
     let caption = format!(
         "{}The dot is the threshold, which {reading}.",
         auc.unwrap_or_default()

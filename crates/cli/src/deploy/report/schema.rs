@@ -39,7 +39,7 @@ pub(super) fn section(subject: Subject) -> Html {
             table
                 .time
                 .as_deref()
-                .filter(|_| schema.cutoff.is_some())
+                .filter(|_| schema.is_timed())
                 .unwrap_or_default(),
             columns.join(", "),
         )

@@ -145,7 +145,15 @@ fn add_aggregate(start: &mut Node, aggregate: &Aggregate, schema: &Schema) {
         Measure::Recency(column) => {
             let is_one = aggregate.path.iter().all(|s| is_to_one(&s.edges, schema));
             let latest = if is_one { "" } else { "latest " };
-            format!("{latest}{column} {side} {} ago", age(threshold))
+            let age = age(schema, threshold.abs());
+            match (threshold < 0.0, aggregate.bound) {
+                (false, _) => format!("{latest}{column} {side} {age} ago"),
+                (true, Bound::AtLeast(_)) => format!("{latest}{column} at most {age} ahead"),
+                (true, Bound::Below(_)) => format!("{latest}{column} more than {age} ahead"),
+            }
+        }
+        Measure::Calendar(_) => {
+            Query::unary(vec![Atom::Aggregate(0, aggregate.clone())]).describe(schema)
         }
         _ => format!("count {}", test(threshold)),
     };
@@ -188,7 +196,7 @@ fn step(step: &Step, schema: &Schema) -> Node {
     .into();
     if let Some(window) = step.window {
         node.tests
-            .insert(0, format!("in the last {}", age(window as f64)));
+            .insert(0, format!("in the last {}", age(schema, window as f64)));
     }
     node
 }

@@ -3,6 +3,8 @@
 //! A statement cannot ask for the type of a column, so each cell goes through text. What is no
 //! number or date where one is due stops the statement, rather than passing for a null.
 
+mod time;
+
 use relsep_core::{Coding, Column, Kind};
 
 use crate::Dialect::{self, Duckdb, Postgres, Spark, Sqlite};
@@ -13,8 +15,6 @@ use crate::statement::RAW;
 const MISSING: &[&str] = &[
     "", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", ".",
 ];
-/// A time of day that is followed by a zone.
-const ZONED: &str = "':[0-9.]+ ?[A-Z+-]'";
 
 /// How the columns of the user's tables are read.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +41,12 @@ impl Reader {
     /// A constant of a fact.
     pub(crate) fn constant(self, column: &str) -> Result<String> {
         Ok(self.as_text(Cell::new(self.dialect, column)?.raw))
+    }
+
+    /// A cell as it is written.
+    pub(crate) fn text(self, column: &str) -> Result<String> {
+        let cell = Cell::new(self.dialect, column)?;
+        Ok(if self.typed { cell.raw } else { cell.text })
     }
 
     /// The id of a row in a table with no key.
@@ -74,11 +80,7 @@ impl Reader {
             (Kind::Category, Coding::Plain) => format!("NULLIF({}, '')", cell.text),
             (Kind::Category, Coding::Numbers) => cell.code()?,
             (Kind::Category, Coding::Truth(names)) => cell.truth(names)?,
-            (Kind::Time, Coding::Plain) if typed => cell.typed_timestamp(),
-            (Kind::Time, Coding::Plain) => cell.timestamp(),
-            (Kind::Time, Coding::YearMonthDay) => cell.packed_date(),
-            (Kind::Time, Coding::UnixSeconds) => format!("CAST({number} * 1000 AS BIGINT)"),
-            (Kind::Time, Coding::UnixMilliseconds) => format!("CAST({number} AS BIGINT)"),
+            (Kind::Time, _) => cell.time(column, typed)?,
             _ => return misfit(format!("the column {} is of an unknown kind", column.name)),
         })
     }
@@ -88,38 +90,58 @@ impl Cell {
     fn new(dialect: Dialect, column: &str) -> Result<Self> {
         let raw = format!("{RAW}.{}", dialect.name(column)?);
         let text = match dialect {
-            Sqlite => format!("TRIM({raw})"),
-            _ => format!("TRIM(CAST({raw} AS {}))", string(dialect)),
+            Sqlite => dialect.trimmed(&raw),
+            _ => dialect.trimmed(&format!("CAST({raw} AS {})", string(dialect))),
         };
         Ok(Self { dialect, raw, text })
+    }
+
+    /// Whether the cell has a character of that class.
+    fn has(&self, class: &str) -> String {
+        match self.dialect {
+            Sqlite => format!("{} GLOB '*{class}*'", self.raw),
+            _ => self.matches(class),
+        }
+    }
+
+    /// Whether the whole text fits a regular expression, or in SQLite a `glob`.
+    fn is(&self, pattern: &str, glob: &str) -> String {
+        match self.dialect {
+            Sqlite => format!("{} GLOB '{glob}'", self.text),
+            _ => self.matches(&format!("^{pattern}$")),
+        }
     }
 
     fn matches(&self, pattern: &str) -> String {
         let text = &self.text;
         match self.dialect {
-            Sqlite => format!("{} GLOB '*{}*'", self.raw, pattern.trim_matches('\'')),
-            Duckdb => format!("regexp_matches({text}, {pattern})"),
-            Postgres => format!("{text} ~ {pattern}"),
-            Spark => format!("{text} RLIKE {pattern}"),
+            Postgres => format!("{text} ~ '{pattern}'"),
+            Spark => format!("{text} RLIKE '{pattern}'"),
+            _ => format!("regexp_matches({text}, '{pattern}')"),
         }
     }
 
     /// `value` if the cell has a digit, and so is not one of the words for a missing value.
     fn if_present(&self, value: &str) -> String {
-        format!(
-            "CASE WHEN {}\n    THEN {value} END",
-            self.matches("'[0-9]'")
-        )
+        format!("CASE WHEN {}\n    THEN {value} END", self.has("[0-9]"))
+    }
+
+    /// A number that stops the statement when it is worked out.
+    fn fail(&self, what: &str) -> String {
+        let message = format!("'relsep: not {what}: ' || {}", self.text);
+        // SQLite and PostgreSQL have no function that fails on request, but they quote a bad JSON
+        // path and a bad number.
+        match self.dialect {
+            Sqlite => format!("json_extract('{{}}', {message})"),
+            Postgres => format!("CAST({message} AS BIGINT)"),
+            Duckdb => format!("error({message})"),
+            Spark => format!("raise_error({message})"),
+        }
     }
 
     /// `value`, which the engine makes null if it cannot read the cell, or else an error.
     fn or_fail(&self, value: &str, what: &str) -> String {
-        let message = format!("'relsep: not {what}: ' || {}", self.text);
-        match self.dialect {
-            // SQLite has no function that fails on request, but it quotes a bad JSON path.
-            Sqlite => format!("COALESCE({value},\n      json_extract('{{}}', {message}))"),
-            _ => format!("COALESCE({value},\n      raise_error({message}))"),
-        }
+        format!("COALESCE({value},\n      {})", self.fail(what))
     }
 
     /// The text with what `pattern` matches cut down to its first group.
@@ -130,7 +152,7 @@ impl Cell {
             Spark => format!(
                 "IF({},\n    CAST(TRY_CAST(TRY_CAST({text} AS DOUBLE) AS BIGINT) AS STRING),\n    \
                  regexp_replace({text}, '{pattern}', '$1'))",
-                self.matches("'^-?[1-9][.][0-9]+E[0-9]+$'"),
+                self.matches("^-?[1-9][.][0-9]+E[0-9]+$"),
             ),
             Postgres => format!(r"regexp_replace({text}, '{pattern}', E'\\1')"),
             _ => format!(r"regexp_replace({text}, '{pattern}', '\1')"),
@@ -191,77 +213,6 @@ impl Cell {
             self.text,
         ))
     }
-
-    /// ISO text or a timestamp, whatever the time zone of the session.
-    fn timestamp(&self) -> String {
-        let Self { raw, text, .. } = self;
-        let mut unzoned = self.milliseconds(text);
-        let zoned = match self.dialect {
-            Sqlite => {
-                // SQLite would round the digits past the millisecond.
-                let cut =
-                    format!("SUBSTR({text}, 1, 23) || LTRIM(SUBSTR({text}, 24), '0123456789')");
-                let long = self.matches(".[0-9][0-9][0-9][0-9]");
-                let text = format!("IIF({long},\n      {cut}, {text})");
-                return self.if_present(&self.or_fail(&self.milliseconds(&text), "an ISO date"));
-            }
-            Duckdb => format!("epoch_us(CAST({text} AS TIMESTAMPTZ)) // 1000"),
-            Postgres => postgres_milliseconds(text, "TIMESTAMPTZ"),
-            Spark => format!("unix_millis(CAST({raw} AS TIMESTAMP))"),
-        };
-        let mut has_zone = self.matches(ZONED);
-        if self.dialect == Spark {
-            // Spark's TIMESTAMP is an instant, though it prints without its zone.
-            has_zone = format!("typeof({raw}) = 'timestamp' OR {has_zone}");
-            unzoned = self.or_fail(&unzoned, "an ISO date");
-        }
-        let has_digit = self.matches("'[0-9]'");
-        format!(
-            "CASE\n    WHEN {has_zone}\n    THEN {zoned}\n    WHEN {has_digit}\n    THEN {unzoned} END"
-        )
-    }
-
-    /// A column of dates or timestamps.
-    fn typed_timestamp(&self) -> String {
-        let raw = &self.raw;
-        match self.dialect {
-            Duckdb => format!("epoch_us({raw}) // 1000"),
-            Postgres => format!("CAST(FLOOR(EXTRACT(EPOCH FROM {raw}) * 1000) AS BIGINT)"),
-            // SQLite has no such type, and Spark's casts would bring in the zone of the session.
-            Sqlite | Spark => self.timestamp(),
-        }
-    }
-
-    /// A date such as 20240131.
-    fn packed_date(&self) -> String {
-        let digits = match self.dialect {
-            Spark => self.key(),
-            _ => self.text.clone(),
-        };
-        let parts =
-            [(1, 4), (5, 2), (7, 2)].map(|(at, len)| format!("SUBSTR({digits}, {at}, {len})"));
-        let time = self.milliseconds(&format!("({})", parts.join(" || '-' || ")));
-        self.if_present(&match self.dialect {
-            Sqlite | Spark => self.or_fail(&time, "a date"),
-            _ => time,
-        })
-    }
-
-    /// The instant that ISO `text` stands for in UTC.
-    fn milliseconds(&self, text: &str) -> String {
-        match self.dialect {
-            Sqlite => format!("CAST(ROUND((julianday({text}) - 2440587.5) * 86400000) AS INTEGER)"),
-            Duckdb => format!("epoch_us(CAST({text} AS TIMESTAMP)) // 1000"),
-            Postgres => postgres_milliseconds(text, "TIMESTAMP"),
-            Spark => format!(
-                "unix_millis(CAST(CAST(TRY_CAST({text} AS TIMESTAMP_NTZ) AS STRING) || 'Z' AS TIMESTAMP))"
-            ),
-        }
-    }
-}
-
-fn postgres_milliseconds(text: &str, kind: &str) -> String {
-    format!("CAST(FLOOR(EXTRACT(EPOCH FROM CAST({text} AS {kind})) * 1000) AS BIGINT)")
 }
 
 fn string(dialect: Dialect) -> &'static str {

@@ -1,11 +1,19 @@
 //! The tables of a database with their keys and column types, all settled.
 
+mod column;
+mod visibility;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use column::is_default;
+pub use column::{Coding, Column, Kind, Spelling};
+pub use visibility::{Arrival, Clock, Dating, Guard};
+
 /// What the tables are and how they join. A database of facts has no tables.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Schema {
     /// The tables, sorted by name.
@@ -18,10 +26,14 @@ pub struct Schema {
     /// The time column of the entity table that ends what each entity may see.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cutoff: Option<ColumnName>,
+    /// How the task tells the time, if it has cutoffs. A model of format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clock: Option<Clock>,
 }
 
 /// One table.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Table {
     /// The name, as the source spells it.
@@ -43,6 +55,7 @@ pub struct Table {
 
 /// A foreign key, which refers to the primary key of `table`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Reference {
     /// The referring columns, in the order of the parent's key.
@@ -53,57 +66,14 @@ pub struct Reference {
     /// A search must then not go from a parent to those rows.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hub: bool,
-}
-
-/// An attribute.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Column {
-    /// The name, as the source spells it.
-    pub name: String,
-    /// The type of its values.
-    pub kind: Kind,
-    /// How the source writes them.
-    #[serde(default, skip_serializing_if = "Coding::is_plain")]
-    pub coding: Coding,
-}
-
-/// How a source writes the values of an attribute, where its [`Kind`] does not say it all.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Coding {
-    /// A number as a number, a category as text, a time as a date or timestamp.
-    #[default]
-    Plain,
-    /// Categories that are numbers, so that `7`, `7.0` and the text `7` are the category `7`.
-    Numbers,
-    /// Two categories, named here: the first for any of [`Coding::FALSE`], the second for any of
-    /// [`Coding::TRUE`], in any letter case.
-    Truth([String; 2]),
-    /// Dates as whole numbers such as 20240131.
-    YearMonthDay,
-    /// Times as seconds since 1970 began in UTC.
-    UnixSeconds,
-    /// Times as milliseconds since 1970 began in UTC.
-    UnixMilliseconds,
-}
-
-/// The type of an attribute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Kind {
-    /// Ordered, and fit to be summed.
-    Number,
-    /// Compared for equality alone.
-    Category,
-    /// An instant.
-    Time,
+    /// In a table with no time, whether the parent dates the row.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dating: Dating,
 }
 
 /// `table.column`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ColumnName {
     /// The table.
     pub table: String,
@@ -154,6 +124,11 @@ impl Table {
             ..Self::default()
         }
     }
+
+    /// The attribute of that name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
 }
 
 impl Reference {
@@ -163,31 +138,8 @@ impl Reference {
             columns,
             table: table.into(),
             hub: false,
+            dating: Dating::None,
         }
-    }
-}
-
-impl Column {
-    /// An attribute of that name and type.
-    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
-        Self {
-            name: name.into(),
-            kind,
-            coding: Coding::Plain,
-        }
-    }
-}
-
-impl Coding {
-    /// The spellings of false, in lower case.
-    #[doc(hidden)]
-    pub const FALSE: &[&str] = &["no", "false", "0", "n", "f", "0.0"];
-    /// The spellings of true, in lower case.
-    #[doc(hidden)]
-    pub const TRUE: &[&str] = &["yes", "true", "1", "y", "t", "1.0"];
-
-    fn is_plain(&self) -> bool {
-        *self == Self::Plain
     }
 }
 

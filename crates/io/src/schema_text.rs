@@ -1,0 +1,201 @@
+//! A schema file that spells out how some data was read, for a person to edit.
+
+use std::path::Path;
+
+use relsep_core::{Kind, Table};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
+
+use crate::error::{Error, Result};
+use crate::schema_file::{TableEntry, VERSION};
+use crate::{Dataset, Finding, Role, limits, names, text};
+
+impl Dataset {
+    /// A schema file that declares all that was declared or inferred, for a person to edit.
+    /// What a cutoff hides is not declared, as it is worked out anew from the data.
+    pub fn schema_file(&self) -> String {
+        self.complete(DocumentMut::new())
+    }
+
+    /// The schema file `old`, with its comments and its order, and with all entries that it lacks.
+    /// The data should have been read with it.
+    pub fn schema_file_over(&self, old: impl AsRef<Path>) -> Result<String> {
+        let text = text::read(old.as_ref(), limits::SCHEMA_BYTES)?;
+        Ok(self.complete(
+            text.parse()
+                .map_err(|error| Error::file(old.as_ref(), error))?,
+        ))
+    }
+
+    fn complete(&self, mut file: DocumentMut) -> String {
+        let (schema, declared) = (self.database.schema(), &self.declared);
+        let binary = self
+            .examples
+            .iter()
+            .find(|examples| examples.classes().len() == 2);
+        let word =
+            |value: Result<toml::Value, toml::ser::Error>| Some(value.ok()?.as_str()?.to_owned());
+        let task = [
+            ("target", schema.target.as_ref().map(ToString::to_string)),
+            (
+                "positive",
+                binary.map(|examples| examples.classes()[1].clone()),
+            ),
+            (
+                "cutoff",
+                schema
+                    .cutoff
+                    .as_ref()
+                    .map(ToString::to_string)
+                    .or(declared.cutoff.clone()),
+            ),
+            ("within", declared.within.clone()),
+            ("group", declared.group.clone()),
+            ("unit", declared.unit.clone()),
+            ("dates", word(toml::Value::try_from(declared.dates))),
+            ("decimal", word(toml::Value::try_from(declared.decimal))),
+            ("encoding", word(toml::Value::try_from(declared.encoding))),
+        ];
+        set(&mut file["version"], i64::from(VERSION).into());
+        for (name, value) in task {
+            value
+                .into_iter()
+                .for_each(|value| set(&mut file[name], value.into()));
+        }
+        if !declared.ignore.0.is_empty() {
+            file.entry("ignore")
+                .or_insert(list(&declared.ignore.0).into());
+        }
+        let section = || {
+            let mut section = toml_edit::Table::new();
+            section.set_implicit(true);
+            Item::Table(section)
+        };
+        let tables = file.entry("tables").or_insert_with(section);
+        for table in &schema.tables {
+            let written = tables
+                .as_table_like()
+                .into_iter()
+                .flat_map(|all| all.iter().map(|(name, _)| name));
+            let written: Vec<String> = written.map(String::from).collect();
+            let name = names::find(written.iter().map(String::as_str), &table.name)
+                .map_or(&table.name, |at| &written[at]);
+            let entry = tables[name].or_insert(section());
+            for (name, value) in self.entries(table) {
+                entry[name].or_insert(value.into());
+            }
+        }
+        file.to_string()
+    }
+
+    fn entries(&self, table: &Table) -> Vec<(&'static str, Value)> {
+        let declared = names::find(self.declared.tables.keys().map(String::as_str), &table.name);
+        let none = TableEntry::default();
+        let declared = declared
+            .and_then(|at| self.declared.tables.values().nth(at))
+            .unwrap_or(&none);
+        let of_kind = |kind| {
+            table
+                .columns
+                .iter()
+                .filter(move |column| column.kind == kind)
+                .map(|column| &column.name)
+        };
+        // To say that a table has no time would silence the errors that a cutoff may bring.
+        let is_undated = self.database.schema().is_timed() && of_kind(Kind::Time).next().is_some();
+        let time = table
+            .time
+            .clone()
+            .or(declared.time.clone())
+            .or(is_undated.then(String::new));
+
+        let reference = |columns: &[String], parent: &str, hub: bool, dates: Option<bool>| {
+            let mut entry = InlineTable::new();
+            entry.extend([("columns", list(columns)), ("table", parent.into())]);
+            entry.extend(
+                hub.then_some(("hub", true))
+                    .into_iter()
+                    .chain(dates.map(|dates| ("dates", dates))),
+            );
+            Value::from(entry).decorated("\n    ", "")
+        };
+        let mut references = Array::new();
+        match &declared.references {
+            Some(keys) => keys.iter().for_each(|key| {
+                references.push_formatted(reference(&key.columns.0, &key.table, key.hub, key.dates))
+            }),
+            None => table.references.iter().for_each(|key| {
+                references.push_formatted(reference(&key.columns, &key.table, key.hub, None))
+            }),
+        }
+        if !references.is_empty() {
+            references.set_trailing_comma(true);
+            references.set_trailing("\n");
+        }
+        let is_ignored =
+            |f: &&Finding| f.table == table.name && f.role == Role::LeftOut && f.overrule.is_none();
+        let ignored: Vec<&String> = self
+            .findings
+            .iter()
+            .filter(is_ignored)
+            .flat_map(|f| &f.columns)
+            .collect();
+        let has = |names: &[String], name: &String| {
+            names
+                .iter()
+                .any(|own| names::folded(own) == names::folded(name))
+        };
+        // A type that was declared stays so, also where a cutoff leaves the column out.
+        let typed = |kind, listed: &[String]| -> Vec<String> {
+            let found = of_kind(kind).filter(|name| !has(listed, name) && !ignored.contains(name));
+            listed.iter().cloned().chain(found.cloned()).collect()
+        };
+        let lists = [
+            (
+                "categorical",
+                typed(Kind::Category, &declared.categorical.0),
+            ),
+            ("numeric", typed(Kind::Number, &declared.numeric.0)),
+            (
+                "ignore",
+                declared
+                    .ignore
+                    .0
+                    .iter()
+                    .chain(
+                        ignored
+                            .iter()
+                            .copied()
+                            .filter(|name| !has(&declared.ignore.0, name)),
+                    )
+                    .cloned()
+                    .collect(),
+            ),
+            ("known", declared.known.0.clone()),
+        ];
+        let mut entries = vec![("key", list(&table.key))];
+        entries.extend(time.map(|time| ("time", time.into())));
+        entries.extend(declared.unit.as_ref().map(|unit| ("unit", unit.into())));
+        entries.push(("references", references.into()));
+        entries.extend(
+            lists
+                .iter()
+                .filter(|(_, names)| !names.is_empty())
+                .map(|(name, names)| (*name, list(names))),
+        );
+        let known_at = InlineTable::from_iter(&declared.known_at);
+        entries.extend((!known_at.is_empty()).then(|| ("known_at", known_at.into())));
+        entries
+    }
+}
+
+fn list(names: &[String]) -> Value {
+    names.iter().collect()
+}
+
+/// Gives an entry a value, and keeps the comment beside it.
+fn set(entry: &mut Item, mut value: Value) {
+    if let Some(old) = entry.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *entry = value.into();
+}
