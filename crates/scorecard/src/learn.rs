@@ -9,7 +9,7 @@ use crate::search::{self, Consensus, Outcome, Targets};
 use crate::size::{Trial, Trials};
 use crate::space::Space;
 use crate::validate::folds;
-use crate::{Kinds, Options};
+use crate::{Kinds, Options, groups};
 
 /// The most features that count as a few strong ones.
 const FEW: usize = 10;
@@ -45,6 +45,7 @@ pub(crate) struct Learner<'a> {
     classes: Vec<BitSet>,
     /// The rows that each inner search holds out.
     held_out: Vec<BitSet>,
+    redundancy: f64,
     effort: Effort,
 }
 
@@ -60,12 +61,14 @@ impl<'a> Learner<'a> {
         if matches!(effort, Effort::Light) && !folds::has_few_groups(examples) {
             held_out.truncate(2);
         }
+        let classes = folds::classes(examples);
         Self {
+            redundancy: groups::redundancy(examples.groups(), &classes),
             db,
             examples,
             options,
             budget,
-            classes: folds::classes(examples),
+            classes,
             held_out,
             effort,
         }
@@ -90,7 +93,13 @@ impl<'a> Learner<'a> {
         let (classes, held_out) = (&self.classes, &self.held_out);
         let schedule = search::schedule(options.max_features);
         let search = |train: &BitSet, progress: &Progress| {
-            search::search(&space, classes, train, &schedule, (budget, progress))
+            search::search(
+                &space,
+                classes,
+                train,
+                (&schedule, self.redundancy),
+                (budget, progress),
+            )
         };
         let progress = self.progress(schedule.len() * held_out.len().max(1));
         let mut trials = self.trials(|train| search(train, &progress));
@@ -134,6 +143,7 @@ impl<'a> Learner<'a> {
             searches: trials.folds.iter().map(|fold| &fold.1).collect(),
             classes,
             max_atoms: space.max_atoms,
+            redundancy: self.redundancy,
         };
         let (strict, smooth) =
             rayon::join(|| consensus.strict(most), || consensus.smooth(widest, most));
@@ -172,6 +182,7 @@ impl<'a> Learner<'a> {
         let run = |held_out: &BitSet| (held_out.clone(), search(&held_out.clone().complement()));
         Trials {
             examples: self.examples,
+            redundancy: self.redundancy,
             folds: self.held_out.par_iter().with_max_len(1).map(run).collect(),
         }
     }

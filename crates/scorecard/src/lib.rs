@@ -32,6 +32,7 @@ mod card;
 mod column;
 mod cuts;
 mod fit;
+mod groups;
 mod kernels;
 mod learn;
 mod logistic;

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use relsep_core::{BitSet, Examples};
 
 use crate::SizeScore;
+use crate::groups::clearly_gain;
 use crate::metrics::{auc, mean};
 use crate::rule::Rule;
 use crate::search::{Choice, Outcome, Stage};
@@ -19,6 +20,8 @@ const TRUST_PRIOR: f64 = 4.0;
 /// The searches that each left out one fold of the examples.
 pub(crate) struct Trials<'a> {
     pub(crate) examples: &'a Examples,
+    /// How many of them count as one.
+    pub(crate) redundancy: f64,
     /// The examples that each held out, and what it found.
     pub(crate) folds: Vec<(BitSet, Outcome)>,
 }
@@ -167,25 +170,19 @@ impl Trials<'_> {
         )
     }
 
-    /// How many held-out examples count as one, as those of a group err alike: the design effect.
-    fn redundancy(&self, curve: &[Trial]) -> f64 {
+    /// Whether the best size clearly pays on other groups than those that fitted it.
+    fn pays_elsewhere(&self, groups: &[u32], curve: &[Trial]) -> bool {
         let best = (0..curve.len()).min_by(|&a, &b| curve[a].loss.total_cmp(&curve[b].loss));
-        let Some((groups, best)) = self.examples.groups().zip(best) else {
-            return 1.0;
+        // The slope of the likelihood towards the features has more power than the gain at its peak.
+        let gain = |example: &Scored| {
+            let lifts = example.probabilities(0.0).zip(&example.logits);
+            let expected: f64 = lifts.map(|(chance, logit)| chance * logit.1).sum();
+            (
+                groups[example.example],
+                example.logits[self.label(example)].1 - expected,
+            )
         };
-        let mut errors = Vec::new();
-        for example in self.scored(best) {
-            let (group, label) = (groups[example.example], self.label(&example));
-            let chances = example.probabilities(curve[best].trust).enumerate();
-            errors
-                .extend(chances.map(|(class, p)| ((group, class), f64::from(class == label) - p)));
-        }
-        errors.sort_by_key(|error| error.0);
-        let together = errors
-            .chunk_by(|a, b| a.0 == b.0)
-            .map(|own| own.iter().map(|e| e.1).sum::<f64>().powi(2));
-        let alone: f64 = errors.iter().map(|error| error.1 * error.1).sum();
-        (together.sum::<f64>() / alone).max(1.0)
+        clearly_gain(self.scored(best.unwrap_or(0)).iter().map(gain).collect())
     }
 
     /// Whether the search of a fold is also right about all that it held out.
@@ -205,17 +202,12 @@ impl Trials<'_> {
     /// the held-out ones show that features help: a wide search earns its charges even from noise.
     pub(crate) fn size(&self, curve: &[Trial]) -> (usize, usize) {
         let held_out: usize = self.folds.iter().map(|fold| fold.0.count()).sum();
-        let redundancy = self.redundancy(curve);
-        let gains = |nats: f64| {
-            curve
-                .iter()
-                .any(|trial| trial.loss < curve[0].loss - nats * redundancy)
-        };
-        // What does not clearly pay on other groups would only recognise those that it has seen.
-        if self.examples.groups().is_some() && !gains(SLACK / 2.0) {
+        // Other features would only recognise the groups that they have seen.
+        if (self.examples.groups()).is_some_and(|groups| !self.pays_elsewhere(groups, curve)) {
             return (0, 0);
         }
-        let helps = gains(SLACK);
+        let (redundancy, slack) = (self.redundancy, self.redundancy * SLACK);
+        let helps = curve.iter().any(|trial| trial.loss < curve[0].loss - slack);
         let unseen = f64::from(helps) * (1.0 - held_out as f64 / self.examples.len() as f64);
         let cost = |at: usize| {
             let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
@@ -236,10 +228,7 @@ impl Trials<'_> {
                 .rposition(|&cost| cost <= least + slack)
                 .unwrap_or(0)
         };
-        (
-            within(0.0),
-            within((SLACK * redundancy).min((costs[0] - least) / 2.0)),
-        )
+        (within(0.0), within(slack.min((costs[0] - least) / 2.0)))
     }
 
     /// Whether a choice, which has seen every label but pays for its description, loses less on
@@ -262,7 +251,7 @@ impl Trials<'_> {
         let charge = if self.all_began_with(choice) {
             -SLACK / 2.0
         } else {
-            choice.charge * self.redundancy(curve)
+            choice.charge * self.redundancy
         };
         let charged =
             mean(held_out.map(loss)).unwrap_or(f64::MAX) + charge / self.examples.len() as f64;
@@ -317,6 +306,7 @@ mod tests {
         };
         let trials = Trials {
             examples: &examples,
+            redundancy: 1.0,
             folds: vec![(BitSet::from_fn(len, |at| at < 200), outcome)],
         };
         trials.size(&trials.curve())

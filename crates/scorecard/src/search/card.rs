@@ -44,8 +44,8 @@ pub(super) struct Card<'a> {
 }
 
 impl<'a> Card<'a> {
-    pub(super) fn new(space: &'a Space<'a>, model: Logistic) -> Self {
-        let price = PRICE * (model.loss / PRICE_SCALE).max(1.0).sqrt();
+    pub(super) fn new(space: &'a Space<'a>, model: Logistic, redundancy: f64) -> Self {
+        let price = PRICE * (model.loss / PRICE_SCALE).sqrt().max(redundancy);
         Self {
             space,
             null_loss: model.loss / model.train_share(),

@@ -60,6 +60,8 @@ pub(crate) struct Consensus<'a> {
     /// The rows of each class that gets a scorecard.
     pub(crate) classes: &'a [BitSet],
     pub(crate) max_atoms: usize,
+    /// How many examples count as one.
+    pub(crate) redundancy: f64,
 }
 
 /// One class's scorecard in the making.
@@ -104,7 +106,12 @@ impl Draft {
 impl Consensus<'_> {
     /// At most `most` features for each class that imitate the average of the searches at a stage.
     pub(crate) fn smooth(&self, stage: usize, most: usize) -> Choice {
-        self.choose(self.targets(stage, SMOOTHING), SMOOTH_PRICE, most, true)
+        self.choose(
+            self.targets(stage, SMOOTHING),
+            SMOOTH_PRICE * self.redundancy,
+            most,
+            true,
+        )
     }
 
     /// At most `most` features for each class that pay for their description on the true labels.

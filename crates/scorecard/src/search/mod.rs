@@ -111,14 +111,15 @@ pub(crate) fn search_rules(
 }
 
 /// Grows a scorecard for each of the `classes`, given as their rows, on the rows in `train`.
+/// The `redundancy` says how many of those count as one.
 pub(crate) fn search(
     space: &Space,
     classes: &[BitSet],
     train: &BitSet,
-    schedule: &[usize],
+    (schedule, redundancy): (&[usize], f64),
     (budget, progress): (&Budget, &Progress),
 ) -> Outcome {
-    let card = |class: &BitSet| Card::new(space, Logistic::new(train.clone(), class));
+    let card = |class: &BitSet| Card::new(space, Logistic::new(train.clone(), class), redundancy);
     let mut cards: Vec<Card> = classes.iter().map(card).collect();
     let stage = |cards: &[Card], size| Stage {
         size,

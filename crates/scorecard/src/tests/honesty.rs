@@ -65,8 +65,9 @@ fn run(scheme: Scheme, strength: f64, runs: u64) -> [f64; 3] {
         mean(all.iter().map(|run| run.1)),
         mean(all.iter().map(|run| f64::from(covers(run)))),
     ];
+    let means = means.map(Option::unwrap);
     println!("{scheme:?}, strength {strength}: {means:.3?}");
-    means.map(Option::unwrap)
+    means
 }
 
 const SCHEMES: [Scheme; 3] = [Scheme::Time, Scheme::Group, Scheme::Random];

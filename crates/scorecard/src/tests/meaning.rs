@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use relsep_core::{BitSet, Budget, Database, Tuples};
 
-use super::synthetic::{Molecule, Shop, scene_facts, scenes};
+use super::synthetic::{Molecule, Shop, invoices, scene_facts, scenes};
 use crate::column::Cells;
 use crate::progress::Progress;
 use crate::rule::{Literal, Rule, Split};
@@ -41,7 +41,7 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
             &space,
             &class,
             &BitSet::full(len),
-            &search::schedule(20),
+            (&search::schedule(20), 1.0),
             watch,
         );
         rules.extend(
@@ -79,6 +79,22 @@ fn dated_tables_mean_what_their_queries_say() {
         let texts = check(&Shop::new(120, seed).database(), kinds, seed);
         assert_eq!(texts.contains("mean"), kinds == Kinds::Aggregate);
         assert_eq!(texts.contains("count"), kinds >= Kinds::Count);
+    }
+}
+
+#[test]
+fn delayed_values_mean_what_their_queries_say() {
+    for seed in 0..3 {
+        let texts = check(&invoices(seed), Kinds::Aggregate, seed);
+        for part in [
+            "end(Y) is missing",
+            "fee(Y)",
+            "means(Y)",
+            "reason(X)",
+            "kind(Y)",
+        ] {
+            assert!(texts.contains(part), "{part}");
+        }
     }
 }
 

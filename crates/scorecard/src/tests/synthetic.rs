@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use relsep_core::{
-    Column, ColumnName, Database, Facts, NEVER, NULL, Reference, Rows, Schema, Table, Time, Tuples,
-    Values,
+    Clock, Column, ColumnName, Database, Dating, Facts, Kind, NEVER, NULL, Period, Reference, Rows,
+    Schema, Table, Time, Tuples, Values,
 };
 
 pub(super) const DAY: Time = 86_400_000;
@@ -314,4 +314,59 @@ pub(super) fn scene_facts(scenes: &[Vec<Piece>]) -> (Database, Tuples) {
     let entities = (0..scenes.len()).filter_map(|scene| db.constant(&format!("s{scene}")));
     let entities = Tuples::new(1, entities.collect());
     (db, entities)
+}
+
+/// Customers at three cutoffs each, with invoices that are paid later and lines that have no time.
+pub(super) fn invoices(seed: u64) -> (Database, Tuples) {
+    let (rng, customers, len) = (&mut Rng::with_seed(seed), 50, 400);
+    let dates: Vec<Time> = (0..len).map(|_| rng.i64(0..300) * DAY).collect();
+    let owners: Vec<u32> = (0..len).map(|_| rng.u32(..customers)).collect();
+    let mut later = |date: Time| {
+        if rng.u8(..4) == 0 {
+            NEVER
+        } else {
+            date + rng.i64(0..90) * DAY
+        }
+    };
+    let paid = Values::Time(dates.iter().map(|&date| later(date)).collect());
+    let left = Values::Time((0..customers).map(|_| later(150 * DAY)).collect());
+    let drafts = vec![
+        Draft::new("customer", customers as usize)
+            .with("end", left)
+            .categories("reason", (0..customers).map(|c| c % 3)),
+        Draft::new("invoice", len)
+            .dated(dates.into_iter())
+            .with("end", paid)
+            .numbers("fee", (0..len).map(|_| rng.u8(..40).into()))
+            .categories("means", (0..len).map(|_| code(rng, 3)))
+            .refers("customer_id", "customer", owners.iter().copied()),
+        Draft::new("line", 2 * len)
+            .categories("kind", (0..2 * len).map(|_| code(rng, 3)))
+            .refers(
+                "invoice_id",
+                "invoice",
+                (0..2 * len as u32).map(|line| line / 2),
+            )
+            .refers(
+                "customer_id",
+                "customer",
+                (0..2 * len).map(|line| owners[line / 2]),
+            ),
+    ];
+    let (db, all) = assemble(drafts, None);
+    let mut schema = db.schema().clone();
+    schema.clock = Some(Clock::default());
+    schema.tables[2].references[0].dating = Dating::Parent;
+    for column in schema.tables[..2]
+        .iter_mut()
+        .flat_map(|table| &mut table.columns)
+    {
+        column.known_at = (column.name != "date").then(|| "end".into());
+        column.period = (column.kind == Kind::Time).then_some(Period::Day);
+    }
+    let examples = all.select((0..3 * all.len()).map(|at| at / 3));
+    let cutoffs = (0..examples.len())
+        .map(|_| rng.i64(600..1200) * DAY / 4)
+        .collect();
+    (db.with_schema(schema).unwrap(), examples.at(cutoffs))
 }

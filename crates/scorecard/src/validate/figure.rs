@@ -28,6 +28,8 @@ pub(super) struct Figure {
     influences: Vec<(Tested, f64)>,
     /// The examples that it rests on: for an AUC, about those of the rarer class.
     support: f64,
+    /// Its value in each fold.
+    folds: Vec<f64>,
 }
 
 impl Figure {
@@ -41,6 +43,7 @@ impl Figure {
                 value,
                 influences,
                 support,
+                folds: Vec::new(),
             })
         })
     }
@@ -77,6 +80,7 @@ impl Figure {
             Some(Self {
                 value,
                 influences: wins.into_iter().map(influence).collect(),
+                folds: Vec::new(),
                 // On noise, the AUC varies as a share of this many would.
                 support: 3.0 * all[0] * all[1] / (all[0] + all[1]),
             })
@@ -94,11 +98,12 @@ impl Figure {
             influences: influences
                 .map(|&(t, own)| (t, own / folds.len() as f64))
                 .collect(),
+            folds: folds.iter().map(|fold| fold.value).collect(),
             support: folds.iter().map(|fold| fold.support).sum(),
         })
     }
 
-    /// The 95% interval: the widest of those that take examples, groups and times as independent.
+    /// The 95% interval: the widest of those that take examples, groups, times and folds as independent.
     pub(super) fn interval(&self) -> [f64; 2] {
         let mut cutoffs: Vec<Time> = self
             .influences
@@ -117,7 +122,17 @@ impl Figure {
                 .map(|(_, own)| own * own)
                 .sum::<f64>()
                 .sqrt();
-        let reach = alone.max(self.reach(|t| t.group)).max(self.reach(stretch));
+        let count = self.folds.len() as f64;
+        // The fits of different folds share examples, and so luck.
+        let shared = if count > 1.0 {
+            (count / (count - 1.0)).sqrt()
+        } else {
+            1.0
+        };
+        let within = shared * alone.max(self.reach(|t| t.group)).max(self.reach(stretch));
+        let reach = within.max(reach(
+            self.folds.iter().map(|fold| (fold - self.value) / count),
+        ));
         // Wilson's interval stays within 0 and 1, and has a width where no example errs.
         let (value, z2) = (self.value, 1.96f64.powi(2));
         let size = match reach > 0.0 {
@@ -131,7 +146,7 @@ impl Figure {
             .map(|half| ((value + z2 / 2.0 / size + half) / (1.0 + z2 / size)).clamp(0.0, 1.0))
     }
 
-    /// Half the width of the interval if clusters are independent. Fewer than four tell too little.
+    /// Half the width of the interval if clusters are independent.
     fn reach(&self, cluster: impl Fn(&Tested) -> Option<u32>) -> f64 {
         let mut sums: HashMap<u32, f64> = HashMap::new();
         for (tested, own) in &self.influences {
@@ -139,16 +154,21 @@ impl Figure {
                 .into_iter()
                 .for_each(|key| *sums.entry(key).or_default() += own);
         }
-        let mut squares: Vec<f64> = sums.values().map(|sum| sum * sum).collect();
-        squares.sort_unstable_by(f64::total_cmp);
-        let count = squares.len() as f64;
-        if count < 4.0 {
-            return 0.0;
-        }
-        // Student's quantile, to within 1%.
-        let t = 1.96 + 2.37 / (count - 1.0) + 3.8 / (count - 1.0).powi(2);
-        t * (squares.iter().sum::<f64>() * count / (count - 1.0)).sqrt()
+        reach(sums.into_values())
     }
+}
+
+/// Half the width of the interval, from some independent influences. Fewer than four tell too little.
+fn reach(influences: impl Iterator<Item = f64>) -> f64 {
+    let mut squares: Vec<f64> = influences.map(|own| own * own).collect();
+    squares.sort_unstable_by(f64::total_cmp);
+    let count = squares.len() as f64;
+    if count < 4.0 {
+        return 0.0;
+    }
+    // Student's quantile, to within 1%.
+    let t = 1.96 + 2.37 / (count - 1.0) + 3.8 / (count - 1.0).powi(2);
+    t * (squares.iter().sum::<f64>() * count / (count - 1.0)).sqrt()
 }
 
 #[cfg(test)]
