@@ -9,7 +9,8 @@ use crate::forecast::Written;
 use crate::ids::Ids;
 use crate::labels::Labels;
 use crate::raw::{Cells, RawTable};
-use crate::source::{Wanted, csv};
+use crate::source::csv;
+use crate::text::Encoding;
 use crate::value::{ColumnReader, Conventions, time};
 use crate::{Dataset, limits, names};
 
@@ -29,8 +30,8 @@ struct Position {
 }
 
 impl ExamplesFile {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        let table = csv::read_any(path, "examples", Wanted::All)?;
+    pub(crate) fn read(path: &Path, encoding: Option<Encoding>) -> Result<Self> {
+        let table = csv::read_any(path, "examples", encoding)?;
         let named = ["label", "cutoff", "known_at", "weight"].map(|name| table.position(name));
         let [label, cutoff, known_at, _] = named;
         let mut ids: Vec<_> = (0..table.headers.len())

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use crate::Dataset;
 use crate::error::{Error, Result, listed, quoted};
 use crate::output::is_formula;
-use crate::source::{Wanted, csv};
+use crate::source::csv;
 use crate::value::number;
 
 /// What an id may stand for: itself, `7` if it is `7.0`, `=a` if it is `'=a`.
@@ -38,7 +38,7 @@ impl Dataset {
     /// The fold of each of the [`examples`](Self::examples), from a file with columns `id` and `fold`.
     pub fn read_folds(&self, path: impl AsRef<Path>) -> Result<Vec<u32>> {
         let (path, examples) = (path.as_ref(), self.examples()?);
-        let table = csv::read(path, "folds", Wanted::All)?;
+        let table = csv::read(path, "folds", self.declared.encoding)?;
         let [Some(id), Some(fold)] = ["id", "fold"].map(|name| table.position(name)) else {
             let found = listed(&table.headers);
             return Err(table.fault(format_args!("the columns must be id and fold, not {found}")));

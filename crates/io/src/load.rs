@@ -73,7 +73,12 @@ fn load_any(
     let mut declared = declared.with(options)?;
     let examples = options.examples.as_deref();
     examples.inspect(|file| source.exclude(file));
-    let examples = examples.map(ExamplesFile::read).transpose()?;
+    if let Some(trained) = schema.and_then(|schema| schema.encoding.clone()) {
+        declared.encoding.get_or_insert(trained.try_into()?);
+    }
+    let examples = examples
+        .map(|file| ExamplesFile::read(file, declared.encoding))
+        .transpose()?;
     let has_own_cutoffs = examples
         .as_ref()
         .is_some_and(|file| file.cutoffs().is_some());

@@ -143,7 +143,13 @@ impl LocalSqlite {
             facts::choose_positive(&mut data, self.options.positive.as_deref())?;
             return Ok(data);
         };
-        let (examples, mut known) = (ExamplesFile::read(path)?, Facts::default());
+        let encoding = self
+            .options
+            .encoding
+            .clone()
+            .map(TryInto::try_into)
+            .transpose()?;
+        let (examples, mut known) = (ExamplesFile::read(path, encoding)?, Facts::default());
         for id in examples.ids() {
             for spelling in ids::spellings(&id) {
                 if self.file.has(&spelling)? {

@@ -49,7 +49,12 @@ impl Features {
             result["matrix"] = ids().enumerate().map(row).collect();
         } else if let Some(path) = path.filter(|_| inputs.wants_parquet()) {
             let columns: Vec<_> = names.iter().map(String::as_str).zip(&truth).collect();
-            write_parquet(path, &ids().collect::<Vec<_>>(), &columns)?;
+            write_parquet(
+                path,
+                &ids().collect::<Vec<_>>(),
+                &columns,
+                cutoffs.as_deref(),
+            )?;
         } else {
             output::write(path, |out| {
                 write!(out, "{}", [&["id".into()], &names[..]].concat().join(","))?;
@@ -76,6 +81,11 @@ impl Features {
 }
 
 #[cfg(not(feature = "parquet"))]
-fn write_parquet(_: &std::path::Path, _: &[String], _: &[(&str, &relsep::BitSet)]) -> Result<()> {
+fn write_parquet(
+    _: &std::path::Path,
+    _: &[String],
+    _: &[(&str, &relsep::BitSet)],
+    _: Option<&[String]>,
+) -> Result<()> {
     anyhow::bail!("Parquet needs a build of relsep with the cargo feature `parquet`")
 }

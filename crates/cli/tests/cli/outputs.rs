@@ -99,3 +99,21 @@ fn a_search_that_is_stopped_with_nothing_leaves_the_old_files() {
         assert!(dir.read("model.json") == model && dir.read("r.html") == report);
     }
 }
+
+#[test]
+fn inspect_keeps_what_a_user_wrote() {
+    let dir = Scratch::with_shop();
+    let written =
+        "# Ours.\ntarget = \"customer.left\" # Asked for.\n\n[tables.Sale]\nignore = \"gift\"\n";
+    dir.write("s.toml", written);
+    dir.ok("inspect shop -o s.toml");
+    let completed = dir.read("s.toml");
+    assert!(
+        written.lines().all(|line| completed.contains(line)),
+        "{completed}"
+    );
+    assert_eq!(completed.matches("[tables.").count(), 2, "{completed}");
+    assert_eq!(dir.role("shop --schema s.toml", "gift"), "left_out");
+    dir.ok("inspect shop -o s.toml");
+    assert_eq!(dir.read("s.toml"), completed);
+}

@@ -29,6 +29,9 @@ pub struct Schema {
     /// How the task tells the time, if it has cutoffs. A model of format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
+    /// The encoding of text files that are not Unicode, if the user named one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
 }
 
 /// One table.

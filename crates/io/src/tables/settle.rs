@@ -75,6 +75,7 @@ pub(crate) fn settle(
     let mut schema = Schema::default();
     schema.entities = entities.iter().map(|&t| tables[t].name.clone()).collect();
     schema.cutoff = named(|layout| layout.cutoff).map(|(name, _)| name);
+    schema.encoding = file.encoding.map(String::from);
     let mut labels = None;
     if let Some((name, cells)) = named(|layout| layout.target) {
         if examples.is_none() {

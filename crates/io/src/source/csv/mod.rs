@@ -20,15 +20,15 @@ use crate::text::{self, Encoding};
 pub(super) const START: u64 = 1 << 17;
 
 /// Reads a table whose columns have different names.
-pub(crate) fn read(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTable> {
-    let table = read_any(path, name, wanted)?;
+pub(crate) fn read(path: &Path, name: &str, encoding: Option<Encoding>) -> Result<RawTable> {
+    let table = read_any(path, name, encoding)?;
     table.check_headers().map(|()| table)
 }
 
 /// Reads a table, even if its header repeats a name. An empty file has no columns.
-pub(crate) fn read_any(path: &Path, name: &str, wanted: Wanted<'_>) -> Result<RawTable> {
+pub(crate) fn read_any(path: &Path, name: &str, encoding: Option<Encoding>) -> Result<RawTable> {
     let file = File::open(path).map_err(|error| Error::file(path, error))?;
-    read_file(path, &file, name, wanted, None)
+    read_file(path, &file, name, Wanted::All, encoding)
 }
 
 /// Whether text that starts so is laid out as a table.
