@@ -28,7 +28,7 @@ use page::Section;
 /// Measures a section, unless the data has nothing for it.
 type Measure = fn(&Bench) -> Result<Option<Section>>;
 
-const SECTIONS: [(&str, Measure); 10] = [
+const SECTIONS: [(&str, Measure); 11] = [
     ("race", speed::race),
     ("threads", speed::threads),
     ("quality", quality::against_peers),
