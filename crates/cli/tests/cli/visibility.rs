@@ -362,6 +362,65 @@ fn running_totals_go_and_other_amounts_stay() {
 }
 
 #[test]
+fn what_follows_the_latest_row_goes_however_it_is_written() {
+    let latest = |i: usize| (i % 4 > 0).then_some(i * 13 % 300);
+    let dir = customers(",idle,last_login", |i| {
+        let idle = latest(i).map_or(String::new(), |n| (300 - n).to_string());
+        format!(",{idle},{}", 45_292 + i * 7 % 300)
+    });
+    let all: Vec<_> = (1..=CUSTOMERS)
+        .filter_map(|i| Some((i, latest(i)?)))
+        .collect();
+    let sale = |k: usize| format!("{},{}", all[k - 1].0, day(all[k - 1].1));
+    dir.write("t/sale.csv", table("customer_id,date", all.len(), sale));
+    let profile = |i: usize| format!("{i},{},{}", day(i * 11 % 300), i % 3);
+    dir.write(
+        "t/profile.csv",
+        table("customer_id,last_seen,pets", CUSTOMERS, profile),
+    );
+    let expected = [
+        "customer.idle: left_out",
+        "customer.last_login: left_out",
+        "profile.last_seen: left_out",
+        "profile.pets: number",
+    ];
+    decides(&dir, TASK, &expected);
+}
+
+#[test]
+fn what_an_order_is_for_stays_and_what_was_paid_on_it_goes() {
+    let dir = customers("", |_| String::new());
+    let (made, owed) = (|i: usize| i * 37 % 307 % 300, |i: usize| 10 + i * 7 % 83);
+    let is_paid = |i: usize| i % 50 > 0;
+    events(&dir, "sale", "date,charge,collected", |i, n| {
+        format!(
+            "{},{},{}",
+            day(n),
+            owed(i),
+            usize::from(is_paid(i)) * owed(i)
+        )
+    });
+    let paid: Vec<usize> = (1..=3 * CUSTOMERS).filter(|&i| is_paid(i)).collect();
+    let payment = |k: usize| {
+        format!(
+            "{},{},{}",
+            paid[k - 1],
+            day(made(paid[k - 1]) + 60),
+            owed(paid[k - 1])
+        )
+    };
+    dir.write(
+        "t/payment.csv",
+        table("sale_id,date,amount", paid.len(), payment),
+    );
+    decides(
+        &dir,
+        TASK,
+        &["sale.charge: number", "sale.collected: left_out"],
+    );
+}
+
+#[test]
 fn an_entity_sees_its_own_lines_and_no_later_ones() {
     let dir = Scratch::new();
     let order = |i: usize| format!("{i},{},{}", day(i), yes(i % 3 == 0));
@@ -405,7 +464,8 @@ fn a_promised_time_gives_the_lead_time() {
 #[test]
 fn a_time_that_cannot_be_read_is_an_error() {
     let dir = customers("", |_| String::new());
-    let cases: [(&str, &dyn Fn(usize) -> String); 3] = [
+    let cases: [(&str, &dyn Fn(usize) -> String); 4] = [
+        ("month", &|n| format!("Jul-{}", 20 + n % 5)),
         ("wann", &|n| format!("{}. Mai 2024", n % 28 + 1)),
         ("created_at", &|n| format!("{} 09:00 IST", day(n))),
         ("day", &|n| (n + 2).to_string()),
@@ -417,6 +477,11 @@ fn a_time_that_cannot_be_read_is_an_error() {
             .refused(&[&place, "time = \"\""]);
         dir.ok("fit t --target customer.left");
     }
+    events(&dir, "sale", "year,month", |_, n| {
+        format!("2024,{}", n / 31 + 1)
+    });
+    dir.run(&format!("fit {TASK}"))
+        .refused(&["sale.csv", "split into the columns year and month"]);
     events(&dir, "sale", "day,time,minutes", |i, _| {
         format!("{},Lunch,{}", ["Sat", "Sun"][i % 2], i % 9)
     });

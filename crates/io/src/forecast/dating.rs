@@ -22,7 +22,7 @@ pub(super) struct Place {
     pub(super) owner: Option<usize>,
     /// Whether its rows belong to the entities or nothing refers to them, unlike a lookup's.
     pub(super) holds_events: bool,
-    /// Whether its key is a foreign key, so that it only adds columns to its parent.
+    /// Whether it has one row for each row of a parent, to which it only adds columns.
     pub(super) is_extension: bool,
 }
 
@@ -104,12 +104,24 @@ impl Draft<'_> {
                 is_linked: linked[t],
                 holds_events: owned[t] || descendants.is_empty(),
                 is_extension: !self.is_entity(t)
-                    && table.references.iter().any(|key| key.columns == table.key),
+                    && (table.references.iter().any(|key| key.columns == table.key)
+                        || owner.is_some_and(|k| self.is_one_to_one(t, k))),
                 owner,
                 descendants,
             }
         };
         (0..count).map(place).collect()
+    }
+
+    /// Whether nearly every parent by foreign key `k` has a row in table `t`, and none has two.
+    fn is_one_to_one(&self, t: usize, k: usize) -> bool {
+        let parent = self.position(&self.table(t).references[k].table);
+        let count = parent.map_or(0, |parent| self.len(parent));
+        if self.len(t) > count || (self.len(t) as f64) < AGREEING * count as f64 {
+            return false;
+        }
+        let mut seen = hashbrown::HashSet::new();
+        self.parents(t, k).into_iter().all(|row| seen.insert(row))
     }
 
     /// Where time is in steps, no date can be placed.

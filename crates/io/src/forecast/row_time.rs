@@ -8,7 +8,7 @@ use super::evidence::{median, sample, span};
 use crate::Role;
 use crate::error::{Error, Result};
 use crate::finding::Reason;
-use crate::infer::time_names::{Sense, sense};
+use crate::infer::time_names::{Sense, is_part_of_year, sense};
 
 /// The share of rows that may lack a time which has no telling name, and which dates a lookup.
 const FEW: f64 = 0.01;
@@ -188,6 +188,18 @@ impl Draft<'_> {
                 table.name
             )
         };
+        let has_part = |column: &&Column| is_part_of_year(&column.name);
+        if let (Some(year), Some(part)) = (&table.time, table.columns.iter().find(has_part)) {
+            return Err(Error::at(
+                &hints.place,
+                format_args!(
+                    "the time of {} is split into the columns {year} and {}; write it in one column, \
+                     as in 2024-07-28 or 2024-07, or under [tables.{0}] in a schema file set \
+                     `time = {year:?}` to see a row only once its year has ended",
+                    table.name, part.name
+                ),
+            ));
+        }
         let inherits = !self
             .schema
             .guards(table, relsep_core::Arrival::FromChild)

@@ -6,10 +6,11 @@ use relsep_core::{DAY, NEVER, NULL, Time, Values};
 use super::Draft;
 use super::evidence::{correlation, ranks};
 use crate::infer::time_names::{Sense, sense};
+use crate::names;
 
 /// The rows of a table that are compared, and the fewest that will do.
 const SAMPLE: usize = 1000;
-const FEWEST: usize = 20;
+const FEWEST: usize = 8;
 /// The rows below each table that are summed up. A hub has more, and then fewer hubs are compared.
 const MOST_ROWS: usize = 400_000;
 /// The rank correlation, or the share of equal values, from which a column closely follows another.
@@ -19,6 +20,8 @@ const CLEAR: f64 = 8.0;
 /// The most values of a category that are each counted apart.
 const KINDS: usize = 8;
 const DEPTH: usize = 3;
+/// Words that, with no other, name what a document is for.
+const PRICES: &str = "total amount price value sum gross net grand subtotal due";
 
 /// The dated rows of one table that belong to each compared row, in order of time.
 struct Below {
@@ -30,7 +33,19 @@ struct Below {
 /// One way to sum those rows up, with the later ones and without.
 struct Total<T> {
     name: String,
+    /// The table, if this is the sum of one of its columns.
+    sum_in: Option<usize>,
     values: [Vec<T>; 2],
+}
+
+impl<T> Total<T> {
+    fn map<U>(&self, f: impl Fn(&[T]) -> Vec<U>) -> Total<U> {
+        Total {
+            name: self.name.clone(),
+            sum_in: self.sum_in,
+            values: [f(&self.values[0]), f(&self.values[1])],
+        }
+    }
 }
 
 impl Draft<'_> {
@@ -96,42 +111,74 @@ impl Draft<'_> {
             return Vec::new();
         }
         let numbers: Vec<Total<f64>> = below.iter().flat_map(|below| self.sums(below)).collect();
+        let ranked: Vec<_> = numbers.iter().map(|total| total.map(ranks)).collect();
+        let unequal = |equal: &[bool]| {
+            equal.iter().filter(|&&equal| !equal).count() as f64 / rows.len() as f64
+        };
+        let copied = |totals: &[Total<bool>]| best(totals, unequal, 1.0 - CLOSELY, rows.len());
         let follows = |name: String| {
             let values = self.values(t, &name)?;
-            let total = match values {
-                Values::Number(own) => {
-                    // A counter may be null before its first count.
-                    let own = ranks(
-                        &rows
-                            .iter()
-                            .map(|&row| nothing_if_null(own[row]))
-                            .collect::<Vec<_>>(),
-                    );
-                    best(
-                        &numbers,
-                        |total| 1.0 - correlation(&own, total).powi(2),
-                        1.0 - CLOSELY * CLOSELY,
-                        rows.len(),
-                    )?
-                }
-                _ => {
-                    let latest: Vec<_> = below
-                        .iter()
-                        .flat_map(|below| self.latest(below, values, &rows))
-                        .collect();
-                    best(
-                        &latest,
-                        |equal| {
-                            equal.iter().filter(|&&equal| !equal).count() as f64 / rows.len() as f64
-                        },
-                        1.0 - CLOSELY,
-                        rows.len(),
-                    )?
-                }
+            let Values::Number(all) = values else {
+                let latest = below.iter().flat_map(|b| self.latest(b, values, &rows));
+                return Some((name, copied(&latest.collect::<Vec<_>>())?.0));
             };
-            Some((name, total))
+            // A counter may be null before its first count, and so may the days since then.
+            let own = |null: f64| -> Vec<f64> {
+                let or_null = |&row: &usize| if all[row].is_nan() { null } else { all[row] };
+                rows.iter().map(or_null).collect()
+            };
+            let by_rank = |null: f64| {
+                let own = ranks(&own(null));
+                let error = |total: &[f64]| 1.0 - correlation(&own, total).powi(2);
+                best(&ranked, error, 1.0 - CLOSELY * CLOSELY, rows.len())
+            };
+            // Among few rows, later ones may change no rank.
+            let by_value = || {
+                let own = own(0.0);
+                let equal = |total: &[f64]| {
+                    let pairs = own.iter().zip(total);
+                    pairs.map(|(a, b)| (a - b).abs() < 0.01).collect()
+                };
+                copied(&numbers.iter().map(|t| t.map(equal)).collect::<Vec<_>>())
+            };
+            let (total, sum_in) = (by_rank(0.0).or_else(|| by_rank(f64::MAX))).or_else(by_value)?;
+            let is_owed = sum_in.is_some_and(|child| self.is_owed(t, &name, all, child));
+            (!is_owed).then_some((name, total))
         };
         columns.into_iter().filter_map(follows).collect()
+    }
+
+    /// Whether a column says what the rows of `child` are to add up to, as an order's total does
+    /// for its payments.
+    fn is_owed(&self, t: usize, name: &str, values: &[f64], child: usize) -> bool {
+        let table = self.table(t);
+        let Some((_, k)) = self.children(t).into_iter().find(|(c, _)| *c == child) else {
+            return false;
+        };
+        let stems = names::stems(&table.name);
+        let is_price = |word: &String| stems.contains(word) || PRICES.split(' ').any(|p| p == word);
+        if table.time.is_some() && !self.is_entity(t) && names::words(name).iter().all(is_price) {
+            return true;
+        }
+        let mut is_bare = vec![true; values.len()];
+        for parent in self
+            .parents(child, k)
+            .into_iter()
+            .filter(|&row| row != NULL)
+        {
+            is_bare[parent as usize] = false;
+        }
+        let all = ranks(
+            &values
+                .iter()
+                .copied()
+                .map(nothing_if_null)
+                .collect::<Vec<_>>(),
+        );
+        let bare = all.iter().zip(is_bare).filter(|pair| pair.1);
+        let bare: Vec<f64> = bare.map(|pair| *pair.0).collect();
+        // Where there is nothing to sum up, a running total is alike in all rows.
+        2 * bare.len() >= FEWEST && 2.0 * variance(&bare) >= variance(&all)
     }
 
     /// Collects the dated rows below the last table of `path`, whose rows have these `owners`.
@@ -184,7 +231,7 @@ impl Draft<'_> {
         }
     }
 
-    /// The ranks of each count, sum, mean, extreme and latest value.
+    /// Each count, sum, mean, extreme and latest value.
     fn sums(&self, below: &Below) -> Vec<Total<f64>> {
         let table = self.table(below.table);
         let total = |name: String, of: &dyn Fn(&[u32]) -> f64| {
@@ -195,10 +242,8 @@ impl Draft<'_> {
                 .map(|(all, past)| nothing_if_null(of(&all[..*past])));
             Total {
                 name,
-                values: [
-                    ranks(&with.collect::<Vec<_>>()),
-                    ranks(&without.collect::<Vec<_>>()),
-                ],
+                sum_in: None,
+                values: [with.collect(), without.collect()],
             }
         };
         let mut totals = vec![total(
@@ -216,7 +261,10 @@ impl Draft<'_> {
                             .filter(|n| !n.is_nan())
                             .collect()
                     };
-                    totals.push(total(named("sum of"), &|rows| set(rows).iter().sum()));
+                    totals.push(Total {
+                        sum_in: Some(below.table),
+                        ..total(named("sum of"), &|rows| set(rows).iter().sum())
+                    });
                     totals.push(total(named("mean of"), &|rows| {
                         set(rows).iter().sum::<f64>() / set(rows).len() as f64
                     }));
@@ -284,6 +332,7 @@ impl Draft<'_> {
             let lists = || rows.iter().zip(&below.lists);
             Total {
                 name: format!("the latest {table}.{column}"),
+                sum_in: None,
                 values: [
                     lists().map(|(&row, (all, _))| equal(row, all)).collect(),
                     lists()
@@ -299,6 +348,11 @@ impl Draft<'_> {
     }
 }
 
+fn variance(numbers: &[f64]) -> f64 {
+    let mean = numbers.iter().sum::<f64>() / numbers.len() as f64;
+    numbers.iter().map(|n| (n - mean).powi(2)).sum::<f64>() / numbers.len() as f64
+}
+
 fn nothing_if_null(number: f64) -> f64 {
     if number.is_nan() { 0.0 } else { number }
 }
@@ -310,11 +364,9 @@ fn best<T>(
     error: impl Fn(&[T]) -> f64,
     most: f64,
     rows: usize,
-) -> Option<String> {
-    let with = totals
-        .iter()
-        .map(|total| (error(&total.values[0]), &total.name));
-    let (with, name) = with
+) -> Option<(String, Option<usize>)> {
+    let with = totals.iter().map(|total| (error(&total.values[0]), total));
+    let (with, total) = with
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .filter(|best| best.0 <= most)?;
     let without = totals
@@ -324,5 +376,6 @@ fn best<T>(
     // One row in so many is not evidence.
     let floor = 1.0 / rows as f64;
     let ratio = (without + floor) / (with + floor);
-    (ratio >= 1.2 && rows as f64 / 2.0 * ratio.ln() >= CLEAR).then(|| name.clone())
+    (ratio >= 1.2 && rows as f64 / 2.0 * ratio.ln() >= CLEAR)
+        .then(|| (total.name.clone(), total.sum_in))
 }

@@ -90,7 +90,10 @@ pub(super) fn of_numbers(
         Coding::Year => is_timed && is_year(name),
         Coding::YearMonth => is_month(name),
         Coding::SerialDays | Coding::JulianDays => {
-            naming == Naming::Plainly || names::folded(name) == "day"
+            let is_overwritten = matches!(sense("", name), Sense::Latest | Sense::Updated);
+            naming == Naming::Plainly
+                || names::folded(name) == "day"
+                || (is_timed && naming == Naming::Faintly && is_overwritten && is_history())
         }
         _ if naming == Naming::Not => is_history(),
         _ if naming == Naming::Faintly => is_recent() || coding.scale().is_none(),
@@ -124,7 +127,8 @@ pub(super) fn suspect(cells: &Cells, reader: &ColumnReader<'_>) -> Option<Suspec
         Cells::Time(_) => (true, true),
         _ => (false, naming > Naming::Faintly && cells.filled() > 0),
     };
-    let is_likely = resembles || (has_digits && naming == Naming::Plainly);
+    let is_period = is_month(reader.name) && reader.as_numbers(cells).is_none();
+    let is_likely = resembles || (has_digits && (naming == Naming::Plainly || is_period));
     // A time of day or a length has a colon or a word, and a count of steps has none.
     let may_count = || has_digits && reader.as_numbers(cells).is_some();
     ((is_likely || may_count()) && truth_names(cells).is_none()).then(|| Suspect {

@@ -34,7 +34,7 @@ const SENSES: [(Sense, &str); 7] = [
     (Sense::Birth, "birth birthday dob born"),
     (
         Sense::Promised,
-        "due required estimated estimate expected promised planned scheduled sched deadline eta limit",
+        "due required estimated estimate expected promised planned scheduled sched deadline eta limit maturity",
     ),
     (
         Sense::Later,
@@ -171,6 +171,13 @@ pub(crate) fn naming(name: &str) -> Naming {
 /// Whether the name is that of a year.
 pub(crate) fn is_year(name: &str) -> bool {
     names::mentions(name, &["year", "yr", "season", "yob"])
+}
+
+/// Whether the name is that of the part of a date that follows its year.
+pub(crate) fn is_part_of_year(name: &str) -> bool {
+    let words = names::words(name);
+    (words.last()).is_some_and(|last| ["quarter", "month", "week"].contains(&&**last))
+        && !words.iter().any(|word| word == "per")
 }
 
 /// Whether the name is that of a month or another period.
