@@ -21,7 +21,8 @@ pub(crate) fn search(progress: &mut Progress, most: usize, budget: &Budget) -> R
         progress.question.language,
     );
     let list = |atoms: usize, budget: &Budget| {
-        tracing::info!(target: "relsep::progress", done = atoms, total = most + 1, "Listing the queries of size {atoms}");
+        budget.report(relsep_core::Progress::Atoms(atoms, most));
+        let _step = tracing::debug_span!("list", atoms).entered();
         let sets = Selectable::small(db, tuples, language, atoms, budget)?;
         tracing::debug!("the queries up to size {atoms} select {} sets", sets.len());
         Ok(sets)

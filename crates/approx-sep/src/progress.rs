@@ -28,6 +28,8 @@ pub(crate) struct Progress<'a> {
     pub(crate) least_dimension: usize,
     /// The part of `least_errors` that holds for any number of features, with its evidence.
     pub(crate) forced: Option<Forced>,
+    /// The budget of the search, which hears of each better bound.
+    listening: Budget,
 }
 
 /// Errors that no number of features avoids.
@@ -61,6 +63,7 @@ impl<'a> Progress<'a> {
             least_errors: 0,
             least_dimension: usize::from(errors > question.errors),
             forced: None,
+            listening: Budget::default(),
         };
         if progress.bound() == Some(0) {
             progress.least_errors = errors;
@@ -70,6 +73,7 @@ impl<'a> Progress<'a> {
 
     /// Searches by the method for the language.
     pub(crate) fn search(&mut self, budget: &Budget) -> Result<(), Stop> {
+        self.listening = budget.clone();
         match self.question.language {
             _ if self.is_trivial() => Ok(()),
             Language::CqAtoms { atoms, .. } => bounded::search(self, atoms, budget),
@@ -150,12 +154,13 @@ impl<'a> Progress<'a> {
 
     /// Shows the bounds on what is being minimised. The bar is full when they meet.
     pub(crate) fn report(&self) {
-        let (what, done, total) = match self.minimises_dimension() && self.is_accurate() {
-            true => ("features", self.least_dimension, self.best.dimension),
-            false => ("errors", self.least_errors, self.errors()),
+        use relsep_core::Progress::{Errors, Features};
+        let bounds = match self.minimises_dimension() && self.is_accurate() {
+            true => Features(self.least_dimension, self.best.dimension),
+            false => Errors(self.least_errors, self.errors()),
         };
-        tracing::debug!("the fewest {what} are from {done} to {total}");
-        tracing::info!(target: "relsep::progress", done, total, "Fewest {what}: from {done} to {total}");
+        tracing::debug!("{bounds}");
+        self.listening.report(bounds);
     }
 
     /// Notes that any number of features makes this many errors.

@@ -1,10 +1,13 @@
 //! How long a search may run, and what it answers when it may not finish.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+
+use crate::Progress;
 
 /// Why a search ended before its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -45,6 +48,20 @@ pub struct Budget {
     deadline: Option<Instant>,
     spent: Arc<AtomicU64>,
     cancelled: Arc<AtomicBool>,
+    listener: Option<Listener>,
+}
+
+#[derive(Clone)]
+struct Listener(Arc<dyn Fn(Progress) + Send + Sync>);
+
+// A budget stays usable across `catch_unwind`, whatever listens to it.
+impl std::panic::UnwindSafe for Listener {}
+impl std::panic::RefUnwindSafe for Listener {}
+
+impl fmt::Debug for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Listener")
+    }
 }
 
 impl Budget {
@@ -64,6 +81,20 @@ impl Budget {
     pub fn with_time_limit(self, limit: Duration) -> Self {
         let deadline = Instant::now().checked_add(limit);
         Self { deadline, ..self }
+    }
+
+    /// Has searches tell `listener` how far they have got. It may be called on any thread.
+    #[must_use]
+    pub fn with_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        let listener = Some(Listener(Arc::new(listener)));
+        Self { listener, ..self }
+    }
+
+    /// Tells the listener, if there is one.
+    pub fn report(&self, progress: Progress) {
+        if let Some(Listener(listener)) = &self.listener {
+            listener(progress);
+        }
     }
 
     /// Asks every search that holds a clone to stop soon.

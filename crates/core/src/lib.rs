@@ -34,6 +34,7 @@ mod examples;
 mod homomorphism;
 mod language;
 mod local;
+mod progress;
 mod query;
 mod schema;
 mod time;
@@ -49,6 +50,7 @@ pub use examples::{Examples, Tuples};
 pub use homomorphism::{CanonicalForm, Clash, Strategy, Structure, Symbol};
 pub use language::Language;
 pub use local::{InMemory, LocalAccess};
+pub use progress::Progress;
 pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
 pub use schema::{
     Arrival, Clock, Coding, Column, ColumnName, Dating, Guard, Join, Kind, Reference, Schema,

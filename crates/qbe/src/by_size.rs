@@ -3,7 +3,9 @@
 //! It enumerates against a sample of the examples. A query that fits the sample is tried on all of
 //! them, and some that it gets wrong join the sample. If none fits the sample, none fits at all.
 
-use relsep_core::{BitSet, Budget, Database, Examples, Language, Query, Stop, Tuples, Var};
+use relsep_core::{
+    BitSet, Budget, Database, Examples, Language, Progress, Query, Stop, Tuples, Var,
+};
 use relsep_cover_game::decompose;
 use relsep_cq_enum::{Extensions, Options, Queries};
 
@@ -84,10 +86,9 @@ impl<'a> BySize<'a> {
     /// A smallest query that fits all examples, unless it has more than `most` atoms.
     pub(crate) fn advance(&mut self, most: usize, budget: &Budget) -> Result<Option<Query>, Stop> {
         while self.atoms <= most.min(Language::MAX_PARAMETER) {
-            let (done, total) = (self.atoms, most.min(self.atoms + 2) + 1);
-            tracing::info!(target: "relsep::progress", done, total, "Trying the queries of size {done}");
+            budget.report(Progress::Atoms(self.atoms, most.min(self.atoms + 2)));
+            let _step = tracing::debug_span!("try", atoms = self.atoms).entered();
             let Some(query) = self.fit(&self.sample, self.atoms, budget)? else {
-                tracing::debug!("no query of size {done} fits");
                 self.atoms += 1;
                 continue;
             };

@@ -31,10 +31,10 @@ pub(crate) fn learn(
     let sample = examples.select(&folds::sample(examples, options.seed));
     let mut learnt = Learner::new(db, &sample, options, budget, effort).learn();
     let stopped = budget.check().err();
-    tracing::debug!("chose the features");
     if stopped.is_some() {
         learnt.curve.clear();
     }
+    let _step = tracing::debug_span!("points").entered();
     // Past the sample there are examples enough to weigh the features by their true labels.
     if sample.len() < examples.len() {
         learnt.targets.clear();
@@ -58,9 +58,7 @@ pub(crate) fn learn(
         .par_iter()
         .map(card)
         .collect::<Result<_, Error>>()?;
-    tracing::debug!("evaluated the features");
     let weighed = weigh(labelled, cards, &learnt.targets, learnt.trust)?;
-    tracing::debug!("weighed the features");
     Ok(Fit {
         curve: learnt.curve.into_iter().map(|trial| trial.score).collect(),
         stopped,

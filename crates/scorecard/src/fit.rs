@@ -51,8 +51,8 @@ pub fn fit(
     budget: &Budget,
 ) -> Result<Fit, Error> {
     let fit = card::learn(db, examples, options, budget, Effort::Full(0, 2))?;
+    let _step = tracing::debug_span!("validate").entered();
     let validation = validate::of_fit(db, examples, options, budget)?;
-    tracing::debug!("validated the fit");
     Ok(Fit {
         stopped: budget.check().err().filter(|_| validation.is_none()),
         validation,

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use relsep_core::{BitSet, Budget, Database, Examples};
 
-use crate::progress::Progress;
+use crate::progress::Stretch;
 use crate::rule::Rule;
 use crate::search::{self, Consensus, Outcome, Targets};
 use crate::size::{Trial, Trials};
@@ -74,10 +74,10 @@ impl<'a> Learner<'a> {
         }
     }
 
-    fn progress(&self, steps: usize) -> Progress {
+    fn progress(&self, steps: usize) -> Stretch {
         match self.effort {
-            Effort::Full(turn, turns) => Progress::new((turn, turns), steps),
-            Effort::Light => Progress::silent(),
+            Effort::Full(turn, turns) => Stretch::new((turn, turns), steps),
+            Effort::Light => Stretch::silent(),
         }
     }
 
@@ -86,13 +86,14 @@ impl<'a> Learner<'a> {
         // Facts are often clean, so rules are worth trying first.
         let facts = self.db.schema().is_facts();
         if let Some(rules) = facts.then(|| self.rules(usize::MAX)).flatten() {
-            self.progress(1).advance(1);
+            self.progress(1).advance(1, budget);
             return rules;
         }
         let space = Space::new(self.db, self.examples.tuples(), options, budget);
+        let _step = tracing::debug_span!("search", folds = self.held_out.len()).entered();
         let (classes, held_out) = (&self.classes, &self.held_out);
         let schedule = search::schedule(options.max_features);
-        let search = |train: &BitSet, progress: &Progress| {
+        let search = |train: &BitSet, progress: &Stretch| {
             search::search(
                 &space,
                 classes,
@@ -103,7 +104,6 @@ impl<'a> Learner<'a> {
         };
         let progress = self.progress(schedule.len() * held_out.len().max(1));
         let mut trials = self.trials(|train| search(train, &progress));
-        tracing::debug!(searches = held_out.len(), "searched");
 
         // Clean labels need no smoothing, and every example then helps to pin the rule down.
         let is_exact = |fold: usize| {
@@ -112,7 +112,7 @@ impl<'a> Learner<'a> {
         };
         let clean = budget.check().is_ok() && (0..trials.folds.len()).any(is_exact);
         if held_out.is_empty() || clean {
-            let silent = Progress::silent();
+            let silent = Stretch::silent();
             let progress = if held_out.is_empty() {
                 &progress
             } else {

@@ -1,27 +1,21 @@
-//! Progress, reported as `tracing` events with the target `relsep::progress`.
+//! The share of a fit that is done.
 
 use std::sync::Mutex;
 
+use relsep_core::{Budget, Progress};
+
 /// A stretch of the whole run's progress, divided into steps.
-pub(crate) struct Progress {
-    start: usize,
-    total: usize,
+pub(crate) struct Stretch {
+    /// It is this one, from 0, of so many.
+    turn: (usize, usize),
     steps: usize,
     done: Mutex<usize>,
 }
 
-/// The length of one fit's stretch.
-const LENGTH: usize = 1000;
-
-impl Progress {
-    /// The stretch of fit number `fit` of `fits`.
-    pub(crate) fn new((fit, fits): (usize, usize), steps: usize) -> Self {
-        Self {
-            start: fit * LENGTH,
-            total: fits * LENGTH,
-            steps,
-            done: Mutex::new(0),
-        }
+impl Stretch {
+    pub(crate) fn new(turn: (usize, usize), steps: usize) -> Self {
+        let done = Mutex::new(0);
+        Self { turn, steps, done }
     }
 
     /// For work that was not foreseen, and so has no stretch.
@@ -29,14 +23,14 @@ impl Progress {
         Self::new((0, 0), 0)
     }
 
-    pub(crate) fn advance(&self, steps: usize) {
-        // The event is sent under the lock, so that progress never goes back.
+    pub(crate) fn advance(&self, steps: usize, budget: &Budget) {
+        // It is reported under the lock, so that progress never goes back.
         if self.steps > 0
-            && let Ok(mut so_far) = self.done.lock()
+            && let Ok(mut done) = self.done.lock()
         {
-            *so_far = so_far.saturating_add(steps);
-            let done = self.start + (*so_far as f64 / self.steps as f64 * LENGTH as f64) as usize;
-            tracing::info!(target: "relsep::progress", done, total = self.total);
+            *done = done.saturating_add(steps);
+            let turns = self.turn.0 as f64 + *done as f64 / self.steps as f64;
+            budget.report(Progress::Fitted(turns / self.turn.1 as f64));
         }
     }
 }

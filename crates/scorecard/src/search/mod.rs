@@ -17,7 +17,7 @@ pub(crate) mod timing;
 use relsep_core::{BitSet, Budget};
 
 use crate::logistic::{Logistic, joint_loss, rivals};
-use crate::progress::Progress;
+use crate::progress::Stretch;
 use crate::rule::Rule;
 use crate::space::Space;
 use card::Card;
@@ -117,7 +117,7 @@ pub(crate) fn search(
     classes: &[BitSet],
     train: &BitSet,
     (schedule, redundancy): (&[usize], f64),
-    (budget, progress): (&Budget, &Progress),
+    (budget, progress): (&Budget, &Stretch),
 ) -> Outcome {
     let card = |class: &BitSet| Card::new(space, Logistic::new(train.clone(), class), redundancy);
     let mut cards: Vec<Card> = classes.iter().map(card).collect();
@@ -146,9 +146,9 @@ pub(crate) fn search(
         stages.push(stage(&cards, size));
         idle = if changed { 0 } else { idle + 1 };
         done += 1;
-        progress.advance(1);
+        progress.advance(1, budget);
     }
-    progress.advance(schedule.len() - done);
+    progress.advance(schedule.len() - done, budget);
     Outcome {
         stages,
         exact: cards[0].is_exact(),

@@ -63,7 +63,7 @@ impl<'a> Space<'a> {
     ) -> Self {
         let cutoffs: Vec<Time> = db.cutoffs(tuples);
         let drafts = expand::unfold(db, tuples, &cutoffs, options.atoms());
-        tracing::debug!(nodes = drafts.len(), "unfolded the schema");
+        let _step = tracing::debug_span!("prepare", nodes = drafts.len()).entered();
         let mut space = Self {
             nodes: drafts.iter().map(|_| Node::default()).collect(),
             max_atoms: options.atoms(),
@@ -82,7 +82,6 @@ impl<'a> Space<'a> {
             }
         }
         space.nodes.iter_mut().for_each(|node| node.numbers.clear());
-        tracing::debug!(columns = space.nodes[0].columns.len(), "seeded the search");
         space
     }
 

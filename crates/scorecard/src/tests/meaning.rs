@@ -5,7 +5,7 @@ use relsep_core::{BitSet, Budget, Database, Tuples};
 
 use super::synthetic::{Molecule, Shop, invoices, scene_facts, scenes};
 use crate::column::Cells;
-use crate::progress::Progress;
+use crate::progress::Stretch;
 use crate::rule::{Literal, Rule, Split};
 use crate::space::Space;
 use crate::{Kinds, Options, search};
@@ -35,7 +35,7 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
     for _ in 0..3 {
         let (class, watch) = (
             [BitSet::from_fn(len, |_| rng.bool())],
-            (&budget, &Progress::silent()),
+            (&budget, &Stretch::silent()),
         );
         let found = search::search(
             &space,

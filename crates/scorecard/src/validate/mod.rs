@@ -10,7 +10,7 @@ use relsep_core::{Budget, Database, Error, Examples, Prediction, Stop, Time};
 
 use crate::learn::Effort;
 use crate::metrics::mean;
-use crate::progress::Progress;
+use crate::progress::Stretch;
 use crate::{Folds, Options, card};
 use figure::{Figure, Tested};
 use split::Split;
@@ -160,11 +160,11 @@ pub(crate) fn of_fit(
     splits.retain(|Split { train, .. }| {
         2 * train.len() >= FEWEST && train.iter().any(|other| label(other) != label(&train[0]))
     });
-    let progress = Progress::new((1, 2), splits.len().max(1));
-    progress.advance(usize::from(splits.is_empty()));
+    let progress = Stretch::new((1, 2), splits.len().max(1));
+    progress.advance(usize::from(splits.is_empty()), budget);
     let runs = splits.par_iter().with_max_len(1).map(|split| {
         let run = run(db, examples, split, options, budget, Effort::Light);
-        progress.advance(1);
+        progress.advance(1, budget);
         run
     });
     let runs: Vec<Run> = runs
