@@ -1,25 +1,35 @@
 //! Writes cases for `engines/run.py`, which runs them on the real engines.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-use crate::args::Args;
 use crate::shell;
 use crate::task::Task;
 
 const ENGINES: [&str; 4] = ["sqlite", "duckdb", "postgres", "spark"];
 const RANDOM_CASES: &str = "30";
 
-pub(crate) fn run(mut args: Args) -> Result<()> {
-    let engines = args.only(&ENGINES)?.unwrap_or(ENGINES.into());
-    let places = args.rest()?;
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A folder of tasks to fit, in place of the fixtures and random databases
+    data: Option<PathBuf>,
+    /// Those of its tasks to use [default: all]
+    #[arg(value_name = "TASK")]
+    tasks: Vec<String>,
+    /// The engines to run
+    #[arg(long, value_name = "ENGINE,...", value_delimiter = ',')]
+    #[arg(value_parser = ENGINES, default_values = ENGINES, hide_default_value = true)]
+    only: Vec<String>,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
     let python = shell::python("engines")?;
     let cases = shell::scratch("cases")?;
-    if let Some((data, names)) = places.split_first() {
-        let (tasks, relsep) = (Task::find(data, names)?, shell::relsep()?);
+    if let Some(data) = &args.data {
+        let (tasks, relsep) = (Task::find(data, &args.tasks)?, shell::relsep()?);
         for task in tasks {
             write_case(&task, &relsep, &cases.join(&task.name))?;
         }
@@ -31,7 +41,7 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
         shell::run(Command::new(generator).arg(&cases).arg(RANDOM_CASES))?;
     }
     let runner = shell::root().join("xtask/engines/run.py");
-    shell::run(Command::new(python).arg(runner).arg(cases).args(engines))
+    shell::run(Command::new(python).arg(runner).arg(cases).args(args.only))
 }
 
 fn write_case(task: &Task, relsep: &Path, case: &Path) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::shell;
 use crate::task::Task;
 
 pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
-    let Ok(databases) = Task::find(&bench.data.join("forecast").to_string_lossy(), &[]) else {
+    let Ok(databases) = Task::find(&bench.data.join("forecast"), &[]) else {
         return Ok(None);
     };
     let mut section = Section::table(

@@ -17,9 +17,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::args::Args;
 use crate::shell;
 use crate::task::Task;
 use measure::Run;
@@ -76,26 +75,45 @@ fn saving(mut fit: Command) -> Result<Command> {
     Ok(fit)
 }
 
-pub(crate) fn run(mut args: Args) -> Result<()> {
-    let (rescore_peers, with_peers) = (args.flag("--rescore-peers"), args.flag("--peers"));
-    let write = args.flag("--write") || with_peers;
-    let only = args.only(&SECTIONS.map(|section| section.0))?;
-    let baselines = args.value("--baselines")?;
-    let baselines = baselines.map_or(peers::file("baselines.csv"), PathBuf::from);
-    let places = args.rest()?;
-    let (data, names) = (places.split_first()).context("bench needs a folder of tasks")?;
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A folder of tasks, each a folder with tables/ and relsep.toml, and perhaps folds.csv
+    data: PathBuf,
+    /// Those of its tasks to measure [default: all]
+    #[arg(value_name = "TASK")]
+    tasks: Vec<String>,
+    /// Measure only these
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    #[arg(value_parser = SECTIONS.map(|section| section.0))]
+    only: Option<Vec<String>>,
+    /// Put the tables and plots into docs/benchmarks.md
+    #[arg(long)]
+    write: bool,
+    /// Also race Featuretools and getML, and --write
+    #[arg(long)]
+    peers: bool,
+    /// The peers' cross-validated scores [default: xtask/peers/baselines.csv]
+    #[arg(long, value_name = "FILE")]
+    baselines: Option<PathBuf>,
+    /// Cross-validate the peers again, and overwrite that file
+    #[arg(long)]
+    rescore_peers: bool,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let (write, with_peers, only) = (args.write || args.peers, args.peers, args.only);
     let bench = Bench {
-        data: data.into(),
-        tasks: Task::find(data, names)?,
+        tasks: Task::find(&args.data, &args.tasks)?,
+        data: args.data,
         relsep: shell::relsep()?,
-        baselines,
-        rescore_peers,
+        baselines: args.baselines.unwrap_or(peers::file("baselines.csv")),
+        rescore_peers: args.rescore_peers,
         fits: RefCell::default(),
     };
 
     let (start, mut failed) = (Instant::now(), Vec::new());
     let chosen = SECTIONS.into_iter().filter(|&(name, _)| match &only {
-        Some(only) => only.contains(&name),
+        Some(only) => only.contains(&name.into()),
         None => name != "race" || with_peers,
     });
     for (name, measure) in [("machine", machine as Measure)].into_iter().chain(chosen) {
