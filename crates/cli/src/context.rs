@@ -78,6 +78,8 @@ impl Context {
         scoring: &Scoring,
     ) -> Result<Dataset> {
         let data = io::load_as(source, &model.inputs(), &scoring.options())?;
+        let surprises = model.surprises(data.database());
+        surprises.iter().for_each(|text| self.warn(text));
         Ok(self.with_warnings(data))
     }
 

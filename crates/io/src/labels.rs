@@ -8,7 +8,7 @@ use relsep_core::{Element, Examples, NULL, Tuples};
 use crate::error::{Error, Result, listed, quoted};
 use crate::order;
 use crate::raw::Cells;
-use crate::value::{is_missing, number, truth};
+use crate::value::{case, is_missing, number, truth};
 
 /// A class for each row, or [`NULL`]. Of two classes the second is positive.
 pub(crate) struct Labels {
@@ -48,17 +48,14 @@ impl Labels {
         let words = || text.words.iter().filter(|word| !is_blank(word));
         let all_truth = words().all(|word| truth(word).is_some());
         let is_coded = all_truth || words().all(|word| number::whole(word).is_some());
-        // Among words, `NA` or `none` may well be a class.
-        let is_null = |word: &str| {
-            is_blank(word) && (is_coded || ["NULL", "\\N", "#N/A", "?"].contains(&word))
-                || (word == "NA" && positive.is_some_and(|positive| positive != word))
-        };
-        let form = |word: &'_ str| -> String {
-            match (truth(word).filter(|_| all_truth), number::whole(word)) {
-                (Some(truth), _) => truth.to_string(),
-                (None, Some(whole)) => whole.to_string(),
-                (None, None) => word.into(),
-            }
+        // Among words `none` may well be a class, and among codes such as `EU` so may `NA`.
+        let is_code = |word: &str| word.len() <= 5 && !word.contains(char::is_lowercase);
+        let has_codes = words().any(is_code);
+        let is_null = |word: &str| match &*word.to_ascii_lowercase() {
+            _ if !is_blank(word) => false,
+            _ if is_coded => true,
+            "na" => positive.is_some() || !has_codes,
+            lower => !["none", "nat", "nan", "--", "."].contains(&lower) || word == "NaN",
         };
 
         let mut rows = vec![0; text.words.len()];
@@ -66,6 +63,22 @@ impl Labels {
             .iter()
             .filter(|&&code| code != NULL)
             .for_each(|&code| rows[code as usize] += 1);
+        let mut counted = BTreeMap::<&str, u32>::new();
+        for (word, &rows) in text.words.iter().zip(&rows) {
+            *counted.entry(word).or_default() += rows as u32;
+        }
+        let counted = Vec::from_iter(counted);
+        let read_as = case::merged(&counted);
+        let form = |word: &'_ str| -> String {
+            match (truth(word).filter(|_| all_truth), number::whole(word)) {
+                (Some(truth), _) => truth.to_string(),
+                (None, Some(whole)) => whole.to_string(),
+                (None, None) => match counted.binary_search_by_key(&word, |entry| entry.0) {
+                    Ok(at) => counted[read_as[at]].0.into(),
+                    Err(_) => word.into(),
+                },
+            }
+        };
         let mut found: BTreeMap<String, Class<'_>> = BTreeMap::new();
         for (word, rows) in text
             .words

@@ -31,6 +31,8 @@ pub(crate) struct SchemaFile {
     pub(crate) decimal: Option<DecimalMark>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) encoding: Option<Encoding>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) missing: Option<Vec<Missing>>,
     /// Tables to leave out.
     pub(crate) ignore: Names,
     pub(crate) tables: BTreeMap<String, TableEntry>,
@@ -46,6 +48,8 @@ pub(crate) struct TableEntry {
     pub(crate) categorical: Names,
     pub(crate) numeric: Names,
     pub(crate) ignore: Names,
+    pub(crate) case_sensitive: Names,
+    pub(crate) missing: Option<MissingEntry>,
     pub(crate) known: Names,
     pub(crate) known_at: BTreeMap<String, String>,
     pub(crate) unit: Option<String>,
@@ -62,6 +66,50 @@ pub(crate) struct ReferenceEntry {
     /// Whether the parent dates a row that has no time.
     #[serde(default)]
     pub(crate) dates: Option<bool>,
+}
+
+/// What stands for a missing value in a table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected a list such as [-999, \"unknown\"], or such a list for each column: { level = [-999] }"
+)]
+pub(crate) enum MissingEntry {
+    All(Vec<Missing>),
+    ByColumn(BTreeMap<String, Vec<Missing>>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or a word in quotes")]
+pub(crate) enum Missing {
+    Number(f64),
+    Word(String),
+}
+
+impl Missing {
+    fn number(&self) -> Option<f64> {
+        let number = match self {
+            Self::Number(number) => *number,
+            Self::Word(word) => word.trim().parse().ok()?,
+        };
+        number.is_finite().then_some(number + 0.0)
+    }
+
+    /// The codes in a list, unless it has only words and so leaves them to be inferred.
+    pub(crate) fn numbers(list: &[Self]) -> Option<Vec<f64>> {
+        let mut numbers: Vec<f64> = list.iter().filter_map(Self::number).collect();
+        numbers.sort_unstable_by(f64::total_cmp);
+        numbers.dedup();
+        (list.is_empty() || !numbers.is_empty()).then_some(numbers)
+    }
+
+    pub(crate) fn words(list: Option<&[Self]>) -> Vec<String> {
+        let word = |missing: &Self| match missing {
+            Self::Word(word) if missing.number().is_none() => Some(word.trim().into()),
+            _ => None,
+        };
+        list.into_iter().flatten().filter_map(word).collect()
+    }
 }
 
 /// A list of names, or one without its brackets.

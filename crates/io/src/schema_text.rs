@@ -6,7 +6,7 @@ use relsep_core::{Kind, Table};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
 
 use crate::error::{Error, Result};
-use crate::schema_file::{TableEntry, VERSION};
+use crate::schema_file::{Missing, MissingEntry, TableEntry, VERSION};
 use crate::{Dataset, Finding, Role, limits, names, text};
 
 impl Dataset {
@@ -64,6 +64,10 @@ impl Dataset {
         if !declared.ignore.0.is_empty() {
             file.entry("ignore")
                 .or_insert(list(&declared.ignore.0).into());
+        }
+        if let Some(missing) = &declared.missing {
+            file.entry("missing")
+                .or_insert(missing_list(missing).into());
         }
         let section = || {
             let mut section = toml_edit::Table::new();
@@ -170,6 +174,7 @@ impl Dataset {
                     .cloned()
                     .collect(),
             ),
+            ("case_sensitive", declared.case_sensitive.0.clone()),
             ("known", declared.known.0.clone()),
         ];
         let mut entries = vec![("key", list(&table.key))];
@@ -182,6 +187,26 @@ impl Dataset {
                 .filter(|(_, names)| !names.is_empty())
                 .map(|(name, names)| (*name, list(names))),
         );
+        let missing = match &declared.missing {
+            Some(MissingEntry::All(list)) => Some(missing_list(list)),
+            Some(MissingEntry::ByColumn(lists)) => Some(
+                lists
+                    .iter()
+                    .map(|(name, list)| (name, missing_list(list)))
+                    .collect(),
+            ),
+            None => {
+                let coded = table
+                    .columns
+                    .iter()
+                    .filter(|column| !column.special.is_empty());
+                let found =
+                    coded.map(|c| (&c.name, Value::from_iter(c.special.iter().map(number))));
+                let found = InlineTable::from_iter(found);
+                (!found.is_empty() && self.declared.missing.is_none()).then(|| found.into())
+            }
+        };
+        entries.extend(missing.map(|missing| ("missing", missing)));
         let known_at = InlineTable::from_iter(&declared.known_at);
         entries.extend((!known_at.is_empty()).then(|| ("known_at", known_at.into())));
         entries
@@ -190,6 +215,21 @@ impl Dataset {
 
 fn list(names: &[String]) -> Value {
     names.iter().collect()
+}
+
+fn missing_list(list: &[Missing]) -> Value {
+    let value = |missing: &Missing| match missing {
+        Missing::Number(code) => number(code),
+        Missing::Word(word) => word.into(),
+    };
+    list.iter().map(value).collect()
+}
+
+fn number(&code: &f64) -> Value {
+    match code as i64 {
+        whole if whole as f64 == code => whole.into(),
+        _ => code.into(),
+    }
 }
 
 /// Gives an entry a value, and keeps the comment beside it.

@@ -28,6 +28,7 @@ mod header;
 mod inputs;
 mod model;
 mod record;
+mod surprises;
 
 pub use error::Error;
 pub use model::{Model, Predictor};

@@ -7,7 +7,7 @@ use relsep_scorecard::Fit;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::header::{Format, Version};
-use crate::{Error, Figures, Task, Training, inputs};
+use crate::{Error, Figures, Task, Training, inputs, surprises};
 
 /// A classifier with the keys and types of the data that it was trained on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,7 +66,7 @@ impl<'de> Deserialize<'de> for Model {
 impl Model {
     /// The model that applies `predictor` to data of that schema.
     pub fn new(schema: &Schema, predictor: Predictor) -> Self {
-        Self {
+        let mut model = Self {
             format: Format,
             version: Version,
             stopped: None,
@@ -75,7 +75,16 @@ impl Model {
             training: None,
             validation: None,
             schema: schema.clone(),
+        };
+        // A model is passed around, so it lists no values of the columns that it does not read.
+        let inputs = model.inputs();
+        for table in &mut model.schema.tables {
+            let read = inputs.table(&table.name);
+            let columns = table.columns.iter_mut();
+            let unread = columns.filter(|c| read.and_then(|read| read.column(&c.name)).is_none());
+            unread.for_each(|column| column.categories.clear());
         }
+        model
     }
 
     /// The model of a `fit` to these examples, with a record of that fit.
@@ -135,6 +144,11 @@ impl Model {
             Some(classifier) => inputs::of(classifier, &self.schema),
             None => self.schema.clone(),
         }
+    }
+
+    /// Warnings about categories in `db` that training never had, and tested ones that have vanished.
+    pub fn surprises(&self, db: &Database) -> Vec<String> {
+        surprises::of(self, db)
     }
 
     /// The classifier, of whichever kind.

@@ -75,6 +75,46 @@ pub(crate) fn cuts(
     cuts
 }
 
+/// Adds cuts that give each `special` code and each infinity among the `values` a bin of its own.
+pub(crate) fn set_apart(cuts: &mut Vec<f64>, values: &[f32], special: &[f32]) {
+    let all = || values.iter().copied();
+    let odd = [f32::NEG_INFINITY, f32::INFINITY].iter().chain(special);
+    let mut apart = Vec::new();
+    for &odd in odd.filter(|odd| values.contains(odd)).take(MAX_CUTS / 4) {
+        let below = all().filter(|&value| value < odd).reduce(f32::max);
+        let above = all().filter(|&value| value > odd).reduce(f32::min);
+        let gaps = below.map(|low| (low, odd)).into_iter();
+        for gap in gaps.chain(above.map(|high| (odd, high))) {
+            let (low, high) = match (gap.0.is_finite(), gap.1.is_finite()) {
+                (true, true) => gap,
+                (true, false) => (gap.0, (gap.0 + gap.0.abs().max(1.0)).min(f32::MAX)),
+                (false, true) => ((gap.1 - gap.1.abs().max(1.0)).max(f32::MIN), gap.1),
+                (false, false) => (-1.0, 1.0),
+            };
+            cuts.retain(|&cut| !(gap.0 < cut as f32 && cut as f32 <= gap.1));
+            apart.push(roundest(low, high, Unit::Plain));
+        }
+    }
+    while cuts.len() + apart.len() > MAX_CUTS {
+        *cuts = cuts.iter().copied().step_by(2).collect();
+    }
+    cuts.append(&mut apart);
+    cuts.sort_unstable_by(f64::total_cmp);
+    cuts.dedup();
+}
+
+/// Each whole hour that splits some times of day, unless they span too few for that to do.
+pub(crate) fn whole_hours(values: &[f32]) -> Option<Vec<f64>> {
+    const FEWEST: usize = 6;
+    let mut is_taken = [false; 25];
+    for &value in values.iter().filter(|value| !value.is_nan()) {
+        *is_taken.get_mut(value as usize)? = true;
+    }
+    let hours = (0..25u8).filter(|&hour| is_taken[usize::from(hour)]);
+    let cuts: Vec<f64> = hours.skip(1).map(f64::from).collect();
+    (cuts.len() >= FEWEST).then_some(cuts)
+}
+
 /// A range of values near each quantile, or the gaps on both sides of a value that fills it.
 fn around_quantiles(sorted: &[f32]) -> Vec<(f32, f32)> {
     let at = |quantile: f32| sorted[(quantile * (sorted.len() - 1) as f32).round() as usize];

@@ -129,6 +129,12 @@ fn cuts(sorted: &[f64], bins: usize) -> Vec<usize> {
 
 /// A number with few digits that is above `low` and at most `high`.
 fn round_between(low: f64, high: f64) -> f64 {
+    let (low, high) = match (low.is_finite(), high.is_finite()) {
+        (true, true) => (low, high),
+        (true, false) => (low, (low + low.abs().max(1.0)).min(f64::MAX)),
+        (false, true) => ((high - high.abs().max(1.0)).max(f64::MIN), high),
+        (false, false) => return 0.0,
+    };
     let near = |digits: usize| {
         [low / 2.0 + high / 2.0, high].map(|x| format!("{x:.digits$e}").parse().ok())
     };
@@ -151,6 +157,7 @@ mod tests {
         let rare = of(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0], 4);
         assert_eq!(rare, [Test::Below(0.5), Test::AtLeast(0.5)]);
         assert_eq!(of(&[3.0, 3.0], 4), []);
+        assert_eq!(of(&[4.0, f64::INFINITY], 2)[0], Test::Below(6.0));
         assert_eq!(of(&[1.0, 2.0, 3.0], usize::MAX).len(), 4);
     }
 }

@@ -13,7 +13,7 @@ pub const NULL: u32 = u32::MAX;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Values {
-    /// Finite numbers; NaN is null.
+    /// Numbers; NaN is null. An infinite one is past every threshold, and in no sum or mean.
     Number(Vec<f64>),
     /// Categories.
     Category {

@@ -136,11 +136,10 @@ fn sort(table: &Table, rows: Rows, first: Element) -> Result<Sort, Error> {
 /// The loops here never end early, so that they are vectorised.
 fn is_sound(values: &Values) -> bool {
     match values {
-        Values::Number(numbers) => numbers.iter().fold(true, |all, n| all & !n.is_infinite()),
         Values::Category { codes, names } => {
             names.is_sorted_by(|a, b| a < b) && are_below(codes, names.len())
         }
-        Values::Time(_) => true,
+        Values::Number(_) | Values::Time(_) => true,
     }
 }
 

@@ -21,8 +21,8 @@ enum Matches<'a> {
     /// At the end of the path, each element is its own one match.
     One,
     Share(Plan<'a>),
-    /// A column of whichever of these sorts the element is of, times a sign.
-    Column(Vec<Attribute<'a>>, f64),
+    /// A column of whichever of these sorts the element is of, as the measure takes it.
+    Column(Vec<Attribute<'a>>, Measure),
     /// The same under every cutoff, and so stored for each element from the first on.
     Fixed(Element, Vec<Summary>),
     /// Dated at the next step alone.
@@ -31,8 +31,8 @@ enum Matches<'a> {
     Walked(Box<Walk<'a>>),
 }
 
-/// The values of a sort, and when each is known if that may be after its row.
-type Attribute<'a> = (&'a Sort, &'a Values, Option<&'a [Time]>);
+/// The values of a sort, when each is known if that may be after its row, and the special codes.
+type Attribute<'a> = (&'a Sort, &'a Values, Option<&'a [Time]>, &'a [f64]);
 
 struct Walk<'a> {
     db: &'a Database,
@@ -121,12 +121,13 @@ impl<'a> Matches<'a> {
         seen: bool,
         asked: &BitSet,
     ) -> Result<Self, Error> {
-        let (column, kind, sign) = match &aggregate.measure {
+        let (column, kind) = match &aggregate.measure {
             Measure::Count | Measure::Calendar(_) => return Ok(Self::One),
             Measure::Share(query) => return Ok(Self::Share(Plan::among(db, query, seen, asked)?)),
-            Measure::Sum(c) | Measure::Mean(c) | Measure::Max(c) => (c, Kind::Number, 1.0),
-            Measure::Min(c) => (c, Kind::Number, -1.0),
-            Measure::Recency(c) => (c, Kind::Time, 1.0),
+            Measure::Sum(c) | Measure::Mean(c) | Measure::Max(c) | Measure::Min(c) => {
+                (c, Kind::Number)
+            }
+            Measure::Recency(c) => (c, Kind::Time),
         };
         let tables = match aggregate.path.last() {
             Some(step) => {
@@ -147,8 +148,12 @@ impl<'a> Matches<'a> {
             };
             table.map(read).transpose()?;
         }
-        let delayed = |(sort, values)| (sort, values, delays(db, sort, column, seen));
-        Ok(Self::Column(found.into_iter().map(delayed).collect(), sign))
+        let delayed = |(sort, values): (&'a Sort, _)| {
+            let special = db.schema().special(sort.name(), column);
+            (sort, values, delays(db, sort, column, seen), special)
+        };
+        let columns = found.into_iter().map(delayed).collect();
+        Ok(Self::Column(columns, aggregate.measure.clone()))
     }
 
     fn is_fixed(&self) -> bool {
@@ -170,13 +175,17 @@ impl<'a> Matches<'a> {
                 Some(passing) => passing.contains(element as usize),
                 None => plan.holds(&[element], cutoff),
             })),
-            Self::Column(columns, sign) => {
-                let value = |(sort, values, delays): &Attribute| {
+            Self::Column(columns, measure) => {
+                let sign = if matches!(measure, Measure::Min(_)) {
+                    -1.0
+                } else {
+                    1.0
+                };
+                let value = |(sort, values, delays, special): &Attribute| {
                     let is_known =
                         |&row: &usize| delays.is_none_or(|at| is_visible(at[row], cutoff));
-                    Some(Summary::of(
-                        sign * values.number(sort.row(element).filter(is_known)?),
-                    ))
+                    let value = values.number(sort.row(element).filter(is_known)?);
+                    (measure.takes(value, special)).then(|| Summary::of(sign * value))
                 };
                 columns.iter().find_map(value).unwrap_or_default()
             }

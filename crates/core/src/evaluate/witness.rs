@@ -204,7 +204,11 @@ impl Search<'_> {
             | Measure::Min(name)
             | Measure::Max(name)
             | Measure::Recency(name) => {
-                walks.retain(|&element, _| !self.number(element, name).is_nan());
+                walks.retain(|&element, _| {
+                    let table = self.db.sorts()[self.db.sort_of(element)].name();
+                    let special = self.db.schema().special(table, name);
+                    measure.takes(self.number(element, name), special)
+                });
                 column = Some(name);
             }
         }

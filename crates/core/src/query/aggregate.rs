@@ -143,6 +143,16 @@ impl Edge {
 }
 
 impl Measure {
+    /// Whether it takes in that value of a column with these [`special`](crate::Column::special) codes.
+    #[inline]
+    pub(crate) fn takes(&self, value: f64, special: &[f64]) -> bool {
+        let is_number = match self {
+            Self::Sum(_) | Self::Mean(_) => value.is_finite(),
+            _ => !value.is_nan(),
+        };
+        is_number && !special.contains(&value)
+    }
+
     /// The column that it reads, if any.
     pub fn column(&self) -> Option<&str> {
         match self {

@@ -110,6 +110,16 @@ pub(super) fn number(value: f64) -> String {
     text + fraction
 }
 
+/// Hours as a clock shows them: the first whole second that reaches them.
+pub(super) fn time_of_day(hours: f64) -> String {
+    let seconds = (hours * 3600.0 - 1e-6).ceil().max(0.0) as u64;
+    let clock = format!("{:02}:{:02}", seconds / 3600, seconds / 60 % 60);
+    match seconds % 60 {
+        0 => clock,
+        rest => format!("{clock}:{rest:02}"),
+    }
+}
+
 /// Milliseconds in the largest unit that divides them, or else in `steps`.
 pub(super) fn duration(milliseconds: f64, steps: bool) -> String {
     let (day, year) = (DAY as f64, YEAR as f64);

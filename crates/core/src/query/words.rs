@@ -1,11 +1,11 @@
 //! A query over tables in plain words.
 
 use super::calendar::calendar;
-use super::condition::{duration, number};
+use super::condition::{duration, number, time_of_day};
 use super::datalog::variable;
 use crate::{
-    Aggregate, Atom, Bound, Condition, Edge, Join, Measure, Query, Reference, Schema, Step, Test,
-    Var,
+    Aggregate, Atom, Bound, Coding, Condition, Edge, Join, Measure, Query, Reference, Schema, Step,
+    Test, Var,
 };
 
 impl Query {
@@ -39,6 +39,12 @@ impl<'a> Words<'a> {
         clauses.join(if simple { " and " } else { and })
     }
 
+    fn is_time_of_day(self, condition: &Condition) -> bool {
+        let table = self.0.table(&condition.table);
+        let column = table.and_then(|table| table.column(&condition.column));
+        column.is_some_and(|column| column.coding == Coding::TimeOfDay)
+    }
+
     fn is_delayed(self, condition: &Condition) -> bool {
         let column = self
             .0
@@ -54,6 +60,12 @@ impl<'a> Words<'a> {
             Atom::Condition(_, condition) => match (&condition.test, self.is_delayed(condition)) {
                 (Test::Null, true) => format!("has no {} yet", condition.column),
                 (Test::NotNull, true) => format!("has its {} already", condition.column),
+                (Test::AtLeast(hours), _) if self.is_time_of_day(condition) => {
+                    format!("{} >= {}", condition.column, time_of_day(*hours))
+                }
+                (Test::Below(hours), _) if self.is_time_of_day(condition) => {
+                    format!("{} < {}", condition.column, time_of_day(*hours))
+                }
                 (test, _) => format!("{} {test}", condition.column),
             },
             Atom::Aggregate(_, aggregate) => self.aggregate(aggregate),

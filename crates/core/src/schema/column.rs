@@ -1,11 +1,13 @@
 //! One attribute: its type, how the source writes it, and when its values are known.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Period, Time};
 
 /// An attribute.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Column {
@@ -22,6 +24,20 @@ pub struct Column {
     /// Instants that the source writes in place of a null, such as the first of January 1900.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<i64>,
+    /// Words that the source writes in place of a null, beside the usual ones such as `NA`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blanks: Vec<String>,
+    /// Finite numbers that are codes and no quantities, such as -999. A condition sees them, but
+    /// no sum, mean or extreme does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub special: Vec<f64>,
+    /// The unit or currency that is written beside each number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    /// The categories of training, each with its rows. A word that is one of them in another letter
+    /// case is read as that one, unless it could be two.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub categories: BTreeMap<String, u32>,
     /// The period that each time stands for. It has passed only when that period has ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub period: Option<Period>,
@@ -34,6 +50,8 @@ pub struct Column {
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
 }
+
+impl Eq for Column {}
 
 /// How a source writes the values of an attribute, where its [`Kind`] does not say it all.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +66,8 @@ pub enum Coding {
     /// Two categories, named here: the first for any of [`Coding::FALSE`], the second for any of
     /// [`Coding::TRUE`], in any letter case.
     Truth([String; 2]),
+    /// Numbers of hours that are written as a time of day: `14:30` is 14.5.
+    TimeOfDay,
     /// Years, such as 2024.
     Year,
     /// Months as whole numbers such as 202401.
@@ -88,6 +108,9 @@ pub struct Spelling {
     /// Whether the decimal mark is a comma.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comma: Option<bool>,
+    /// Whether all numbers were whole, so that `2.301` may well be in the thousands.
+    #[serde(skip_serializing_if = "is_default")]
+    pub whole: bool,
 }
 
 /// The type of an attribute.
@@ -112,10 +135,39 @@ impl Column {
             coding: Coding::Plain,
             spelling: Spelling::default(),
             missing: Vec::new(),
+            blanks: Vec::new(),
+            special: Vec::new(),
+            unit: None,
+            categories: BTreeMap::new(),
             period: None,
             known_at: None,
             hidden: false,
         }
+    }
+
+    /// The word without regard to letter case, letter by letter.
+    #[doc(hidden)]
+    pub fn caseless(word: &str) -> String {
+        let lower = |letter: char| match (letter, letter.to_lowercase()) {
+            ('ς', _) => 'σ',
+            (_, mut lower) if lower.len() == 1 => lower.next().unwrap_or(letter),
+            _ => letter,
+        };
+        word.chars().map(lower).collect()
+    }
+
+    /// The categories that are known in any letter case, by their [`caseless`](Self::caseless) forms.
+    #[doc(hidden)]
+    pub fn caseless_categories(&self) -> BTreeMap<String, &str> {
+        let mut found = BTreeMap::new();
+        for name in (self.categories.keys()).filter(|_| self.coding == Coding::Plain) {
+            let entry = found.entry(Self::caseless(name));
+            entry
+                .and_modify(|only| *only = None)
+                .or_insert(Some(&**name));
+        }
+        let alone = |(form, only): (_, Option<_>)| Some((form, only?));
+        found.into_iter().filter_map(alone).collect()
     }
 }
 

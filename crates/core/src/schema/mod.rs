@@ -54,6 +54,9 @@ pub struct Table {
     /// Its repeated rows count once, and a row with a null or dangling key not at all.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub link: bool,
+    /// The columns of its keys, primary or foreign, that hold words and not numbers or dates.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub text_keys: Vec<String>,
 }
 
 /// A foreign key, which refers to the primary key of `table`.
@@ -72,6 +75,9 @@ pub struct Reference {
     /// In a table with no time, whether the parent dates the row.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dating: Dating,
+    /// The percentage of its values that had a parent in training, rounded down.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched: Option<u8>,
 }
 
 /// `table.column`.
@@ -102,6 +108,12 @@ impl Schema {
     /// The table of that name.
     pub fn table(&self, name: &str) -> Option<&Table> {
         self.tables.iter().find(|table| table.name == name)
+    }
+
+    /// The [`special`](Column::special) codes of an attribute.
+    pub(crate) fn special(&self, table: &str, column: &str) -> &[f64] {
+        let column = self.table(table).and_then(|table| table.column(column));
+        column.map_or(&[], |column| &column.special)
     }
 
     /// Every link table, and every foreign key of another table.
@@ -142,6 +154,7 @@ impl Reference {
             table: table.into(),
             hub: false,
             dating: Dating::None,
+            matched: None,
         }
     }
 }

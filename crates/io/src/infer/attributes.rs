@@ -1,7 +1,7 @@
 //! The attributes of one table: declared types first, then inferred ones.
 
 use rayon::prelude::*;
-use relsep_core::{Coding, Column, Kind};
+use relsep_core::{Coding, Column, Kind, Values};
 
 use super::use_of::{self, Use};
 use super::{Standing, time_column};
@@ -10,8 +10,11 @@ use crate::finding::Reason;
 use crate::forecast::Suspect;
 use crate::names::{self, folded};
 use crate::raw::{Cells, RawTable};
+use crate::schema_file::Missing;
 use crate::tables::{Attribute, Layout};
-use crate::value::{ColumnReader, Conventions, is_missing, number, truth_names};
+use crate::value::{
+    ColumnReader, Conventions, is_missing, learn_categories, number, special, truth_names,
+};
 use crate::{Finding, Role};
 
 /// The attributes of a table, sorted by name so that nothing depends on the order of columns.
@@ -21,6 +24,7 @@ pub(crate) struct Typed {
     /// The time that is declared to date the rows, or else the cutoff.
     pub(crate) time: Option<String>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) warnings: Vec<String>,
     pub(crate) suspects: Vec<Suspect>,
     /// The attributes that are only read to put the examples in groups.
     pub(crate) ids: Vec<String>,
@@ -54,6 +58,7 @@ struct Read {
     suspect: Option<Suspect>,
     /// Its values, if it may group the examples and is no attribute.
     ids: Option<Attribute>,
+    warning: Option<String>,
 }
 
 /// Types the columns of `table`, and uses up their cells.
@@ -82,12 +87,19 @@ pub(crate) fn attributes(
         let ids = (may_group && !is_key && layout.target != Some(c))
             .then(|| read(cells.clone(), Kind::Category, &reader, None));
         let plan = plan(layout, c, standing, naming, timing);
+        let missing = layout.missing.get(c).and_then(Option::as_deref);
+        let blanks = if is_key {
+            Vec::new()
+        } else {
+            Missing::words(missing)
+        };
+        let cells = special::blanked(cells, &blanks);
         let may_date =
             timing.is_timed && !is_key && !matches!(plan, Plan::Skip | Plan::Read(Kind::Time, _));
         let suspect = may_date
             .then(|| time_column::suspect(&cells, &reader))
             .flatten();
-        let (attribute, reason) = match plan {
+        let (mut attribute, reason) = match plan {
             Plan::Skip => (None, None),
             Plan::Ignore(reason) => (None, Some(reason)),
             Plan::Read(kind, reason) => (
@@ -103,6 +115,14 @@ pub(crate) fn attributes(
                 Use::LeftOut(why) => (None, Some(Reason::inferred(why))),
             },
         };
+        let mut warning = None;
+        if let Some((column, values)) = &mut attribute {
+            column.blanks = blanks;
+            if !layout.case_sensitive.contains(&c) {
+                learn_categories(column, values);
+            }
+            warning = learn_numbers(column, values, missing, &table.name);
+        }
         // Where time is in steps, a date is no time.
         let is_time = attribute
             .as_ref()
@@ -113,6 +133,7 @@ pub(crate) fn attributes(
             ids: ids.filter(|_| attribute.is_none()).transpose()?,
             attribute,
             reason,
+            warning,
         })
     });
 
@@ -127,7 +148,9 @@ pub(crate) fn attributes(
             reason,
             suspect,
             ids,
+            warning,
         } = read?;
+        typed.warnings.extend(warning);
         let role = attribute
             .as_ref()
             .map_or(Role::LeftOut, |(column, _)| Role::of(column.kind));
@@ -158,6 +181,33 @@ pub(crate) fn attributes(
         typed.time = Some(name);
     }
     Ok(typed)
+}
+
+/// Notes in `column` whether its numbers are whole, and which are codes. Warns of inferred codes.
+fn learn_numbers(
+    column: &mut Column,
+    values: &Values,
+    missing: Option<&[Missing]>,
+    table: &str,
+) -> Option<String> {
+    let (Values::Number(numbers), Coding::Plain) = (values, &column.coding) else {
+        return None;
+    };
+    column.spelling.whole = (numbers.iter()).all(|&n| n as i64 as f64 == n || !n.is_finite());
+    if let Some(declared) = missing.and_then(Missing::numbers) {
+        column.special = declared;
+        return None;
+    }
+    column.special = special::codes(numbers);
+    let (name, codes) = (&column.name, column.special.iter().map(f64::to_string));
+    (codes.len() > 0).then(|| {
+        format!(
+            "{table}.{name} has {} far from its other values, which is taken for a code and is in \
+             no sum, mean or extreme; if it is a quantity, give the table `missing = {{ {name:?} = [] }}` \
+             in a schema file",
+            crate::error::listed(codes)
+        )
+    })
 }
 
 fn plan(

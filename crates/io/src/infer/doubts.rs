@@ -11,13 +11,19 @@ use crate::error::quoted;
 use crate::value::{is_missing, number};
 
 pub(crate) fn doubts(typed: &Typed) -> Vec<String> {
-    let mut warnings = Vec::new();
+    let mut warnings = typed.warnings.clone();
     for finding in &typed.findings {
         let (table, name) = (&finding.table, &finding.columns[0]);
         let attribute = typed
             .attributes
             .iter()
             .find(|(column, _)| column.name == *name);
+        if finding.reason == super::use_of::UNITS {
+            warnings.push(format!(
+                "{table}.{name} is left out, as it has {}; convert them to one",
+                finding.reason
+            ));
+        }
         if let Some((_, Values::Category { names, .. })) = attribute.filter(|_| finding.inferred) {
             let cause = two_spellings(names).or_else(|| stray_word(names));
             warnings.extend(cause.map(|cause| {
@@ -31,7 +37,7 @@ pub(crate) fn doubts(typed: &Typed) -> Vec<String> {
     warnings
 }
 
-/// SQL tells such spellings apart, so they cannot be merged.
+/// These may well be two things, and SQL could not merge them.
 fn two_spellings(names: &[String]) -> Option<String> {
     let mut seen = HashMap::new();
     // Case matters in symbols, such as those of chemistry.

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::names;
 use crate::raw::{Cells, Text};
 use crate::tables::Attribute;
-use crate::value::{ColumnReader, categories, is_missing, number, truth_names};
+use crate::value::{ColumnReader, categories, is_missing, number, truth_names, unit};
 
 /// Columns that name or reach a person.
 const PERSONAL: &[&str] = &[
@@ -46,6 +46,8 @@ const NAMING: &[&str] = &[
 /// Last words of the names of columns whose numbers are no quantities.
 const CODES: &[&str] = &["code", "zip", "zipcode", "postcode", "postalcode"];
 
+pub(super) const UNITS: &str = "numbers in more than one unit or currency";
+
 pub(super) enum Use {
     Attribute(Attribute, String),
     LeftOut(&'static str),
@@ -53,9 +55,9 @@ pub(super) enum Use {
 
 impl Use {
     fn categories(cells: &Cells, name: &str, coding: Coding, why: impl Into<String>) -> Self {
-        let values = categories(cells, &coding);
         let mut column = Column::new(name, Kind::Category);
         column.coding = coding;
+        let values = categories(cells, &column);
         Self::Attribute((column, values), why.into())
     }
 }
@@ -82,12 +84,12 @@ pub(super) fn decide(
             None => Use::LeftOut("an id that refers to no table"),
         });
     }
-    let mut spelling = Spelling::default();
+    let mut column = Column::new(name, Kind::Number);
     let numbers = match cells {
         Cells::Whole(wholes) => number::from_wholes(wholes),
         Cells::Real(reals) => reals,
         Cells::Text(ref text) => match reader
-            .numbers(text, &mut spelling)?
+            .quantities(text, &mut column)?
             .filter(|_| !is_codes(text))
         {
             Some(numbers) => numbers,
@@ -95,6 +97,15 @@ pub(super) fn decide(
         },
         Cells::Time(_) => return words(&cells, filled, reader, is_entity),
     };
+    let why = match (&column.unit, &column.coding) {
+        (Some(unit), _) => Some(format!("numbers in {unit}")),
+        (_, Coding::TimeOfDay) => Some("times of day, as hours".into()),
+        _ => None,
+    };
+    if let Some(why) = why {
+        return Ok(Use::Attribute((column, Values::Number(numbers)), why));
+    }
+    let spelling = column.spelling;
     Ok(
         match time_column::of_numbers(&numbers, name, spelling, is_timed && !is_personal(name)) {
             Some(times) => Use::Attribute(times, "dates written as numbers".into()),
@@ -179,10 +190,16 @@ fn words(cells: &Cells, filled: usize, reader: &ColumnReader<'_>, is_entity: boo
         return Ok(Use::Attribute(times, "dates".into()));
     }
     let text = cells.to_text();
-    if !is_codes(&text) && !names::suits_key(reader.name) {
-        reader.check_strays(&text)?;
-    }
     let distinct = text.distinct();
+    if !is_codes(&text) && !names::suits_key(reader.name) {
+        match &unit::of(&text)[..] {
+            [only] if unit::is_throughout(&text, only) => {
+                reader.check_strays(&unit::stripped(&text))?
+            }
+            units @ [_, _, ..] if distinct > 10 * units.len() => return Ok(Use::LeftOut(UNITS)),
+            _ => reader.check_strays(&text)?,
+        }
+    }
     let is_varied = 2 * distinct > filled;
     let spaces = text.words.text.bytes().filter(|&byte| byte == b' ').count();
     let is_own_name = is_entity && names::folded(reader.name) == "name";

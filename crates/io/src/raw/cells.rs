@@ -182,7 +182,6 @@ impl CellsBuilder {
         let is_whole = real.fract() == 0.0 && fits_real(real as i64);
         match &mut self.cells {
             _ if real.is_nan() => self.push_null(),
-            _ if real.is_infinite() => self.push_text(&real.to_string()),
             Cells::Real(cells) => cells.push(real),
             Cells::Whole(cells) if is_whole => cells.push(real as i64),
             Cells::Whole(cells) if cells.iter().all(|&c| c == NO_WHOLE || fits_real(c)) => {

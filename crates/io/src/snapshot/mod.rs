@@ -130,7 +130,10 @@ impl Snapshot {
         let own = &self.heading.schema;
         let is_read_alike = |a: &Column, b: &Column| {
             (&a.name, a.kind, &a.coding, &a.missing) == (&b.name, b.kind, &b.coding, &b.missing)
+                && (&a.blanks, &a.special) == (&b.blanks, &b.special)
                 && [b.spelling, Spelling::default()].contains(&a.spelling)
+                && (a.unit.is_none() || a.unit == b.unit)
+                && (a.categories.keys().eq(b.categories.keys()) || !self.has_tables())
         };
         let is_same = |a: &Reference, b: &Reference| {
             (&a.columns, &a.table, a.hub) == (&b.columns, &b.table, b.hub)
@@ -138,7 +141,13 @@ impl Snapshot {
         let has = |table: &Table| {
             own.table(&table.name).is_some_and(|own| {
                 (&own.key, own.link) == (&table.key, table.link)
-                    && (!table.link || own.references == table.references)
+                    && (!table.link || own.references.len() == table.references.len())
+                    && (!table.link
+                        || own
+                            .references
+                            .iter()
+                            .zip(&table.references)
+                            .all(|(a, b)| is_same(a, b)))
                     && table
                         .references
                         .iter()

@@ -12,7 +12,7 @@ use crate::labels::Labels;
 use crate::names;
 use crate::raw::{Cells, RawTable};
 use crate::schema_file::SchemaFile;
-use crate::value::{ColumnReader, Conventions};
+use crate::value::{ColumnReader, Conventions, special};
 
 pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) -> Result<Dataset> {
     let tables = of_schema(found, schema)?;
@@ -54,13 +54,16 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
                 let reader = ColumnReader {
                     origin: &raw.origin,
                     name: &column.name,
-                    conventions: conventions[t],
+                    conventions: Conventions {
+                        is_settled: true,
+                        ..conventions[t]
+                    },
                 };
                 // What the user says now overrules how training was spelt.
                 let mut column = column.clone();
                 column.spelling.day_first.take_if(|_| file.dates.is_some());
                 column.spelling.comma.take_if(|_| file.decimal.is_some());
-                reader.values(cells, &mut column)
+                reader.values(special::blanked(cells, &column.blanks), &mut column)
             });
             Ok(Content {
                 len: raw.len,
@@ -138,11 +141,11 @@ fn layout(table: &Table, raw: &RawTable, schema: &Schema) -> Result<Layout> {
                 reference.table
             ))
         };
-        Ok(ForeignKey::new(
-            columns.collect::<Result<_>>()?,
-            parent.ok_or_else(unknown)?,
-            Reason::Model,
-        ))
+        let (columns, parent) = (columns.collect::<Result<_>>()?, parent.ok_or_else(unknown)?);
+        Ok(ForeignKey {
+            matched: reference.matched,
+            ..ForeignKey::new(columns, parent, Reason::Model)
+        })
     };
     Ok(Layout {
         joins: table.references.iter().map(join).collect::<Result<_>>()?,

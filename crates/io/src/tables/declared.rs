@@ -6,7 +6,7 @@ use crate::examples_file::ExamplesFile;
 use crate::finding::Reason;
 use crate::names::folded;
 use crate::raw::{self, RawTable};
-use crate::schema_file::{SchemaFile, TableEntry};
+use crate::schema_file::{MissingEntry, SchemaFile, TableEntry};
 
 /// Reads only the names in `tables`, and none of their rows.
 pub(crate) fn declared(
@@ -16,7 +16,8 @@ pub(crate) fn declared(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Layout>> {
     let entities = entities(tables, file, examples)?;
-    let open = |t| Layout {
+    let open = |t: usize| Layout {
+        missing: vec![file.missing.clone(); tables[t].headers.len()],
         is_open: true,
         is_entity: entities.contains(&t),
         ..Layout::default()
@@ -94,6 +95,16 @@ fn from_entry(table: &RawTable, entry: &TableEntry, layout: &mut Layout) -> Resu
     layout.categorical = table.positions(&entry.categorical.0)?;
     layout.numeric = table.positions(&entry.numeric.0)?;
     layout.ignored = table.positions(&entry.ignore.0)?;
+    layout.case_sensitive = table.positions(&entry.case_sensitive.0)?;
+    match &entry.missing {
+        Some(MissingEntry::All(list)) => layout.missing.fill(Some(list.clone())),
+        Some(MissingEntry::ByColumn(lists)) => {
+            for (column, list) in lists {
+                layout.missing[table.column(column)?] = Some(list.clone());
+            }
+        }
+        None => {}
+    }
     layout.known = table.positions(&entry.known.0)?;
     for (column, time) in &entry.known_at {
         layout

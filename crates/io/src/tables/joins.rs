@@ -1,5 +1,6 @@
 //! Checking the primary keys and following the foreign keys.
 
+use hashbrown::HashMap;
 use rayon::prelude::*;
 use relsep_core::{NULL, Names};
 
@@ -7,7 +8,11 @@ use super::{ForeignKey, Layout, is_parent};
 use crate::error::{Result, in_order, quoted};
 use crate::finding::Reason;
 use crate::key::{Index, Key};
-use crate::raw::{RawTable, Words};
+use crate::raw::{Cells, RawTable, Words};
+use crate::value::{is_missing, time};
+
+/// With this many values on each side, a join that mostly matched in training must match some.
+const ENOUGH_KEYS: usize = 20;
 
 /// The ids of a table with a key, in canonical order, and that order unless it is the source's.
 pub(super) type Keyed = (Names, Option<Vec<u32>>);
@@ -76,20 +81,38 @@ fn follow(
 ) -> Result<Option<String>> {
     let foreign = Key::of(table, &join.columns);
     join.rows = index.resolve(&foreign);
-    let mut dangling = (0..table.len).filter(|&row| join.rows[row] == NULL && foreign.is_set(row));
-    let Some(first) = dangling.next() else {
+    let dangles = |&row: &usize| join.rows[row] == NULL && foreign.is_set(row);
+    let dangling: Vec<usize> = (0..table.len).filter(dangles).collect();
+    let (child, count) = (table.label(&join.columns), dangling.len());
+    let joined = join.rows.iter().filter(|&&row| row != NULL).count();
+    let matched = (100 * joined).checked_div(joined + count).map(|m| m as u8);
+    let trained = std::mem::replace(&mut join.matched, matched);
+    let Some(&first) = dangling.first() else {
         return Ok(None);
     };
-    let (child, count) = (table.label(&join.columns), 1 + dangling.count());
     let example = format!(
         "such as {} on {}",
         quoted(&foreign.id(first)),
         table.origin.row(first)
     );
-    if join.reason != Reason::Model
-        && index.key.len() > 0
-        && join.rows.iter().all(|&row| row == NULL)
-    {
+    let trained = trained.filter(|_| join.reason == Reason::Model);
+    if let Some(trained) = trained {
+        let (lost, example) = respelt(&foreign, &dangling, &index.key);
+        if let Some((row, key)) = example
+            && 100 * lost > (100 - usize::from(trained.min(100))) * (joined + count)
+        {
+            return Err(table.fault(format_args!(
+                "{child} no longer joins: {lost} of its values differ from those of {parent} only \
+                 in leading zeros, such as {} on {} from {}; write both alike, as in training",
+                quoted(&foreign.id(row)),
+                table.origin.row(row),
+                quoted(&index.key.id(key))
+            )));
+        }
+    }
+    // A few entities that are scored may well have no children.
+    let is_due = trained.is_some_and(|t| t >= 50) && count.min(index.key.len()) >= ENOUGH_KEYS;
+    if joined == 0 && index.key.len() > 0 && (join.reason != Reason::Model || is_due) {
         return Err(table.fault(format_args!(
             "the join matches nothing: no value of {child}, {example}, is among those of \
              {parent}, such as {}",
@@ -97,9 +120,52 @@ fn follow(
         )));
     }
     let are = if count == 1 { "value is" } else { "values are" };
+    let fall = trained.zip(matched).filter(|(then, now)| now < then);
+    let fall = fall.map_or(String::new(), |(then, now)| {
+        format!("; {now}% of its values join, where {then}% did in training")
+    });
     Ok(Some(format!(
-        "{child}: {count} dangling {are} not in {parent} and will join nothing, {example}"
+        "{child}: {count} dangling {are} not in {parent} and will join nothing, {example}{fall}"
     )))
+}
+
+/// The number of `dangling` rows that would join but for leading zeros, and the first with its parent.
+fn respelt(
+    foreign: &Key<'_>,
+    dangling: &[usize],
+    key: &Key<'_>,
+) -> (usize, Option<(usize, usize)>) {
+    if matches!((foreign, key), (Key::Whole(_), Key::Whole(_))) {
+        return (0, None);
+    }
+    let unpadded = |key: &Key<'_>, row| {
+        let id = key.id(row);
+        let parts = id.split('|').map(|part| part.trim_start_matches('0'));
+        parts.collect::<Vec<_>>().join("|")
+    };
+    let rows: HashMap<_, _> = (0..key.len())
+        .map(|row| (unpadded(key, row), row))
+        .collect();
+    let parent = |&row: &usize| Some((row, *rows.get(&unpadded(foreign, row))?));
+    let mut found = dangling.iter().filter_map(parent);
+    let first = found.next();
+    (first.map_or(0, |_| 1 + found.count()), first)
+}
+
+/// The key columns that hold words, where an engine's collation could decide what is equal.
+pub(super) fn text_keys((table, layout): (&RawTable, &Layout)) -> Vec<String> {
+    // UUIDs, bytes and times have types of their own.
+    let is_letter = |c: char| c.is_alphabetic() && !c.is_ascii_hexdigit();
+    let is_word = |word: &str| {
+        word.contains(is_letter) && !is_missing(word) && time::parse(word, false).is_none()
+    };
+    let is_text = |&c: &usize| {
+        (layout.key().contains(&c) || layout.refers_with(c))
+            && matches!(&table.columns[c], Cells::Text(text) if text.words.iter().any(is_word))
+    };
+    let mut names = table.names(&Vec::from_iter((0..table.headers.len()).filter(is_text)));
+    names.sort();
+    names
 }
 
 fn keyed(index: &Index<'_>) -> Keyed {

@@ -13,6 +13,7 @@ pub(crate) use settle::settle;
 use relsep_core::{Column, Time, Values};
 
 use crate::finding::Reason;
+use crate::schema_file::Missing;
 
 /// What is settled so far about the keys of one table. Columns go by their position.
 #[derive(Debug, Default)]
@@ -30,6 +31,9 @@ pub(crate) struct Layout {
     pub(crate) categorical: Vec<usize>,
     pub(crate) numeric: Vec<usize>,
     pub(crate) ignored: Vec<usize>,
+    pub(crate) case_sensitive: Vec<usize>,
+    /// For each column, what is declared to stand for a missing value.
+    pub(crate) missing: Vec<Option<Vec<Missing>>>,
     /// The copies of the target.
     pub(crate) copies: Vec<usize>,
     pub(crate) known: Vec<usize>,
@@ -50,6 +54,8 @@ pub(crate) struct ForeignKey {
     pub(crate) is_hub: bool,
     /// Whether the parent may date a row that has no time.
     pub(crate) dates: bool,
+    /// The percentage of its values that have a parent, in training.
+    pub(crate) matched: Option<u8>,
     /// Once resolved, the parent's row for each row, both in the order of the source.
     pub(crate) rows: Vec<u32>,
 }
@@ -65,6 +71,7 @@ impl ForeignKey {
             reason,
             is_hub: false,
             dates: true,
+            matched: None,
             rows: Vec::new(),
         }
     }

@@ -109,6 +109,7 @@ pub(crate) fn settle(
     }
     let standing = infer::standings(&tables, &layouts);
     let entity_file = entities.first().map(|&t| tables[t].origin.clone());
+    let mut text_keys: Vec<_> = tables.iter().zip(&layouts).map(joins::text_keys).collect();
     let typed = tables.par_iter_mut().enumerate();
     let typed = typed.map(|(t, table)| {
         let own = layouts[t].unit.map(Coding::Units);
@@ -125,6 +126,7 @@ pub(crate) fn settle(
     let is_parent: Vec<bool> = (0..tables.len()).map(|t| is_parent(&layouts, t)).collect();
     for (t, ((layout, keyed), typed)) in layouts.into_iter().zip(keyed).zip(typed).enumerate() {
         let mut table = keys_of(&tables, t, &layout, &mut findings);
+        table.text_keys = std::mem::take(&mut text_keys[t]);
         warnings.extend(infer::doubts(&typed));
         findings.extend(typed.findings);
         hints.push(Hints {
@@ -199,7 +201,7 @@ fn keys_of(tables: &[RawTable], t: usize, layout: &Layout, findings: &mut Vec<Fi
             ..finding
         });
         let mut reference = Reference::new(columns, parent);
-        reference.hub = join.is_hub;
+        (reference.hub, reference.matched) = (join.is_hub, join.matched);
         table.references.push(reference);
     }
     let target = layout.target.map(|column| raw.names(&[column]));

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use relsep_core::{Coding, NULL, Values};
+use relsep_core::{Coding, Column, NULL, Values};
 
-use super::{is_missing, number};
+use super::{case, is_missing, number};
 use crate::raw::{Cells, NO_WHOLE};
 
 /// The truth value that the word spells.
@@ -43,30 +43,77 @@ pub(crate) fn truth_names(cells: &Cells) -> Option<[String; 2]> {
     Some(names.map(String::from))
 }
 
-/// The cells as categories, named as `coding` says.
-pub(crate) fn categories(cells: &Cells, coding: &Coding) -> Values {
-    let text = cells.to_text();
-    let named = text.words.iter().map(|word| name(word, coding)).enumerate();
-    let mut named: Vec<_> = named
-        .filter_map(|(code, name)| Some((name?, code)))
-        .collect();
+/// The cells as categories, named as those of `column` are.
+pub(crate) fn categories(cells: &Cells, column: &Column) -> Values {
+    let (text, known) = (cells.to_text(), column.caseless_categories());
+    let named = text.words.iter().map(|word| {
+        let name = name(word, &column.coding)?;
+        if known.is_empty() || column.categories.contains_key(&*name) {
+            return Some(name);
+        }
+        Some(
+            known
+                .get(&Column::caseless(&name))
+                .map_or(name, |&known| known.into()),
+        )
+    });
+    let (ranks, names) = ranked(named);
+    let codes = text.spread(&ranks, NULL);
+    Values::Category { codes, names }
+}
+
+/// Makes one category of those that differ only in letter case, and notes all in `column`.
+pub(crate) fn learn_categories(column: &mut Column, values: &mut Values) {
+    let Values::Category { codes, names } = values else {
+        return;
+    };
+    let mut words: Vec<(&str, u32)> = names.iter().map(|name| (&**name, 0)).collect();
+    for &code in codes.iter().filter(|&&code| code != NULL) {
+        words[code as usize].1 += 1;
+    }
+    let read_as = case::merged(&words);
+    for (&at, (_, rows)) in read_as.iter().zip(&words) {
+        *column.categories.entry(words[at].0.into()).or_default() += rows;
+    }
+    if column.categories.len() < names.len() {
+        let (ranks, merged) = ranked(read_as.iter().map(|&at| Some(words[at].0.into())));
+        for code in codes.iter_mut().filter(|code| **code != NULL) {
+            *code = ranks[*code as usize];
+        }
+        *names = merged;
+    }
+}
+
+/// The place of each name among the different ones, and those in order.
+fn ranked<'a>(all: impl ExactSizeIterator<Item = Option<Cow<'a, str>>>) -> (Vec<u32>, Vec<String>) {
+    let mut ranks = vec![NULL; all.len()];
+    let named = all.enumerate().filter_map(|(at, name)| Some((name?, at)));
+    let mut named: Vec<_> = named.collect();
     named.sort_unstable();
     let mut names: Vec<String> = Vec::new();
-    let mut ranks = vec![NULL; text.words.len()];
-    for (name, code) in named {
+    for (name, at) in named {
         if names.last().is_none_or(|last| *last != name) {
             names.push(name.into_owned());
         }
-        ranks[code] = names.len() as u32 - 1;
+        ranks[at] = names.len() as u32 - 1;
     }
-    let codes = text.spread(&ranks, NULL);
-    Values::Category { codes, names }
+    (ranks, names)
 }
 
 fn name<'a>(word: &'a str, coding: &'a Coding) -> Option<Cow<'a, str>> {
     match coding {
         Coding::Numbers | Coding::Truth(_) if is_missing(word) => None,
-        Coding::Truth(names) => Some(truth(word).map_or(word, |t| &names[usize::from(t)]).into()),
+        Coding::Truth(names) => {
+            // A decimal column writes its flags as `1.00`.
+            let is_zeros = |(_, fraction): &(_, &str)| fraction.bytes().all(|b| b == b'0');
+            let flag = word.split_once('.').filter(is_zeros).map(|parts| parts.0);
+            let flag = flag.filter(|flag| matches!(*flag, "0" | "1"));
+            Some(
+                truth(flag.unwrap_or(word))
+                    .map_or(word, |t| &names[usize::from(t)])
+                    .into(),
+            )
+        }
         Coding::Numbers if number::integer(word).is_none() => {
             let number = number::parse(word, false).or_else(|| number::parse(word, true));
             Some(number.map_or(word.into(), |number| number.to_string().into()))

@@ -2,7 +2,7 @@
 
 use relsep_core::NEVER;
 
-use super::{is_missing, number, time};
+use super::{is_missing, number, time, unit};
 use crate::infer::time_names::{Sense, sense};
 use crate::raw::{Cells, RawTable, Text};
 use crate::{DateOrder, DecimalMark};
@@ -13,6 +13,8 @@ pub(crate) struct Conventions {
     pub(crate) day_first: Option<bool>,
     pub(crate) comma: Option<bool>,
     pub(crate) semicolons: bool,
+    /// Whether training has settled the types, so that no new doubts are raised about them.
+    pub(crate) is_settled: bool,
     /// The last year of the dates that are written in full, if a column of births needs it.
     pub(crate) latest_year: Option<i16>,
 }
@@ -41,9 +43,14 @@ impl Conventions {
             })
         });
         let marks = tables.iter().map(|table| {
-            let has_commas = texts(table).any(|text| text.words.text.contains(','));
-            let unsure = texts(table).filter(|_| has_commas);
-            evidence(unsure, |word, comma| number::parse(word, comma).is_some())
+            let is_unsure = texts(table).any(|text| {
+                text.words.text.contains(',') || number::may_be_grouped(text.words.iter(), '.')
+            });
+            evidence(texts(table).filter(|_| is_unsure), |word, comma| {
+                number::quantity(word, comma).is_some()
+                    || (!unit::is_bare(word)
+                        && number::parse(&unit::without(word), comma).is_some())
+            })
         });
         let (orders, marks): (Vec<_>, Vec<_>) = orders.zip(marks).unzip();
         let agreed = |shown: &[[bool; 2]]| {
@@ -59,6 +66,7 @@ impl Conventions {
             // One table's commas are no reason to read another's 1.234 as a thousand and more.
             comma: declared.comma.or(agreed(&marks[t..=t])),
             semicolons: table.origin.semicolons,
+            is_settled: false,
             latest_year,
         };
         tables.iter().enumerate().map(conventions).collect()

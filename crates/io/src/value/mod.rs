@@ -1,12 +1,15 @@
 //! From cells to typed values.
 
+pub(crate) mod case;
 mod category;
 mod conventions;
 pub(crate) mod number;
 mod reader;
+pub(crate) mod special;
 pub(crate) mod time;
+pub(crate) mod unit;
 
-pub(crate) use category::{categories, truth, truth_names};
+pub(crate) use category::{categories, learn_categories, truth, truth_names};
 pub(crate) use conventions::Conventions;
 pub(crate) use reader::ColumnReader;
 

@@ -57,6 +57,60 @@ pub(crate) fn parse(word: &str, comma: bool) -> Option<f64> {
     number.is_finite().then_some(number + 0.0)
 }
 
+/// The same, or an infinity.
+#[inline]
+pub(crate) fn quantity(word: &str, comma: bool) -> Option<f64> {
+    parse(word, comma).or_else(|| {
+        let size = word.strip_prefix(['+', '-']).unwrap_or(word);
+        let sign = if word.starts_with('-') { -1.0 } else { 1.0 };
+        let is_infinite = ["inf", "infinity"].map(|name| size.eq_ignore_ascii_case(name));
+        is_infinite.contains(&true).then_some(sign * f64::INFINITY)
+    })
+}
+
+/// The hours since midnight of `14:30`, `14:30:00` or `2:30 PM`.
+pub(crate) fn hours(word: &str) -> Option<f64> {
+    let (clock, half) = word.split_at(word.find(char::is_alphabetic).unwrap_or(word.len()));
+    let (hour, rest) = clock.trim_end().split_once(':')?;
+    let (minute, second) = rest.split_once(':').unwrap_or((rest, "00"));
+    let (whole, fraction) = second.split_once('.').unwrap_or((second, "0"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    let is_sixtieth = |part: &str| part.len() == 2 && part < "60";
+    if !([hour, minute, whole, fraction].into_iter().all(is_digits)
+        && hour.len() <= 2
+        && is_sixtieth(minute)
+        && is_sixtieth(whole))
+    {
+        return None;
+    }
+    let hour = match (hour.parse().ok()?, &*half.to_ascii_lowercase()) {
+        (hour @ 0..=24u8, "") => hour,
+        (hour @ 1..=12, "am") => hour % 12,
+        (hour @ 1..=12, "pm") => hour % 12 + 12,
+        _ => return None,
+    };
+    let minutes = f64::from(hour) * 60.0 + minute.parse::<f64>().ok()?;
+    Some((minutes * 60.0 + second.parse::<f64>().ok()?) / 3600.0)
+}
+
+/// Whether the words look like whole numbers with `mark` between their thousands: `2.301` beside `987`.
+pub(crate) fn may_be_grouped<'a>(words: impl Iterator<Item = &'a str>, mark: char) -> bool {
+    /// So many numbers with a fraction would show one with fewer digits, where whole ones have none.
+    const TELLING: usize = 8;
+    let (mut marked, mut widest) = (Vec::new(), 0);
+    for word in words.filter(|word| !super::is_missing(word)) {
+        let digits = word.trim_matches(|c: char| !c.is_ascii_digit());
+        match digits.split_once(mark) {
+            Some((whole, group)) if group.len() == 3 && whole.len() <= 3 && whole != "0" => {
+                marked.extend((marked.len() < TELLING && !marked.contains(&word)).then_some(word));
+            }
+            None if digits.len() <= 3 => widest = widest.max(digits.len()),
+            _ => return false,
+        }
+    }
+    (widest == 3 && !marked.is_empty()) || (widest > 0 && marked.len() == TELLING)
+}
+
 fn formatted(word: &str, comma: bool) -> Option<f64> {
     let is_unit = |c: char| "$€£¥₹%".contains(c) || c.is_whitespace();
     let word = word.trim_matches(is_unit);
@@ -102,6 +156,16 @@ mod tests {
             (whole("1.0"), whole("01"), whole("1.5")),
             (Some(1), None, None)
         );
+    }
+
+    #[test]
+    fn times_of_day_are_hours() {
+        let read = [
+            "14:30", "9:15:36", "12:30 AM", "2:30pm", "25:00", "1:5", "3:60",
+        ]
+        .map(hours);
+        assert_eq!(read[..4], [14.5, 9.26, 0.5, 14.5].map(Some));
+        assert_eq!(read[4..], [None; 3]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use relsep_core::{Coding, Column, Kind, NEVER, Spelling, Time, Values};
 
-use super::{Conventions, categories, is_missing, number, time};
+use super::{Conventions, categories, is_missing, number, time, unit};
 use crate::error::{Error, Result, quoted};
 use crate::raw::{Cells, Origin, Text};
 
@@ -74,11 +74,9 @@ impl ColumnReader<'_> {
     /// is added to it.
     pub(crate) fn values(&self, cells: Cells, column: &mut Column) -> Result<Values> {
         match column.kind {
-            Kind::Number => self
-                .must_be_numbers(cells, &mut column.spelling)
-                .map(Values::Number),
+            Kind::Number => self.must_be_quantities(cells, column).map(Values::Number),
             Kind::Time => self.must_be_times(cells, column).map(Values::Time),
-            _ => Ok(categories(&cells, &column.coding)),
+            _ => Ok(categories(&cells, column)),
         }
     }
 
@@ -95,15 +93,27 @@ impl ColumnReader<'_> {
     /// The text as numbers, if it all is.
     pub(crate) fn numbers(&self, text: &Text, spelling: &mut Spelling) -> Result<Option<Vec<f64>>> {
         let Conventions {
-            comma, semicolons, ..
+            comma,
+            semicolons,
+            is_settled,
+            ..
         } = self.conventions;
-        let may_differ = text.words.text.contains(',') || comma == Some(true);
+        let may_be_grouped = |mark| number::may_be_grouped(text.words.iter(), mark);
+        let may_differ = text.words.text.contains(',')
+            || comma == Some(true)
+            || ((spelling.whole || !is_settled) && may_be_grouped('.'));
         let advice = "say which with --decimal point or --decimal comma";
-        let (by_word, way) = match read(text, f64::NAN, number::parse, (may_differ, spelling.comma))
-        {
+        let (by_word, way) = match read(
+            text,
+            f64::NAN,
+            number::quantity,
+            (may_differ, spelling.comma),
+        ) {
             Reading::Clear(numbers, way) => (numbers, way),
             Reading::Either([point, with_comma], word) => {
-                match comma.or(semicolons.then_some(true)) {
+                // Semicolons suggest a decimal comma, which `2,301` beside `987` speaks against.
+                let is_comma = semicolons && (is_settled || !may_be_grouped(','));
+                match comma.or(is_comma.then_some(true)) {
                     Some(true) => (with_comma, Some(true)),
                     Some(false) => (point, Some(false)),
                     None => {
@@ -125,6 +135,60 @@ impl ColumnReader<'_> {
         };
         spelling.comma = way;
         Ok(Some(text.spread(&by_word, f64::NAN)))
+    }
+
+    /// The text as numbers in one unit or as times of day, if it all is. `column` gets to know which.
+    pub(crate) fn quantities(&self, text: &Text, column: &mut Column) -> Result<Option<Vec<f64>>> {
+        let units = unit::of(text);
+        let is_settled = self.conventions.is_settled;
+        let own = units.first().filter(|own| unit::is_throughout(text, own));
+        let (Some(unit), false) = (column.unit.as_ref().or(own).cloned(), units.is_empty()) else {
+            let numbers = self.numbers(text, &mut column.spelling)?;
+            if numbers.is_some() || (is_settled && column.coding != Coding::TimeOfDay) {
+                return Ok(numbers);
+            }
+            let hours = |word| number::hours(word).or(is_missing(word).then_some(f64::NAN));
+            let hours: Option<Vec<f64>> = text.words.iter().map(hours).collect();
+            return Ok(hours.map(|hours| {
+                column.coding = Coding::TimeOfDay;
+                text.spread(&hours, f64::NAN)
+            }));
+        };
+        if units != [&*unit] {
+            // A model that knows of no unit passes over currency signs.
+            return match is_settled && column.unit.is_none() {
+                true => self.numbers(text, &mut column.spelling),
+                false => Ok(None),
+            };
+        }
+        let numbers = self.numbers(&unit::stripped(text), &mut column.spelling)?;
+        Ok(numbers.inspect(|_| column.unit = Some(unit)))
+    }
+
+    fn must_be_quantities(&self, cells: Cells, column: &mut Column) -> Result<Vec<f64>> {
+        let Cells::Text(text) = &cells else {
+            return self.must_be_numbers(cells, &mut column.spelling);
+        };
+        if let Some(numbers) = self.quantities(text, column)? {
+            return Ok(numbers);
+        }
+        let unit = column.unit.clone().or(unit::of(text).into_iter().next());
+        let Some(unit) = unit.filter(|unit| unit::is_throughout(text, unit)) else {
+            let is_odd = |word| !is_missing(word) && number::hours(word).is_none();
+            return Err(match text.words.iter().position(is_odd) {
+                Some(word) if column.coding == Coding::TimeOfDay => {
+                    self.fault(text, word, format_args!("is no time of day such as 14:30"))
+                }
+                _ => self.misfit(text, Kind::Number, ""),
+            });
+        };
+        Err(match unit::other_than(text, &unit) {
+            Some(word) => {
+                let cause = format_args!("is not in the column's unit, {unit}; convert it");
+                self.fault(text, word, cause)
+            }
+            None => self.misfit(&unit::stripped(text), Kind::Number, ""),
+        })
     }
 
     /// The text as times, if it all is.
@@ -293,6 +357,6 @@ impl ColumnReader<'_> {
 fn fits(kind: Kind, word: &str, way: bool) -> bool {
     match kind {
         Kind::Time => time::parse(word, way).is_some(),
-        _ => number::parse(word, way).is_some(),
+        _ => number::quantity(word, way).is_some(),
     }
 }

@@ -163,8 +163,8 @@ impl Route {
                 let value = numbers.of(target as usize);
                 if value.is_finite() {
                     running = (running.0 + 1, running.1 + f64::from(value));
-                    own = widen(own, [value, -value]);
                 }
+                own = widen(own, [value, -value]);
             }
             totals.push(running);
             extremes.push(own);
@@ -229,7 +229,7 @@ impl Route {
                     })
                 }
             };
-            if high.is_finite() {
+            if [high, low] != NO_VALUE {
                 (greatest[row as usize], least[row as usize]) = (high, -low);
             }
         }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use relsep_core::{Database, Element, NULL, Relation, Sort, Time, Values};
+use relsep_core::{Coding, Database, Element, NULL, Relation, Sort, Time, Values};
 
 use super::expand::Lookup;
 use super::hop::ENTITY;
@@ -84,6 +84,28 @@ impl Reached {
         Cells::Ordered { bins, cuts, unit }
     }
 
+    /// The numbers, with a null for each `special` code.
+    fn quantities(&self, values: &Values, special: &[f64]) -> Vec<f32> {
+        self.each(|row| match values.number(row) {
+            code if special.contains(&code) => f32::NAN,
+            number => number as f32,
+        })
+    }
+
+    fn numbers(&self, values: &Values, column: &relsep_core::Column) -> Cells {
+        let (all, unit) = (self.floats(values), Unit::Plain);
+        let plain = (!column.special.is_empty()).then(|| self.quantities(values, &column.special));
+        let plain = plain.as_ref().unwrap_or(&all);
+        let of_row = |row| self.get(row, plain, f32::NAN);
+        let hours = (column.coding == Coding::TimeOfDay).then(|| cuts::whole_hours(plain));
+        let mut cuts = (hours.flatten())
+            .unwrap_or_else(|| cuts::cuts(plain, (self.index.len(), of_row), unit));
+        let special: Vec<f32> = column.special.iter().map(|&code| code as f32).collect();
+        cuts::set_apart(&mut cuts, &all, &special);
+        let bins = self.spread(&cuts::bins(&all, &cuts), 0);
+        Cells::Ordered { bins, cuts, unit }
+    }
+
     fn categories(&self, codes: &[u32], names: &[String]) -> Cells {
         let mut codes = self.each(|row| codes[row]);
         let present = renumber(&mut codes).into_iter();
@@ -108,34 +130,33 @@ impl Lookup {
         &self,
         db: &'a Database,
         moments: &[Time],
-    ) -> impl Iterator<Item = (&'a str, &'a Values, Arc<Reached>)> {
+    ) -> impl Iterator<Item = (&'a relsep_core::Column, &'a Values, Arc<Reached>)> {
         let sort = &db.sorts()[self.sort];
         let table = db.schema().table(sort.name());
         let all = LazyCell::new(|| Arc::new(Reached::new(self.elements.clone(), sort)));
         sort.attributes().filter_map(move |(name, values)| {
-            if table?.column(name)?.hidden {
-                return None;
-            }
+            let column = table?.column(name).filter(|column| !column.hidden)?;
             let Some(delays) = db.delays(sort, name) else {
-                return Some((name, values, all.clone()));
+                return Some((column, values, all.clone()));
             };
             let known = |(&element, &moment): (&Element, &Time)| match sort.row(element) {
                 Some(row) if delays[row] < moment => element,
                 _ => NULL,
             };
             let known = self.elements.iter().zip(moments).map(known).collect();
-            (!moments.is_empty()).then(|| (name, values, Arc::new(Reached::new(known, sort))))
+            (!moments.is_empty()).then(|| (column, values, Arc::new(Reached::new(known, sort))))
         })
     }
 
     pub(super) fn numbers<'a>(&self, db: &'a Database, moments: &[Time]) -> Vec<Numbers<'a>> {
         let numeric = (self.attributes(db, moments)).filter(|a| matches!(a.1, Values::Number(_)));
-        let numbers = |(name, values, reached): (_, _, Arc<Reached>)| Numbers {
-            path: self.path.clone(),
-            name,
-            values: reached.floats(values),
-            reached,
-        };
+        let numbers =
+            |(column, values, reached): (&'a relsep_core::Column, _, Arc<Reached>)| Numbers {
+                path: self.path.clone(),
+                name: &column.name,
+                values: reached.quantities(values, &column.special),
+                reached,
+            };
         numeric.map(numbers).collect()
     }
 
@@ -187,7 +208,8 @@ impl Lookup {
             let source = Source::Member(relation.name().into());
             add(source, Cells::flags(self.elements.iter().map(member)));
         }
-        for (name, values, reached) in self.attributes(db, moments) {
+        for (column, values, reached) in self.attributes(db, moments) {
+            let name = &*column.name;
             let value = Source::Value(sort.name().into(), name.into());
             match values {
                 Values::Category { codes, names } => add(value, reached.categories(codes, names)),
@@ -201,7 +223,7 @@ impl Lookup {
                         add(age, reached.ages(values, cutoffs, Unit::of_age(db)));
                     }
                 }
-                _ => add(value, reached.ordered(values, Unit::Plain)),
+                _ => add(value, reached.numbers(values, column)),
             }
             if let Some(cells) = self.missing(values, &reached) {
                 add(Source::Missing(sort.name().into(), name.into()), cells);
