@@ -1,6 +1,7 @@
 """A case is a folder: tables/*.csv, a statement ENGINE.sql for each engine, and expected.csv.
 
 If the tables are clean, it also has ENGINE-typed.sql, as `relsep sql --typed` writes it.
+A file tables/NAME.types declares the type of each column, which the engine otherwise guesses.
 """
 
 import csv
@@ -23,6 +24,18 @@ class Sheet:
         with self.path.open(encoding="utf-8", newline="") as file:
             header, *rows = csv.reader(file)
         return header, rows
+
+    def types(self) -> list[str] | None:
+        path = self.path.with_suffix(".types")
+        return path.read_text(encoding="utf-8").split() if path.exists() else None
+
+    def values(self, types: Sequence[str]) -> list[list[str | bytes | None]]:
+        """The rows, with nulls and bytes. Engines cast the other cells from text."""
+
+        def value(cell: str, kind: str) -> str | bytes | None:
+            return (bytes.fromhex(cell) if kind == "bytes" else cell) or None
+
+        return [list(map(value, row, types)) for row in self.read()[1]]
 
 
 @dataclass(frozen=True)

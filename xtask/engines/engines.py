@@ -1,6 +1,6 @@
 """Starts each engine, and runs a case on it with the tables loaded as text or with types.
 
-Each session has a time zone other than UTC, on which no score may depend.
+Each session has a time zone other than UTC, and PostgreSQL another style of dates, on which no score may depend.
 """
 
 import os
@@ -17,6 +17,7 @@ from pathlib import Path
 import duckdb
 import psycopg
 from cases import Case, Result, Sheet
+from column_types import TYPES
 from pyspark.sql import SparkSession
 
 ZONE = "Europe/Berlin"
@@ -30,6 +31,13 @@ def quote(name: str) -> str:
 def create(sheet: Sheet, header: Sequence[str], types: Sequence[str]) -> str:
     columns = ", ".join(f"{quote(name)} {kind}" for name, kind in zip(header, types, strict=True))
     return f"CREATE TABLE {quote(sheet.name)} ({columns})"
+
+
+def declared(sheet: Sheet, types: Sequence[str], engine: str) -> tuple[str, str]:
+    """The statements that create a table with its declared types, and that insert a row."""
+    slots = ", ".join(["%s" if engine == "postgres" else "?"] * len(types))
+    names = [getattr(TYPES[kind], engine) for kind in types]
+    return create(sheet, sheet.read()[0], names), f"INSERT INTO {quote(sheet.name)} VALUES ({slots})"
 
 
 def read_csv(sheet: Sheet, typed: bool) -> str:
@@ -46,6 +54,10 @@ def start_sqlite() -> Iterator[Engine]:
     def run(case: Case, typed: bool, statement: str) -> Result:
         with closing(sqlite3.connect(":memory:")) as db:
             for sheet in case.sheets():
+                if typed and (types := sheet.types()):
+                    definition, insert = declared(sheet, types, "sqlite")
+                    db.execute(definition).executemany(insert, sheet.values(types))
+                    continue
                 header, rows = sheet.read()
                 db.execute(create(sheet, header, ["NUMERIC" if typed else "TEXT"] * len(header)))
                 insert = f"INSERT INTO {quote(sheet.name)} VALUES ({', '.join('?' * len(header))})"
@@ -62,6 +74,10 @@ def start_duckdb() -> Iterator[Engine]:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
             db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
             for sheet in case.sheets():
+                if typed and (types := sheet.types()):
+                    definition, insert = declared(sheet, types, "duckdb")
+                    db.execute(definition).executemany(insert, sheet.values(types))
+                    continue
                 db.execute(f"CREATE TABLE {quote(sheet.name)} AS FROM {read_csv(sheet, typed)}")
             db.execute(f"SET TimeZone = '{ZONE}'")
             relation = db.sql(statement)
@@ -90,7 +106,7 @@ def postgres_server() -> Iterator[int]:
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         control("init", "-o", "-U relsep -A trust -E UTF8 --no-locale --no-sync")
-        settings = f"-h 127.0.0.1 -p {port} -k '' -F -c TimeZone={ZONE}"
+        settings = f"-h 127.0.0.1 -p {port} -k '' -F"
         control("start", "-l", f"{folder}/log", "-o", settings)
         try:
             yield port
@@ -109,14 +125,19 @@ def postgres_types(sheet: Sheet) -> list[str]:
 def start_postgres() -> Iterator[Engine]:
     def run(case: Case, typed: bool, statement: str) -> Result:
         with db.transaction(force_rollback=True), db.cursor() as cursor:
-            cursor.execute("SET LOCAL statement_timeout = '10min'")
+            cursor.execute("SET LOCAL statement_timeout = '10min'; SET LOCAL TimeZone = 'UTC'")
             for sheet in case.sheets():
+                if typed and (types := sheet.types()):
+                    definition, insert = declared(sheet, types, "postgres")
+                    cursor.execute(definition).executemany(insert, sheet.values(types))
+                    continue
                 header, _ = sheet.read()
                 types = postgres_types(sheet) if typed else ["TEXT"] * len(header)
                 cursor.execute(create(sheet, header, types))
                 with cursor.copy(f"COPY {quote(sheet.name)} FROM STDIN CSV HEADER") as copy:
                     copy.write(sheet.path.read_bytes())
                 cursor.execute(f"ANALYZE {quote(sheet.name)}")
+            cursor.execute(f"SET LOCAL TimeZone = '{ZONE}'; SET LOCAL DateStyle = 'German'")
             cursor.execute(statement)
             return Result([column.name for column in cursor.description or []], cursor.fetchall())
 
@@ -124,7 +145,27 @@ def start_postgres() -> Iterator[Engine]:
         postgres_server() as port,
         psycopg.connect(host="127.0.0.1", port=port, user="relsep", dbname="postgres") as db,
     ):
+        db.execute("CREATE EXTENSION citext")
+        db.commit()
         yield run
+
+
+def backquote(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def spark_cast(name: str, kind: str) -> str:
+    """A column of text as its declared type."""
+    cell = backquote(name)
+    if kind == "bytes":
+        cell = f"unhex({cell})"
+    elif kind == "timestamptz":
+        # A time with no zone is in UTC, and not in the zone of the session.
+        end = f"CASE WHEN length({cell}) = 10 THEN ' 00:00:00Z' WHEN {cell} LIKE '% %' THEN 'Z' END"
+        cell = f"{cell} || COALESCE({end}, '')"
+    elif kind == "caseless":
+        return f"collate({cell}, 'UTF8_LCASE') AS {cell}"
+    return f"CAST({cell} AS {TYPES[kind].spark}) AS {backquote(name)}"
 
 
 @contextmanager
@@ -139,9 +180,13 @@ def start_spark() -> Iterator[Engine]:
         spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "10MB" if is_large else "-1")
         spark.conf.set("spark.sql.shuffle.partitions", 2 if is_large else 1)
         for sheet in case.sheets():
-            reader = spark.read.options(header=True, escape='"', timeZone="UTC", inferSchema=typed)
-            view = "`" + sheet.name.replace("`", "``") + "`"
-            reader.csv(str(sheet.path)).createOrReplaceTempView(view)
+            types = sheet.types() if typed else None
+            guess = typed and not types
+            reader = spark.read.options(header=True, escape='"', timeZone="UTC", inferSchema=guess)
+            table = reader.csv(str(sheet.path))
+            if types:
+                table = table.selectExpr(*map(spark_cast, table.columns, types))
+            table.createOrReplaceTempView(backquote(sheet.name))
         frame = spark.sql(statement)
         return Result(frame.columns, frame.collect())
 

@@ -2,6 +2,8 @@
 //!
 //! Usage: `random_cases FOLDER COUNT`
 
+#[path = "../tests/sqlite/random_cells.rs"]
+mod random_cells;
 #[path = "../tests/sqlite/random_data.rs"]
 mod random_data;
 #[path = "../tests/sqlite/random_query.rs"]
@@ -45,13 +47,33 @@ fn write_case(folder: &Path, seed: u64) -> Result<(), Box<dyn Error>> {
             .iter()
             .try_for_each(|row| file.write_record(row))?;
         file.flush()?;
+        if let Some(types) = &sheet.types {
+            fs::write(
+                folder.join(format!("tables/{}.types", sheet.name)),
+                types.join(" "),
+            )?;
+        }
     }
+    // With `--typed` an id keeps its type, and only these print as they are written.
+    let is_trusted = |sheet: &random_data::Sheet| {
+        let first = sheet.types.as_ref().map(|types| types[0]);
+        let is_keyed = db
+            .schema()
+            .table(&sheet.name)
+            .is_some_and(|t| !t.key.is_empty());
+        first.is_some_and(|first| !is_keyed || ["integer", "caseless"].contains(&first))
+    };
     // The feature matrix tells more than scores would, where wrong features could cancel out.
     for (name, dialect) in DIALECTS {
         let mut options = Options::default();
         options.dialect = dialect;
         let sql = relsep_sql::features(&model, db.schema(), &options)?;
         fs::write(folder.join(format!("{name}.sql")), sql)?;
+        if data.sheets.iter().all(is_trusted) {
+            options.typed = true;
+            let sql = relsep_sql::features(&model, db.schema(), &options)?;
+            fs::write(folder.join(format!("{name}-typed.sql")), sql)?;
+        }
     }
     let truth = model.truth(db, entities)?;
     let mut file = csv::Writer::from_path(folder.join("expected.csv"))?;

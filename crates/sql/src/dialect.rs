@@ -71,7 +71,38 @@ impl Dialect {
 
     /// `text` without the white space round it.
     pub(crate) fn trimmed(self, text: &str) -> String {
-        format!("TRIM({text})")
+        // None is past the ideographic space.
+        let spaces = ('\0'..='\u{3000}').filter(|c| c.is_whitespace());
+        let each =
+            |write: fn(u32) -> String| Vec::from_iter(spaces.clone().map(|c| write(c.into())));
+        let (codes, escapes) = (
+            each(|c| c.to_string()).join(","),
+            each(|c| format!("\\u{c:04x}")).concat(),
+        );
+        match self {
+            Self::Sqlite => format!("TRIM({text},\n  CHAR({codes}))"),
+            Self::Duckdb => {
+                format!(r"regexp_replace({text}, '^[\s\v\x85\pZ]+|[\s\v\x85\pZ]+$', '', 'g')")
+            }
+            Self::Postgres => format!("BTRIM({text},\n  E'{escapes}')"),
+            Self::Spark => format!("BTRIM({text},\n  '{escapes}')"),
+        }
+    }
+
+    /// The type of text.
+    pub(crate) fn string(self) -> &'static str {
+        match self {
+            Self::Spark => "STRING",
+            _ => "TEXT",
+        }
+    }
+
+    /// The double that is above all others.
+    pub(crate) fn infinity(self) -> String {
+        match self {
+            Self::Sqlite => "9e999".into(),
+            _ => format!("CAST('Infinity' AS {})", self.double()),
+        }
     }
 
     /// The type of a 64-bit float.

@@ -25,11 +25,40 @@ struct Source {
     distinct: bool,
     /// Each expression with its name.
     columns: Vec<(String, String)>,
+    /// The quoted names of the user's columns that they read.
+    raw: Vec<String>,
+    /// The text of each cell that they read, with its quoted name.
+    texts: Vec<(String, String)>,
+}
+
+impl Source {
+    /// The user's table, with the text of its cells worked out once.
+    fn cells(&self, dialect: Dialect) -> Result<String> {
+        let mut table = dialect.name(&self.table)?;
+        if dialect == Dialect::Duckdb && self.raw.iter().any(|name| name.contains('.')) {
+            // `outer.inner` may be a field of a struct.
+            table = format!(
+                "(SELECT UNNEST(\"whole row\", recursive := true, keep_parent_names := true) \
+                 FROM {table} \"whole row\")"
+            );
+        }
+        if self.texts.is_empty() {
+            return Ok(table);
+        }
+        let raw = self.raw.iter().map(|name| format!("{RAW}.{name}"));
+        let texts = self
+            .texts
+            .iter()
+            .map(|(text, name)| format!("{text} AS {name}"));
+        let columns = Vec::from_iter(raw.chain(texts)).join(",\n");
+        let columns: String = lines(&columns).map(|line| format!("    {line}")).collect();
+        Ok(format!("(\n  SELECT\n{columns}\n  FROM {table} {RAW}\n)"))
+    }
 }
 
 /// The alias of the user's table in the expression of a source column. A bare name will not do,
 /// as SQLite reads a quoted name that it cannot find as a string.
-pub(crate) const RAW: &str = "t";
+const RAW: &str = "t";
 
 impl Statement {
     pub(crate) fn new<'a>(dialect: Dialect, tables: impl Iterator<Item = &'a str>) -> Self {
@@ -52,6 +81,8 @@ impl Statement {
                 name,
                 distinct: false,
                 columns: Vec::new(),
+                raw: Vec::new(),
+                texts: Vec::new(),
             });
         }
         &mut self.sources[index]
@@ -78,6 +109,26 @@ impl Statement {
         let name = numbered(&plain(hint), |name| columns.iter().any(|(_, n)| n == name));
         columns.push((expression, name.clone()));
         dialect.name(&name)
+    }
+
+    /// A `column` of the user's `table`, for the expression of a source column.
+    pub(crate) fn raw(&mut self, table: &str, column: &str) -> Result<String> {
+        let name = self.dialect.name(column)?;
+        let raw = &mut self.source_mut(table).raw;
+        raw.extend((!raw.contains(&name)).then(|| name.clone()));
+        Ok(format!("{RAW}.{name}"))
+    }
+
+    /// The same for the `text` of a cell, which is long and needed often.
+    pub(crate) fn text(&mut self, table: &str, hint: &str, text: String) -> Result<String> {
+        let dialect = self.dialect;
+        let texts = &mut self.source_mut(table).texts;
+        let known = texts.iter().position(|(known, _)| *known == text);
+        let at = known.unwrap_or(texts.len());
+        if known.is_none() {
+            texts.push((text, dialect.name(&format!("{} #{}", plain(hint), at + 1))?));
+        }
+        Ok(format!("{RAW}.{}", texts[at].1))
     }
 
     fn fresh(&mut self, hint: &str) -> String {
@@ -134,7 +185,7 @@ impl Statement {
                 "SELECT{}\n  {}\nFROM {} {RAW}",
                 if source.distinct { " DISTINCT" } else { "" },
                 columns.join(",\n  "),
-                self.dialect.name(&source.table)?,
+                source.cells(self.dialect)?,
             );
             parts.push(self.expression(&source.name, &body));
         }

@@ -3,13 +3,18 @@
 //! A statement cannot ask for the type of a column, so each cell goes through text. What is no
 //! number or date where one is due stops the statement, rather than passing for a null.
 
+mod case;
+mod number;
+mod text;
 mod time;
+
+pub(crate) use case::is_among;
 
 use relsep_core::{Coding, Column, Kind};
 
 use crate::Dialect::{self, Duckdb, Postgres, Spark, Sqlite};
 use crate::error::{Result, misfit};
-use crate::statement::RAW;
+use crate::statement::Statement;
 
 /// What programs write for a missing value. None has a digit.
 const MISSING: &[&str] = &[
@@ -31,22 +36,56 @@ struct Cell {
     text: String,
 }
 
+/// A column of one of the user's tables.
+pub(crate) struct Origin<'a> {
+    pub(crate) statement: &'a mut Statement,
+    pub(crate) table: &'a str,
+    pub(crate) column: &'a str,
+}
+
+impl Origin<'_> {
+    fn raw(&mut self) -> Result<String> {
+        self.statement.raw(self.table, self.column)
+    }
+
+    /// The cell with the text that `spell` gives it, which is null for each of the `blanks`.
+    fn cell(
+        mut self,
+        dialect: Dialect,
+        spell: fn(&str, Dialect) -> String,
+        blanks: &[String],
+    ) -> Result<Cell> {
+        let raw = self.raw()?;
+        let mut text = spell(&raw, dialect);
+        for blank in blanks {
+            text = format!("NULLIF({text}, {})", dialect.text(blank)?);
+        }
+        let text = self.statement.text(self.table, self.column, text)?;
+        Ok(Cell { dialect, raw, text })
+    }
+}
+
 impl Reader {
-    /// A key, or a part of one. `1`, `1.0` and `'1'` are the same key.
-    pub(crate) fn key(self, column: &str) -> Result<String> {
-        let cell = Cell::new(self.dialect, column)?;
-        Ok(if self.typed { cell.raw } else { cell.key() })
+    /// A key, or a part of one. `1`, `1.0` and `'1'` are the same key. Words are never left to the
+    /// engine, whose collation may ignore their case.
+    pub(crate) fn key(self, mut origin: Origin, is_words: bool) -> Result<String> {
+        match self.typed && !is_words {
+            true => origin.raw(),
+            false => Ok(origin.cell(self.dialect, text::canonical, &[])?.key()),
+        }
     }
 
     /// A constant of a fact.
-    pub(crate) fn constant(self, column: &str) -> Result<String> {
-        Ok(self.as_text(Cell::new(self.dialect, column)?.raw))
+    pub(crate) fn constant(self, mut origin: Origin) -> Result<String> {
+        Ok(self.as_text(origin.raw()?))
     }
 
     /// A cell as it is written.
-    pub(crate) fn text(self, column: &str) -> Result<String> {
-        let cell = Cell::new(self.dialect, column)?;
-        Ok(if self.typed { cell.raw } else { cell.text })
+    pub(crate) fn text(self, mut origin: Origin) -> Result<String> {
+        match self.typed {
+            true => origin.raw(),
+            false => Ok(origin.cell(self.dialect, text::printed, &[])?.text),
+        }
     }
 
     /// The id of a row in a table with no key.
@@ -61,45 +100,39 @@ impl Reader {
         if self.typed {
             return value;
         }
-        format!("CAST({value} AS {})", string(self.dialect))
+        format!("CAST({value} AS {})", self.dialect.string())
     }
 
     /// An attribute: a double, the name of a category, or milliseconds.
-    pub(crate) fn attribute(self, column: &Column) -> Result<String> {
-        let Self { dialect, typed } = self;
-        let cell = Cell::new(dialect, &column.name)?;
-        let number = match typed {
-            true => format!("CAST({} AS {})", cell.raw, dialect.double()),
-            false => cell.number(),
+    pub(crate) fn attribute(self, mut origin: Origin, column: &Column) -> Result<String> {
+        let (dialect, blanks) = (self.dialect, &column.blanks);
+        let typed = self.typed && blanks.is_empty();
+        if typed && (column.kind, &column.coding) == (Kind::Number, &Coding::Plain) {
+            return Ok(number::typed(&origin.raw()?, dialect));
+        }
+        let spell = match column.kind {
+            Kind::Category => text::canonical,
+            Kind::Time => text::with_iso_dates,
+            _ => text::printed,
         };
-        Ok(match (column.kind, &column.coding) {
-            (Kind::Number, _) => number,
-            (Kind::Category, Coding::Plain) if typed => {
-                format!("CAST({} AS {})", cell.raw, string(dialect))
-            }
-            (Kind::Category, Coding::Plain) => format!("NULLIF({}, '')", cell.text),
-            (Kind::Category, Coding::Numbers) => cell.code()?,
-            (Kind::Category, Coding::Truth(names)) => cell.truth(names)?,
-            (Kind::Time, _) => cell.time(column, typed)?,
-            _ => return misfit(format!("the column {} is of an unknown kind", column.name)),
-        })
+        let cell = origin.cell(dialect, spell, blanks)?;
+        match (column.kind, &column.coding) {
+            (Kind::Number, Coding::TimeOfDay) => cell.hours(),
+            (Kind::Number, _) => cell.number(column.spelling),
+            (Kind::Category, Coding::Plain) => Ok(format!("NULLIF({}, '')", cell.text)),
+            (Kind::Category, Coding::Numbers) => cell.code(),
+            (Kind::Category, Coding::Truth(names)) => cell.truth(names),
+            (Kind::Time, _) => cell.time(column, typed),
+            _ => misfit(format!("the column {} is of an unknown kind", column.name)),
+        }
     }
 }
 
 impl Cell {
-    fn new(dialect: Dialect, column: &str) -> Result<Self> {
-        let raw = format!("{RAW}.{}", dialect.name(column)?);
-        let text = match dialect {
-            Sqlite => dialect.trimmed(&raw),
-            _ => dialect.trimmed(&format!("CAST({raw} AS {})", string(dialect))),
-        };
-        Ok(Self { dialect, raw, text })
-    }
-
     /// Whether the cell has a character of that class.
     fn has(&self, class: &str) -> String {
         match self.dialect {
-            Sqlite => format!("{} GLOB '*{class}*'", self.raw),
+            Sqlite => format!("{} GLOB '*{class}*'", self.text),
             _ => self.matches(class),
         }
     }
@@ -121,11 +154,6 @@ impl Cell {
         }
     }
 
-    /// `value` if the cell has a digit, and so is not one of the words for a missing value.
-    fn if_present(&self, value: &str) -> String {
-        format!("CASE WHEN {}\n    THEN {value} END", self.has("[0-9]"))
-    }
-
     /// A number that stops the statement when it is worked out.
     fn fail(&self, what: &str) -> String {
         let message = format!("'relsep: not {what}: ' || {}", self.text);
@@ -144,43 +172,20 @@ impl Cell {
         format!("COALESCE({value},\n      {})", self.fail(what))
     }
 
-    /// The text with what `pattern` matches cut down to its first group.
-    fn shortened(&self, pattern: &str) -> String {
+    /// The text without the zeros after a whole number. Three of them may make a thousand.
+    fn key(&self) -> String {
         let text = &self.text;
         match self.dialect {
-            // Spark prints doubles from ten million on with an exponent.
-            Spark => format!(
-                "IF({},\n    CAST(TRY_CAST(TRY_CAST({text} AS DOUBLE) AS BIGINT) AS STRING),\n    \
-                 regexp_replace({text}, '{pattern}', '$1'))",
-                self.matches("^-?[1-9][.][0-9]+E[0-9]+$"),
-            ),
-            Postgres => format!(r"regexp_replace({text}, '{pattern}', E'\\1')"),
-            _ => format!(r"regexp_replace({text}, '{pattern}', '\1')"),
-        }
-    }
-
-    fn key(&self) -> String {
-        let Self { raw, text, .. } = self;
-        match self.dialect {
             Sqlite => format!(
-                "CASE WHEN {raw} GLOB '*.0*' AND RTRIM({text}, '0') = CAST({raw} AS INTEGER) || '.'\n    \
-                 THEN CAST({raw} AS INTEGER) || '' ELSE NULLIF({text}, '') END"
+                "CASE WHEN {text} GLOB '*[.,]0*' AND NOT {text} GLOB '*[.,]000'\n    \
+                 AND REPLACE(RTRIM({text}, '0'), ',', '.') = CAST({text} AS INTEGER) || '.'\n    \
+                 THEN CAST({text} AS INTEGER) || '' ELSE NULLIF({text}, '') END"
             ),
-            _ => format!("NULLIF({}, '')", self.shortened("^(0|-?[1-9][0-9]*)[.]0*$")),
-        }
-    }
-
-    fn number(&self) -> String {
-        let Self { raw, text, .. } = self;
-        self.if_present(&match self.dialect {
-            Sqlite => {
-                let whole_cell = format!("CAST({raw} AS NUMERIC) = {raw}");
-                let value = format!("IIF({whole_cell}, CAST({raw} AS REAL), NULL)");
-                self.or_fail(&value, "a number")
+            _ => {
+                let whole = "^(0|-?[1-9][0-9]*)[.,](00?|0000+)$";
+                format!("NULLIF({}, '')", text::replaced(text, whole, self.dialect))
             }
-            Spark => self.or_fail(&format!("TRY_CAST({text} AS DOUBLE)"), "a number"),
-            _ => format!("CAST({text} AS {})", self.dialect.double()),
-        })
+        }
     }
 
     fn among(&self, words: &[&str]) -> Result<String> {
@@ -188,37 +193,44 @@ impl Cell {
         Ok(format!("LOWER({}) IN ({})", self.text, words?.join(", ")))
     }
 
-    /// A category that is a number, as its shortest numeral.
+    /// A category that is a number, as its shortest numeral. A word is a category of its own.
     fn code(&self) -> Result<String> {
-        let Self { raw, text, .. } = self;
-        let numeral = match self.dialect {
-            Sqlite => format!(
-                "IIF(CAST({raw} AS NUMERIC) = {raw}, CAST({text} AS NUMERIC) || '', {text})"
+        let text = &self.text;
+        let (is_plain, numeral) = match self.dialect {
+            Sqlite => (
+                format!("CAST({text} AS NUMERIC) = {text}"),
+                format!("CAST({text} AS NUMERIC) || ''"),
             ),
-            _ => self.shortened("^(-?[0-9]+([.][0-9]*[1-9])?)[.]?0*$"),
+            _ => (
+                self.is("([0-9]+|-[1-9][0-9]*|-0)([.][0-9]*)?", ""),
+                text::replaced(text, "^0*(-?[0-9]+([.][0-9]*[1-9])?)[.]?0*$", self.dialect),
+            ),
         };
-        let missing = self.among(MISSING)?;
         Ok(format!(
-            "CASE WHEN {missing} THEN NULL\n    ELSE {numeral} END"
+            "CASE WHEN {is_plain}\n    THEN {numeral}\n    WHEN {} THEN NULL\n    \
+             WHEN {} AND NOT {}\n    THEN CAST({} AS {}) ELSE {text} END",
+            self.among(MISSING)?,
+            self.has("[0-9]"),
+            self.has("[a-df-zA-DF-Z]"),
+            self.fail("a plain number"),
+            self.dialect.string(),
         ))
     }
 
     fn truth(&self, [no, yes]: &[String; 2]) -> Result<String> {
         let (no, yes) = (self.dialect.text(no)?, self.dialect.text(yes)?);
+        let text = &self.text;
         Ok(format!(
-            "CASE\n    WHEN {} THEN {no}\n    WHEN {} THEN {yes}\n    WHEN {} THEN NULL\n    ELSE {} END",
+            "CASE\n    WHEN {} THEN {no}\n    WHEN {} THEN {yes}\n    WHEN {} THEN NULL\n    \
+             ELSE CASE RTRIM({}) WHEN '0.' THEN {no} WHEN '1.' THEN {yes} ELSE {text} END END",
             self.among(Coding::FALSE)?,
             self.among(Coding::TRUE)?,
             self.among(MISSING)?,
-            self.text,
+            match self.dialect {
+                Spark => format!("TRIM(TRAILING '0' FROM {text})"),
+                _ => format!("{text}, '0'"),
+            },
         ))
-    }
-}
-
-fn string(dialect: Dialect) -> &'static str {
-    match dialect {
-        Spark => "STRING",
-        _ => "TEXT",
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reads a cell as an instant. Engines disagree on all text but ISO 8601, so other text stops them.
 
-use relsep_core::{Coding, Column, Period};
+use relsep_core::{Coding, Column, Period, Spelling};
 
-use super::Cell;
+use super::{Cell, MISSING};
 use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
 use crate::dialect::number;
 use crate::error::{Result, misfit};
@@ -11,15 +11,14 @@ const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 const CLOCK: &str = "[T ][0-9]{2}:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?";
 const ZONE: &str = " ?(Z|UTC|[+-][0-9]{2}(:?[0-9]{2}){0,2})";
 const DATE_GLOB: &str = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]";
+/// 0001-01-01 and 9999-12-31, as which PostgreSQL's infinite times are read.
+const EARLIEST: i64 = -62_135_596_800_000;
+const LATEST: i64 = 253_402_214_400_000;
 
 impl Cell {
     /// The milliseconds that the cell stands for.
-    pub(super) fn time(mut self, column: &Column, typed: bool) -> Result<String> {
+    pub(super) fn time(&self, column: &Column, typed: bool) -> Result<String> {
         let raw = &self.raw;
-        if self.dialect == Postgres {
-            // Unlike a cast, this spells dates the same under every `DateStyle`.
-            self.text = self.dialect.trimmed(&format!("to_json({raw}) #>> '{{}}'"));
-        }
         let is_month = matches!(column.period, Some(Period::Months(_)));
         let time = match (&column.coding, self.dialect) {
             (Coding::Plain, Duckdb) if typed && !is_month => format!("epoch_us({raw}) // 1000"),
@@ -30,16 +29,16 @@ impl Cell {
                 let month = self.is("[0-9]{4}-[0-9]{2}", "[0-9][0-9][0-9][0-9]-[0-9][0-9]");
                 format!(
                     "CASE WHEN {month} THEN {first}\n    ELSE {} END",
-                    self.iso()
+                    self.iso()?
                 )
             }
-            (Coding::Plain, _) => self.iso(),
+            (Coding::Plain, _) => self.iso()?,
             (steps, _) if steps.is_steps() => self.counted(steps)?,
             // A column that was converted to dates after training is read as dates.
             (coding, _) => format!(
                 "CASE WHEN {} THEN {}\n    ELSE {} END",
                 self.is(&format!("{DATE}.*"), &format!("{DATE_GLOB}*")),
-                self.iso(),
+                self.iso()?,
                 self.counted(coding)?
             ),
         };
@@ -59,8 +58,8 @@ impl Cell {
                     return misfit("a time has an unknown coding");
                 };
                 let count = match coding.is_steps() {
-                    true => self.number(),
-                    false => format!("NULLIF({}, 0)", self.number()),
+                    true => self.number(Spelling::default())?,
+                    false => format!("NULLIF({}, 0)", self.number(Spelling::default())?),
                 };
                 let count = match start {
                     0.0 => count,
@@ -83,20 +82,38 @@ impl Cell {
         let time = self.utc(&format!("(SUBSTR({text}, 1, 4){parts} || '{rest}')"));
         let time = self.or_fail(&time, "a date");
         Ok(format!(
-            "CASE WHEN {}\n    THEN {time} END",
-            self.has("[1-9]")
+            "CASE WHEN {}\n    THEN {time}{} END",
+            self.has("[1-9]"),
+            self.unset()?
+        ))
+    }
+
+    /// The last cases for a cell with no digit but zeros, as MySQL writes a missing date.
+    fn unset(&self) -> Result<String> {
+        let text = &self.text;
+        let ends = match self.dialect {
+            Postgres => format!(
+                "\n    WHEN {text} = '-infinity' THEN {EARLIEST} WHEN {text} = 'infinity' THEN {LATEST}"
+            ),
+            _ => String::new(),
+        };
+        Ok(format!(
+            "{ends}\n    WHEN NOT {} AND NOT {}\n    THEN {}",
+            self.has("0"),
+            self.among(MISSING)?,
+            self.fail("a date")
         ))
     }
 
     /// ISO text or a timestamp, whatever the time zone of the session.
-    fn iso(&self) -> String {
+    fn iso(&self) -> Result<String> {
         let Self { raw, text, .. } = self;
-        // MySQL writes a missing date as zeros.
+        let unset = self.unset()?;
         let (is_set, fail) = (self.has("[1-9]"), self.fail("an ISO date"));
         let zoned = match self.dialect {
             Sqlite => {
                 let time = self.or_fail(&self.iso_in_sqlite(), "an ISO date");
-                return format!("CASE WHEN {is_set}\n    THEN {time} END");
+                return Ok(format!("CASE WHEN {is_set}\n    THEN {time}{unset} END"));
             }
             Duckdb => format!("epoch_us(CAST({text} AS TIMESTAMPTZ)) // 1000"),
             Postgres => epoch(&format!("CAST({text} AS TIMESTAMPTZ)")),
@@ -116,12 +133,12 @@ impl Cell {
             Spark => self.or_fail(&self.utc(text), "an ISO date"),
             _ => self.utc(text),
         };
-        format!(
-            "CASE{instant}\n    WHEN NOT {is_set} THEN NULL\n    WHEN {}\n    THEN {unzoned}\n    WHEN {}\n    THEN {zoned}\n    \
+        Ok(format!(
+            "CASE{instant}\n    WHEN NOT {is_set} THEN CASE{unset} END\n    WHEN {}\n    THEN {unzoned}\n    WHEN {}\n    THEN {zoned}\n    \
              WHEN {is_set} THEN {fail} END",
             self.is(&format!("{DATE}({CLOCK})?"), ""),
             self.is(&format!("{DATE}{CLOCK}{ZONE}"), ""),
-        )
+        ))
     }
 
     /// SQLite would round the digits past the millisecond, and takes only offsets such as `+02:00`.

@@ -52,7 +52,7 @@ impl<'a> Compiler<'a> {
                 let column = match &table.key[..] {
                     [] | [_] => self.primary_key(table)?,
                     parts => {
-                        let parts = parts.iter().map(|part| self.reader.key(part));
+                        let parts = parts.iter().map(|part| self.read_key(name, part));
                         let joined = cells::id(&parts.collect::<Result<Vec<_>>>()?);
                         vec![self.statement.column(name, "id", joined)?]
                     }
@@ -79,11 +79,11 @@ impl<'a> Compiler<'a> {
             let mut column = Column::new("cutoff", Kind::Time);
             column.coding = clock.coding.clone();
             let time = self
-                .statement
-                .column(listing, "cutoff", self.reader.attribute(&column)?)?;
-            let text = self
-                .statement
-                .column(listing, "written", self.reader.text("cutoff")?)?;
+                .reader
+                .attribute(self.origin(listing, "cutoff"), &column)?;
+            let time = self.statement.column(listing, "cutoff", time)?;
+            let text = self.reader.text(self.origin(listing, "cutoff"))?;
+            let text = self.statement.column(listing, "written", text)?;
             own = Some(format!("{alias}.{time}"));
             key.push(format!("{alias}.{text}"));
         }

@@ -5,6 +5,7 @@ use relsep_core::{Atom, Bound, Condition, Kind, Measure, Query, Test};
 use super::ask::Ask;
 use super::rows::Way;
 use super::{Compiler, Place, Row, Set, When};
+use crate::cells;
 use crate::dialect::number;
 use crate::error::{Result, misfit};
 use crate::select::{END, START, Select, Timing, equal, ids};
@@ -67,18 +68,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn condition(&mut self, select: &mut Select, row: &Row, condition: &Condition) -> Result<()> {
-        row.expect(Some(self.table(&condition.table)?))?;
-        let dialect = self.dialect;
-        let listed = |names: &[String], one: &str, many: &str| -> Result<String> {
-            let names: Result<Vec<_>> = names.iter().map(|name| dialect.text(name)).collect();
-            Ok(match &names?[..] {
-                [name] => format!("{one} {name}"),
-                names => format!("{many} ({})", names.join(", ")),
-            })
-        };
+        let table = self.table(&condition.table)?;
+        row.expect(Some(table))?;
         let (kind, test) = match &condition.test {
-            Test::In(names) => (Some(Kind::Category), listed(names, "=", "IN")?),
-            Test::NotIn(names) => (Some(Kind::Category), listed(names, "<>", "NOT IN")?),
+            Test::In(_) | Test::NotIn(_) => (Some(Kind::Category), String::new()),
             Test::AtLeast(bound) => (Some(Kind::Number), format!(">= {}", number(*bound))),
             Test::Below(bound) => (Some(Kind::Number), format!("< {}", number(*bound))),
             Test::Since(time) => (Some(Kind::Time), format!(">= {}", times::instant(*time))),
@@ -93,7 +86,12 @@ impl<'a> Compiler<'a> {
                 "CASE WHEN {value} IS NULL THEN {END} ELSE COALESCE({time}, {END}) END"
             )),
             _ => {
-                select.filter(format!("{value} {test}"));
+                let among = |names, column| cells::is_among(&value, names, column, self.dialect);
+                select.filter(match (&condition.test, table.column(&condition.column)) {
+                    (Test::In(names), Some(column)) => among(names, column)?,
+                    (Test::NotIn(names), Some(column)) => format!("NOT {}", among(names, column)?),
+                    _ => format!("{value} {test}"),
+                });
                 self.know(select, row, &condition.column)?;
             }
         }
@@ -188,7 +186,15 @@ impl<'a> Compiler<'a> {
             return misfit("it has an unknown kind of measure");
         };
         self.know(select, row, column)?;
-        self.value(row, column, Some(kind))
+        let value = self.value(row, column, Some(kind))?;
+        if let Measure::Sum(_) | Measure::Mean(_) = measure {
+            select.filter(format!("ABS({value}) < {}", self.dialect.infinity()));
+        }
+        if let Place::Table { table, .. } = &row.place {
+            let special = table.column(column).into_iter().flat_map(|c| &c.special);
+            special.for_each(|&code| select.filter(format!("{value} <> {}", number(code))));
+        }
+        Ok(value)
     }
 
     /// Keeps `row` where `narrow` would not.

@@ -3,6 +3,7 @@
 use relsep_core::{Arrival, Edge, Join, Kind, Reference, Step, Table};
 
 use super::{Compiler, Place, Row};
+use crate::cells::Origin;
 use crate::error::{Result, misfit};
 use crate::select::{NO_CUTOFF, Select, Timing, as_ids, ids, named, qualify};
 use crate::statement::plain;
@@ -72,10 +73,24 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    pub(super) fn origin<'s>(&'s mut self, table: &'s str, column: &'s str) -> Origin<'s> {
+        Origin {
+            statement: &mut self.statement,
+            table,
+            column,
+        }
+    }
+
+    pub(super) fn read_key(&mut self, table: &str, column: &str) -> Result<String> {
+        let is_words = |table: &Table| table.text_keys.iter().any(|key| key == column);
+        let is_words = self.schema.table(table).is_some_and(is_words);
+        self.reader.key(self.origin(table, column), is_words)
+    }
+
     /// The source columns that hold these key columns of `table`.
     pub(super) fn keys(&mut self, table: &str, columns: &[String]) -> Result<Vec<String>> {
         let column = |name: &String| {
-            let expression = self.reader.key(name)?;
+            let expression = self.read_key(table, name)?;
             self.statement.column(table, name, expression)
         };
         columns.iter().map(column).collect()
@@ -117,7 +132,9 @@ impl<'a> Compiler<'a> {
         else {
             return misfit(format!("{} has no fitting column {name}", table.name));
         };
-        let expression = self.reader.attribute(column)?;
+        let expression = self
+            .reader
+            .attribute(self.origin(&table.name, name), column)?;
         let column = self.statement.column(&table.name, name, expression)?;
         Ok(format!("{alias}.{column}"))
     }
@@ -192,8 +209,8 @@ impl<'a> Compiler<'a> {
         let position = |place| {
             let column = format!("arg{place}");
             let expression = match self.schema.is_facts() {
-                true => self.reader.constant(&column)?,
-                false => self.reader.key(&column)?,
+                true => self.reader.constant(self.origin(table, &column))?,
+                false => self.read_key(table, &column)?,
             };
             Ok((
                 None,

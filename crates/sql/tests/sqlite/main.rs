@@ -1,5 +1,6 @@
 //! The SQL, run on SQLite, against relsep's own evaluator.
 
+mod random_cells;
 mod random_data;
 mod random_query;
 
@@ -20,7 +21,13 @@ fn load(sheets: &[Sheet], typed: bool) -> Connection {
     let quote = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
     for sheet in sheets {
         let kind = if typed { "NUMERIC" } else { "TEXT" };
-        let columns: Vec<_> = sheet.header.iter().map(|c| quote(c) + " " + kind).collect();
+        let stored = |at: usize| match sheet.types.as_ref().map(|types| types[at]) {
+            Some("caseless") => "TEXT COLLATE NOCASE",
+            Some("bytes") => "TEXT",
+            _ => kind,
+        };
+        let column = |(at, name): (usize, &String)| quote(name) + " " + stored(at);
+        let columns: Vec<_> = sheet.header.iter().enumerate().map(column).collect();
         let (name, slots) = (quote(&sheet.name), vec!["?"; columns.len()].join(", "));
         let create = format!("CREATE TABLE {name} ({})", columns.join(", "));
         sqlite.execute(&create, []).unwrap();
@@ -151,9 +158,17 @@ fn weights_that_could_overflow_are_refused() {
 
 #[test]
 fn a_cell_that_is_no_number_or_date_stops_the_statement() {
-    for (kind, cell) in [(Kind::Number, "1,5"), (Kind::Time, "31/01/2024")] {
+    for (kind, cell) in [
+        (Kind::Number, "1,5"),
+        (Kind::Number, "2.301"),
+        (Kind::Number, "lots"),
+        (Kind::Time, "31/01/2024"),
+        (Kind::Time, "24-01-31"),
+        (Kind::Time, "soon"),
+    ] {
         let mut table = Table::new("t");
         table.columns = vec![Column::new("x", kind)];
+        table.columns[0].spelling.comma = Some(true);
         let mut schema = Schema::default();
         (schema.tables, schema.entities) = (vec![table], vec!["t".into()]);
         let is_set = Atom::Condition(0, Condition::new("t", "x", Test::NotNull));
@@ -162,6 +177,7 @@ fn a_cell_that_is_no_number_or_date_stops_the_statement() {
             name: "t".into(),
             header: vec!["x".into()],
             rows: vec![vec![cell.into()]],
+            types: None,
         };
         let error = load(&[sheet], false)
             .execute_batch(&sql.unwrap())

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use relsep_core::{
-    Clock, Coding, Column, ColumnName, DAY, Database, Dating, Facts, Kind, NEVER, NULL, Names,
-    Period, Reference, Rows, Schema, Table, Time, Tuples, Values, spell_time,
+    Clock, Coding, Column, ColumnName, Database, Dating, Facts, Kind, NULL, Names, Period,
+    Reference, Rows, Schema, Table, Time, Tuples, spell_time,
 };
+
+use crate::random_cells::{BLANK, Keys, SPECIAL, Style};
 
 pub(crate) const HOUR: Time = 3_600_000;
 /// Two hours before 2024-03-31, a night on which many zones change their clocks.
@@ -21,6 +23,8 @@ pub(crate) struct Sheet {
     pub(crate) name: String,
     pub(crate) header: Vec<String>,
     pub(crate) rows: Vec<Vec<String>>,
+    /// The type to store each column as, unless the engine is to guess.
+    pub(crate) types: Option<Vec<&'static str>>,
 }
 
 pub(crate) struct Data {
@@ -47,9 +51,10 @@ impl Data {
 
 pub(crate) fn data(rng: &mut Rng) -> Data {
     let arity = if rng.u8(..4) == 0 { 2 } else { 1 };
+    let style = Style::random(rng);
     let (db, mut sheets) = match rng.u8(..6) {
         0 => facts(rng),
-        _ => tables(rng, arity),
+        _ => tables(rng, arity, style),
     };
     let is_scored =
         |tuple: &[u32]| db.schema().clock.is_none() || db.cutoff(tuple) != Some(Time::MIN);
@@ -113,6 +118,7 @@ fn listing(name: &str, arity: usize, rows: Vec<Vec<String>>) -> Sheet {
         name: name.into(),
         header: (1..=arity).map(|place| format!("arg{place}")).collect(),
         rows,
+        types: None,
     }
 }
 
@@ -227,23 +233,43 @@ fn coded(name: &str, kind: Kind, coding: &Coding) -> Column {
     column
 }
 
-const LEN: u32 = 7;
+pub(crate) const LEN: u32 = 7;
 
-/// The key of a row; past the last row, one that dangles.
-fn key(row: u32, width: usize) -> Vec<String> {
-    match width {
-        2 => vec![(row / 2).to_string(), format!("k{}", row % 2)],
-        _ => vec![(row + 1).to_string()],
+fn tables(rng: &mut Rng, arity: usize, style: Style) -> (Database, Vec<Sheet>) {
+    let mut schema = schema(rng, arity);
+    for table in &mut schema.tables {
+        add_spellings(rng, table, style);
     }
-}
-
-fn tables(rng: &mut Rng, arity: usize) -> (Database, Vec<Sheet>) {
-    let schema = schema(rng, arity);
-    let (rows, sheets) = schema.tables.iter().map(|table| fill(rng, table)).unzip();
+    let filled = schema.tables.iter().map(|table| fill(rng, table, style));
+    let (rows, sheets) = filled.unzip();
     (Database::from_tables(schema, rows).unwrap(), sheets)
 }
 
-fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
+/// What training may have found out about how a table is written.
+fn add_spellings(rng: &mut Rng, table: &mut Table, style: Style) {
+    if style.keys == Keys::Words {
+        let foreign = table.references.iter().flat_map(|key| &key.columns);
+        table.text_keys = table.key.iter().chain(foreign).cloned().collect();
+    }
+    for column in &mut table.columns {
+        if !style.is_typed && rng.u8(..8) == 0 {
+            column.blanks = vec![BLANK.into()];
+        }
+        match (column.kind, rng.u8(..4)) {
+            (Kind::Number, 0) if style.is_typed => column.coding = Coding::TimeOfDay,
+            (Kind::Number, 1) => column.spelling.comma = Some(true),
+            (Kind::Number, 2 | 3) => column.special = vec![SPECIAL],
+            (Kind::Category, way @ 1..) if column.coding == Coding::Plain => {
+                let known = CATEGORIES.iter().filter(|name| way > 1 || name.is_ascii());
+                column.categories = known.map(|&name| (name.into(), 1)).collect();
+            }
+            _ => {}
+        }
+    }
+}
+
+fn fill(rng: &mut Rng, table: &Table, style: Style) -> (Rows, Sheet) {
+    let key = |row, width| style.key(row, width);
     let len = if table.link { 2 * LEN } else { LEN };
     let own = |row| key(row, table.key.len());
     let mut header = table.key.clone();
@@ -251,10 +277,12 @@ fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
         .map(|row| own(row)[..header.len()].into())
         .collect();
 
+    let mut types = Vec::from_iter((0..header.len()).map(|part| style.key_type(rng, part, false)));
     let mut parents = Vec::new();
     for reference in &table.references {
         let width = reference.columns.len();
         header.extend(reference.columns.clone());
+        types.extend((0..width).map(|part| style.key_type(rng, part, true)));
         let pick = |cells: &mut Vec<String>| {
             // Low rows are hubs.
             let (row, mut parent) = match rng.u32(..12) {
@@ -264,7 +292,9 @@ fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
                     let row = rng.u32(..LEN).min(rng.u32(..LEN));
                     let mut parent = key(row, width);
                     // As a data frame writes a column of integers with gaps.
-                    parent[0] += ["", "", ".0"][rng.usize(..3)];
+                    if style.keys == Keys::Whole && !style.is_typed {
+                        parent[0] += ["", "", ".0"][rng.usize(..3)];
+                    }
                     cells.extend(parent);
                     return row;
                 }
@@ -281,12 +311,13 @@ fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
     let mut values = Vec::new();
     for column in &table.columns {
         header.push(column.name.clone());
-        let (attribute, texts) = attribute(rng, column);
+        let drawn = style.cells(rng, column);
         cells
             .iter_mut()
-            .zip(texts)
+            .zip(drawn.texts)
             .for_each(|(row, text)| row.push(text));
-        values.push(attribute);
+        values.push(drawn.values);
+        types.push(drawn.stored);
     }
     let ids: Vec<String> = (0..len).map(|row| own(row).join("|")).collect();
     let ids: Names = ids.iter().map(String::as_str).collect();
@@ -294,107 +325,7 @@ fn fill(rng: &mut Rng, table: &Table) -> (Rows, Sheet) {
         name: table.name.clone(),
         header,
         rows: cells,
+        types: style.is_typed.then_some(types),
     };
     (Rows::new(ids, values, parents), sheet)
-}
-
-/// Random values, each spelled in one of the ways that the reader takes.
-fn attribute(rng: &mut Rng, column: &Column) -> (Values, Vec<String>) {
-    let picks: Vec<_> = (0..LEN)
-        .map(|_| (rng.u8(..8) > 0).then(|| rng.usize(..60)))
-        .collect();
-    let is_text = (column.kind, &column.coding) == (Kind::Category, &Coding::Plain);
-    let null = if is_text {
-        ""
-    } else {
-        ["", "", "NA", "\\N"][rng.usize(..4)]
-    };
-    let spell = |text: &dyn Fn(usize) -> String| {
-        picks
-            .iter()
-            .map(|pick| pick.map_or(null.into(), text))
-            .collect()
-    };
-    let categories = |names: &[&str]| Values::Category {
-        codes: picks
-            .iter()
-            .map(|p| p.map_or(NULL, |p| (p % names.len()) as u32))
-            .collect(),
-        names: names.iter().map(|&name| name.into()).collect(),
-    };
-    match (column.kind, &column.coding) {
-        (Kind::Number, _) => (
-            Values::Number(
-                picks
-                    .iter()
-                    .map(|p| p.map_or(f64::NAN, |p| NUMBERS[p % 5]))
-                    .collect(),
-            ),
-            spell(&|pick| NUMBERS[pick % 5].to_string()),
-        ),
-        (Kind::Category, Coding::Plain) => (
-            categories(&CATEGORIES),
-            spell(&|pick| CATEGORIES[pick % 4].to_owned() + ["", "", " "][pick % 3]),
-        ),
-        (Kind::Category, Coding::Numbers) => (
-            categories(&CODES),
-            spell(&|pick| {
-                [
-                    "-3",
-                    "100",
-                    "2.5",
-                    "20000000",
-                    "-3.0",
-                    "100.0",
-                    "2.50",
-                    "20000000.0",
-                ][pick % 8]
-                    .into()
-            }),
-        ),
-        (Kind::Category, _) => {
-            let words = [["no", "yes"], ["False", "TRUE"], ["0", "1"]][rng.usize(..3)];
-            (
-                categories(&["no", "yes"]),
-                spell(&|pick| words[pick % 2].into()),
-            )
-        }
-        (_, coding) => {
-            let time = |pick: usize| match coding {
-                Coding::YearMonthDay => EPOCH + (24 * (pick as Time % 3) - 22) * HOUR,
-                Coding::YearMonth => EPOCH + 2 * HOUR + [-59, -30, 1][pick % 3] * DAY,
-                // Some are in the month before.
-                Coding::Plain if column.period == Some(Period::Months(1)) && pick % 2 == 0 => {
-                    EPOCH - 31 * DAY
-                }
-                Coding::Plain | Coding::UnixMilliseconds => {
-                    EPOCH + (pick % 6) as Time * HOUR + Time::from(pick >= 54)
-                }
-                _ => EPOCH + (pick % 6) as Time * HOUR,
-            };
-            let zoned = rng.bool();
-            let text = |pick| {
-                let micros = 1000 * time(pick) + if pick >= 57 { 900 } else { 0 };
-                let stamp = jiff::Timestamp::from_microsecond(micros).unwrap();
-                let offset = jiff::tz::offset(pick as i8 % 5 - 2);
-                match coding {
-                    Coding::YearMonthDay => stamp.strftime("%Y%m%d").to_string(),
-                    Coding::YearMonth => stamp.strftime("%Y%m").to_string(),
-                    Coding::YearMonthDayTime => stamp.strftime("%Y%m%d%H%M%S").to_string(),
-                    Coding::UnixNanoseconds => (time(pick) * 1_000_000).to_string(),
-                    _ if coding.scale().is_some() => {
-                        let (start, unit) = coding.scale().unwrap();
-                        (start + time(pick) as f64 / unit).to_string()
-                    }
-                    _ if zoned => {
-                        let text = stamp.display_with_offset(offset).to_string();
-                        text[..text.len() - 3].to_owned() + [":00", "00", ""][pick % 3]
-                    }
-                    _ => stamp.to_string().replace('T', " ").replace('Z', ""),
-                }
-            };
-            let times = picks.iter().map(|pick| pick.map_or(NEVER, time));
-            (Values::Time(times.collect()), spell(&text))
-        }
-    }
 }

@@ -1,0 +1,84 @@
+//! Tests a category in any letter case.
+
+use std::collections::BTreeSet;
+
+use relsep_core::Column;
+
+use crate::Dialect::{self, Sqlite};
+use crate::error::Result;
+
+/// Whether the text `value` of `column` is read as one of the `names`.
+pub(crate) fn is_among(
+    value: &str,
+    names: &[String],
+    column: &Column,
+    dialect: Dialect,
+) -> Result<String> {
+    let known = column.caseless_categories();
+    let (mut exact, mut forms) = (Vec::new(), Vec::new());
+    for name in names {
+        match Column::caseless(name) {
+            form if known.get(&form) == Some(&&**name) && !others(&form).is_empty() => {
+                forms.push(form)
+            }
+            _ => exact.push(name.clone()),
+        }
+    }
+    let mut tests = Vec::new();
+    if !exact.is_empty() || forms.is_empty() {
+        tests.push(listed(value, &exact, dialect)?);
+    }
+    // Engines agree on the lower case of ASCII alone.
+    match (&forms[..], dialect) {
+        ([], _) => {}
+        _ if known.keys().all(|form| form.is_ascii()) => {
+            tests.push(listed(&format!("LOWER({value})"), &forms, dialect)?);
+        }
+        (_, Sqlite) => {
+            for form in &forms {
+                tests.push(format!("{value} GLOB {}", dialect.text(&glob(form))?));
+            }
+        }
+        _ => {
+            let from = String::from_iter(others(&forms.concat()));
+            let (to, from) = (
+                dialect.text(&Column::caseless(&from))?,
+                dialect.text(&from)?,
+            );
+            tests.push(listed(
+                &format!("TRANSLATE({value}, {from}, {to})"),
+                &forms,
+                dialect,
+            )?);
+        }
+    }
+    Ok(match &tests[..] {
+        [only] => only.clone(),
+        _ => format!("({})", tests.join(" OR ")),
+    })
+}
+
+fn listed(value: &str, names: &[String], dialect: Dialect) -> Result<String> {
+    let names: Result<Vec<_>> = names.iter().map(|name| dialect.text(name)).collect();
+    Ok(match &names?[..] {
+        [name] => format!("{value} = {name}"),
+        names => format!("{value} IN ({})", names.join(", ")),
+    })
+}
+
+/// The other cases of the letters in a caseless form.
+fn others(form: &str) -> BTreeSet<char> {
+    let cases = form.chars().flat_map(char::to_uppercase).chain(['ς', 'ẞ']);
+    let is_other = |&other: &char| {
+        !form.contains(other) && form.contains(&Column::caseless(&other.to_string()))
+    };
+    cases.filter(is_other).collect()
+}
+
+fn glob(form: &str) -> String {
+    let class = |letter: char| match String::from_iter(others(&letter.to_string())) {
+        others if others.is_empty() && !"*?[".contains(letter) => letter.to_string(),
+        others => format!("[{letter}{others}]"),
+    };
+    form.chars().map(class).collect()
+}
