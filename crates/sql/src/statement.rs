@@ -52,7 +52,14 @@ impl Source {
             .map(|(text, name)| format!("{text} AS {name}"));
         let columns = Vec::from_iter(raw.chain(texts)).join(",\n");
         let columns: String = lines(&columns).map(|line| format!("    {line}")).collect();
-        Ok(format!("(\n  SELECT\n{columns}\n  FROM {table} {RAW}\n)"))
+        // Without an offset SQLite would copy each text into every place that needs it.
+        let once = match dialect {
+            Dialect::Sqlite => " LIMIT -1 OFFSET 0",
+            _ => "",
+        };
+        Ok(format!(
+            "(\n  SELECT\n{columns}\n  FROM {table} {RAW}{once}\n)"
+        ))
     }
 }
 

@@ -22,4 +22,5 @@ mod sources;
 mod sqlite;
 mod support;
 mod times;
+mod values;
 mod visibility;

@@ -84,7 +84,7 @@ impl Reader {
     pub(crate) fn text(self, mut origin: Origin) -> Result<String> {
         match self.typed {
             true => origin.raw(),
-            false => Ok(origin.cell(self.dialect, text::printed, &[])?.text),
+            false => Ok(origin.cell(self.dialect, text::canonical, &[])?.text),
         }
     }
 

@@ -271,7 +271,10 @@ fn add_spellings(rng: &mut Rng, table: &mut Table, style: Style) {
 fn fill(rng: &mut Rng, table: &Table, style: Style) -> (Rows, Sheet) {
     let key = |row, width| style.key(row, width);
     let len = if table.link { 2 * LEN } else { LEN };
-    let own = |row| key(row, table.key.len());
+    let own = |row: u32| match table.key.len() {
+        0 => vec![(row + 1).to_string()],
+        width => key(row, width),
+    };
     let mut header = table.key.clone();
     let mut cells: Vec<Vec<String>> = (0..len)
         .map(|row| own(row)[..header.len()].into())
