@@ -73,14 +73,10 @@ impl Dialect {
     pub(crate) fn trimmed(self, text: &str) -> String {
         // None is past the ideographic space.
         let spaces = ('\0'..='\u{3000}').filter(|c| c.is_whitespace());
-        let each =
-            |write: fn(u32) -> String| Vec::from_iter(spaces.clone().map(|c| write(c.into())));
-        let (codes, escapes) = (
-            each(|c| c.to_string()).join(","),
-            each(|c| format!("\\u{c:04x}")).concat(),
-        );
+        let escapes: String = spaces.map(|c| format!(r"\u{:04x}", c as u32)).collect();
         match self {
-            Self::Sqlite => format!("TRIM({text},\n  CHAR({codes}))"),
+            // Only its JSON has escapes.
+            Self::Sqlite => format!("TRIM({text},\n  '\"{escapes}\"' ->> '$')"),
             Self::Duckdb => {
                 format!(r"regexp_replace({text}, '^[\s\v\x85\pZ]+|[\s\v\x85\pZ]+$', '', 'g')")
             }

@@ -42,14 +42,14 @@ impl Source {
                  FROM {table} \"whole row\")"
             );
         }
-        if self.texts.is_empty() {
+        let is_read = |name: &str| self.columns.iter().any(|(value, _)| value.contains(name));
+        let texts = self.texts.iter().filter(|(_, name)| is_read(name));
+        let texts = Vec::from_iter(texts.map(|(text, name)| format!("{text} AS {name}")));
+        if texts.is_empty() {
             return Ok(table);
         }
         let raw = self.raw.iter().map(|name| format!("{RAW}.{name}"));
-        let texts = self
-            .texts
-            .iter()
-            .map(|(text, name)| format!("{text} AS {name}"));
+        let raw = raw.filter(|cell| is_read(cell));
         let columns = Vec::from_iter(raw.chain(texts)).join(",\n");
         let columns: String = lines(&columns).map(|line| format!("    {line}")).collect();
         // Without an offset SQLite would copy each text into every place that needs it.

@@ -208,8 +208,8 @@ fn what_may_be_a_slip_gets_a_warning() {
     };
     let cases = [
         (
-            clean.replacen("web", "Web", 1),
-            "sale.channel has both \"Web\" and \"web\"",
+            clean.replacen("web", "web.", 1),
+            "sale.channel has both \"web\" and \"web.\"",
         ),
         (
             clean.replace("web", "café").replacen('é', "e\u{301}", 1),

@@ -49,7 +49,7 @@ fn thousands_are_read_by_the_rest_of_the_file() {
         .refused(&["column x", "--decimal"]);
     let row = |i| format!("{i};{};0,5;{}", spent(i), yes(i % 30 >= 20));
     dir.write("e/t.csv", table("id;x;rate;y", 240, row));
-    assert_eq!(dir.learns("e --target t.y"), "x >= 2,000\n");
+    assert_eq!(dir.learns("e --target t.y"), "x >= 2000\n");
 
     write(&dir, "whole", |i| {
         ((i % 30 * 101).to_string(), i % 30 >= 20)

@@ -111,7 +111,7 @@ impl Reader {
             return Ok(number::typed(&origin.raw()?, dialect));
         }
         let spell = match column.kind {
-            Kind::Category => text::canonical,
+            Kind::Category if !typed || column.coding != Coding::Plain => text::canonical,
             Kind::Time => text::with_iso_dates,
             _ => text::printed,
         };
