@@ -1,6 +1,7 @@
 """Starts each engine, and runs a case on it with the tables loaded as text or with types.
 
-Each session has a time zone other than UTC, and PostgreSQL another style of dates, on which no score may depend.
+Each session has a time zone other than UTC, and PostgreSQL has German dates. No score may depend
+on either.
 """
 
 import os
@@ -37,7 +38,9 @@ def declared(sheet: Sheet, types: Sequence[str], engine: str) -> tuple[str, str]
     """The statements that create a table with its declared types, and that insert a row."""
     slots = ", ".join(["%s" if engine == "postgres" else "?"] * len(types))
     names = [getattr(TYPES[kind], engine) for kind in types]
-    return create(sheet, sheet.read()[0], names), f"INSERT INTO {quote(sheet.name)} VALUES ({slots})"
+    return create(
+        sheet, sheet.read()[0], names
+    ), f"INSERT INTO {quote(sheet.name)} VALUES ({slots})"
 
 
 def read_csv(sheet: Sheet, typed: bool) -> str:

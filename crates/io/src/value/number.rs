@@ -104,7 +104,7 @@ pub(crate) fn may_be_grouped<'a>(words: impl Iterator<Item = &'a str>, mark: cha
             Some((whole, group)) if group.len() == 3 && whole.len() <= 3 && whole != "0" => {
                 marked.extend((marked.len() < TELLING && !marked.contains(&word)).then_some(word));
             }
-            None if digits.len() <= 3 => widest = widest.max(digits.len()),
+            None if (1..=3).contains(&digits.len()) => widest = widest.max(digits.len()),
             _ => return false,
         }
     }
