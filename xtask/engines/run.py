@@ -16,7 +16,7 @@ def runs(engine: str, number: int, case: Case) -> list[tuple[str, bool, str]]:
     if engine == "spark":
         # Spark takes seconds to plan a statement, so it gets a share of the runs.
         is_random = case.folder.name.startswith("random")
-        share = {0: every[:1], 2: every[:1], 3: every[1:2]}.get(number % 6, []) + every[2:]
+        share = {1: every[:1], 3: every[2:], 4: every[1:2]}.get(number % 6, [])
         every = share if is_random else every[::2]
     return [(title, typed, sql) for title, typed, sql in every if sql is not None]
 

@@ -48,6 +48,7 @@ const CODES: &[&str] = &["code", "zip", "zipcode", "postcode", "postalcode"];
 
 pub(super) const UNITS: &str = "numbers in more than one unit or currency";
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each column")]
 pub(super) enum Use {
     Attribute(Attribute, String),
     LeftOut(&'static str),
