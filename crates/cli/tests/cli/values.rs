@@ -63,7 +63,7 @@ fn thousands_are_read_by_the_rest_of_the_file() {
 fn infinity_is_above_every_threshold() {
     let dir = Scratch::new();
     let ratio = |i: usize| {
-        if i % 7 == 0 {
+        if i.is_multiple_of(7) {
             "inf".into()
         } else {
             (i % 50).to_string()
@@ -111,7 +111,7 @@ fn codes_are_in_no_mean_but_can_be_tested() {
 fn declared_words_are_null() {
     let dir = Scratch::new();
     let age = |i: usize| {
-        if i % 7 == 0 {
+        if i.is_multiple_of(7) {
             "refused".into()
         } else {
             (i % 50).to_string()

@@ -104,10 +104,10 @@ mod tests {
         assert_eq!(beside(0..5000, &[-9.0, -8.0], 3), [-9.0, -8.0]);
         assert_eq!(beside(1..6, &[98.0, 99.0], 3), [98.0, 99.0]);
         assert_eq!(beside(-20..40, &[999.9], 3), [999.9]);
-        assert_eq!(beside(20..101, &[-999.0], 1), []);
-        assert_eq!(beside(18..70, &[99.0], 9), []);
-        assert_eq!(beside(-5..20, &[-9.0], 9), []);
-        assert_eq!(beside(5..6, &[20.0, 49.0, 999.0], 9), []);
-        assert_eq!(beside(0..0, &[f64::NAN], 2), []);
+        assert_eq!(beside(20..101, &[-999.0], 1), [0.0; 0]);
+        assert_eq!(beside(18..70, &[99.0], 9), [0.0; 0]);
+        assert_eq!(beside(-5..20, &[-9.0], 9), [0.0; 0]);
+        assert_eq!(beside(5..6, &[20.0, 49.0, 999.0], 9), [0.0; 0]);
+        assert_eq!(beside(0..0, &[f64::NAN], 2), [0.0; 0]);
     }
 }

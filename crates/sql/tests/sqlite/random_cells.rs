@@ -134,8 +134,8 @@ impl Style {
             number if number.is_infinite() => number
                 .to_string()
                 .replace("inf", ["inf", "Infinity"][pick % 2]),
-            number if pick % 3 == 0 => format!("{number:.2}"),
-            number if pick % 7 == 0 && !self.is_typed => format!("{number:e}"),
+            number if pick.is_multiple_of(3) => format!("{number:.2}"),
+            number if pick.is_multiple_of(7) && !self.is_typed => format!("{number:e}"),
             number => number.to_string(),
         };
         let numbers = picks.iter().map(|pick| pick.map_or(f64::NAN, number));
@@ -162,7 +162,7 @@ impl Style {
                     names[3] = "pLAIN";
                 }
                 let spell = move |pick: usize| match names[pick % 4] {
-                    name if pick % 3 == 0 && known.contains_key(name) => {
+                    name if pick.is_multiple_of(3) && known.contains_key(name) => {
                         name.to_ascii_uppercase().replace('ö', "Ö")
                     }
                     name => name.into(),
@@ -227,7 +227,7 @@ fn time(column: &Column, pick: usize) -> Time {
         Coding::YearMonthDay => EPOCH + (24 * (pick as Time % 3) - 22) * HOUR,
         Coding::YearMonth => EPOCH + 2 * HOUR + [-59, -30, 1][pick % 3] * DAY,
         // Some are in the month before.
-        Coding::Plain if column.period == Some(Period::Months(1)) && pick % 2 == 0 => {
+        Coding::Plain if column.period == Some(Period::Months(1)) && pick.is_multiple_of(2) => {
             EPOCH - 31 * DAY
         }
         Coding::Plain | Coding::UnixMilliseconds | Coding::UnixSeconds => {
