@@ -1,107 +1,65 @@
-//! Turns `tracing` events into a progress bar, and with `--verbose` into timed lines.
-//!
-//! An event with the target `relsep::progress` has the fields `done` and `total`, and may have a
-//! message. The bar is drawn only on a terminal.
+//! A progress bar on a terminal, and with `--verbose` a line for each step.
 
-use std::fmt::{Debug, Write};
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal};
 use std::sync::Mutex;
-use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tracing::field::{Field, Visit};
-use tracing::span::{Attributes, Id, Record};
-use tracing::{Event, Metadata, Subscriber};
+use relsep::Progress;
+use tracing::{Dispatch, Level};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::{FmtSpan, debug_fn};
+use tracing_subscriber::fmt::time::uptime;
+use tracing_subscriber::prelude::*;
 
-const TARGET: &str = "relsep::progress";
 const LOOK: &str = "{bar:32.cyan/blue} {percent:>3}%  {elapsed}  {wide_msg}";
+const LENGTH: f64 = 1000.0;
 
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
-pub(crate) fn show(verbose: bool) {
-    let subscriber = Shown {
-        has_bar: std::io::stderr().is_terminal(),
-        verbose,
-        start: Instant::now(),
+pub(crate) fn show(progress: Progress) {
+    let Some(mut bar) = BAR.lock().ok().filter(|_| io::stderr().is_terminal()) else {
+        return;
     };
-    // This fails only if it was called before.
-    let _ = tracing::subscriber::set_global_default(subscriber);
+    let bar = bar.get_or_insert_with(|| {
+        let style = ProgressStyle::with_template(LOOK).expect("the template is valid");
+        ProgressBar::new(LENGTH as u64).with_style(style.progress_chars("━╸─"))
+    });
+    bar.set_position((progress.share() * LENGTH) as u64);
+    bar.set_message(progress.to_string());
 }
 
-/// Takes the bar off the screen, until the next event.
+/// Takes the bar off the screen, until there is more progress.
 pub(crate) fn clear() {
     if let Some(bar) = BAR.lock().ok().and_then(|mut bar| bar.take()) {
         bar.finish_and_clear();
     }
 }
 
-struct Shown {
-    has_bar: bool,
-    verbose: bool,
-    start: Instant,
-}
-
-#[derive(Default)]
-struct Fields {
-    done: u64,
-    total: u64,
-    message: String,
-    others: String,
-}
-
-impl Visit for Fields {
-    fn record_u64(&mut self, field: &Field, value: u64) {
-        match field.name() {
-            "done" => self.done = value,
-            "total" => self.total = value,
-            _ => self.record_debug(field, &value),
-        }
+/// What writes each step as it ends, after the seconds since the start.
+pub(crate) fn log(verbose: bool) -> Dispatch {
+    if !verbose {
+        return Dispatch::none();
     }
-
-    fn record_debug(&mut self, field: &Field, value: &dyn Debug) {
-        // Writing to a string does not fail.
-        let _ = match field.name() {
-            "message" => write!(self.message, "{value:?}"),
-            name => write!(self.others, " {name}={value:?}"),
-        };
-    }
-}
-
-impl Subscriber for Shown {
-    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        match metadata.target() {
-            TARGET => self.has_bar,
-            target => self.verbose && metadata.is_event() && target.starts_with("relsep"),
-        }
-    }
-
-    fn event(&self, event: &Event<'_>) {
-        let mut fields = Fields::default();
-        event.record(&mut fields);
-        if event.metadata().target() != TARGET {
-            let seconds = self.start.elapsed().as_secs_f64();
-            let (message, others) = (fields.message, fields.others);
-            return crate::output::note(format_args!("{seconds:9.4} s  {message}{others}"));
-        }
-        let Ok(mut bar) = BAR.lock() else { return };
-        let bar = bar.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template(LOOK).expect("the template is valid");
-            ProgressBar::new(fields.total).with_style(style.progress_chars("━╸─"))
+    let fields = debug_fn(|out, field, value| match field.name() {
+        "time.busy" => write!(out, "took {value:?}"),
+        "time.idle" => Ok(()),
+        "message" if format!("{value:?}") == "\"close\"" => Ok(()),
+        "message" => write!(out, "{value:?}"),
+        name => write!(out, "{name}={value:?}"),
+    });
+    let lines = tracing_subscriber::fmt::layer()
+        .with_timer(uptime())
+        .with_level(false)
+        .with_target(false)
+        .with_span_events(FmtSpan::CLOSE)
+        .fmt_fields(fields)
+        .with_writer(|| {
+            clear();
+            io::stderr()
         });
-        bar.set_length(fields.total);
-        bar.set_position(fields.done);
-        bar.set_message(fields.message);
-    }
-
-    fn new_span(&self, _: &Attributes<'_>) -> Id {
-        Id::from_u64(1)
-    }
-
-    fn record(&self, _: &Id, _: &Record<'_>) {}
-
-    fn record_follows_from(&self, _: &Id, _: &Id) {}
-
-    fn enter(&self, _: &Id) {}
-
-    fn exit(&self, _: &Id) {}
+    // Other crates may log what they are sent.
+    let own = Targets::new().with_target("relsep", Level::DEBUG);
+    tracing_subscriber::registry()
+        .with(lines.with_filter(own))
+        .into()
 }

@@ -6,13 +6,12 @@ use relsep_core::Schema;
 
 use crate::error::{Error, Result};
 use crate::output::destination;
-use crate::source::{Source, Wanted, files_of};
+use crate::source::{Opened, Wanted, files_of};
 
 /// Refuses an output that cannot be written, or that would replace another output, one of the
 /// `inputs`, or a file that is read as a part of one.
 ///
 /// If only the tables of `read` are read, a folder's other tables are no inputs.
-#[doc(hidden)]
 pub fn check_apart(outputs: &[&Path], inputs: &[&Path], read: Option<&Schema>) -> Result<()> {
     let mut taken = Vec::new();
     for &output in outputs {
@@ -57,7 +56,7 @@ fn parts(input: &Path, read: Option<&Schema>) -> Vec<PathBuf> {
         files.retain(|file| file.parent() != Some(input) || may_hold(file, schema));
     }
     if !files.is_empty()
-        && let Ok(Source::Facts(first)) = Source::open(input)
+        && let Ok(Opened::Facts(first)) = Opened::open(input)
     {
         files.extend(crate::facts::with_loaded(&first));
     }

@@ -31,7 +31,10 @@ struct Position {
 
 impl ExamplesFile {
     pub(crate) fn read(path: &Path, encoding: Option<Encoding>) -> Result<Self> {
-        let table = csv::read_any(path, "examples", encoding)?;
+        Self::new(csv::read_any(path, "examples", encoding)?)
+    }
+
+    pub(crate) fn new(table: RawTable) -> Result<Self> {
         let named = ["label", "cutoff", "known_at", "weight"].map(|name| table.position(name));
         let [label, cutoff, known_at, _] = named;
         let mut ids: Vec<_> = (0..table.headers.len())

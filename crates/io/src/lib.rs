@@ -52,6 +52,10 @@ mod tables;
 mod text;
 mod value;
 
+/// The Arrow library whose batches a [`Source`] holds.
+#[cfg(feature = "arrow")]
+pub use arrow_array;
+
 pub use apart::check_apart;
 pub use dataset::Dataset;
 pub use document::{read_json, write_json};
@@ -66,4 +70,4 @@ pub use options::{DateOrder, DecimalMark, Options};
 pub use output::{csv_field, write_atomically};
 #[cfg(feature = "parquet")]
 pub use source::arrow::write_parquet;
-pub use source::{TABLE_EXTENSIONS, files_of};
+pub use source::{Source, TABLE_EXTENSIONS, files_of};

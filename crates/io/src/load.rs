@@ -10,36 +10,36 @@ use crate::fetch::fetch;
 use crate::forecast::{self, Hints};
 use crate::raw::RawTable;
 use crate::schema_file::SchemaFile;
-use crate::source::{Source, Wanted};
+use crate::source::{Opened, Source, Wanted};
 use crate::{Dataset, Options, facts, sample, snapshot, tables};
 
 /// Reads tables or facts, and infers whatever `options` and the source do not declare.
 ///
 /// `source` is a folder or zip archive of tables (CSV, Parquet, Arrow, JSON Lines or workbooks), one
-/// such file, a SQLite file, a PostgreSQL URL, a fact file, a folder with `bk.pl` and `exs.pl`, or a
-/// snapshot. It is opened read-only.
-pub fn load(source: impl AsRef<Path>, options: &Options) -> Result<Dataset> {
-    load_any(source.as_ref(), None, options, None).map(checked)
+/// such file, a SQLite file, a PostgreSQL URL, a fact file, a folder with `bk.pl` and `exs.pl`, a
+/// snapshot, or a [`Source`] in memory. It is opened read-only.
+pub fn load(source: impl Into<Source>, options: &Options) -> Result<Dataset> {
+    load_any(source.into(), None, options, None).map(checked)
 }
 
 /// Reads data with the keys and types of `schema`, such as a model's, and infers nothing.
 ///
 /// Other tables and columns are not read. The target may be missing.
-pub fn load_as(source: impl AsRef<Path>, schema: &Schema, options: &Options) -> Result<Dataset> {
+pub fn load_as(source: impl Into<Source>, schema: &Schema, options: &Options) -> Result<Dataset> {
     let schema = forecast::as_of(schema, options)?;
-    load_any(source.as_ref(), Some(&schema), options, None).map(checked)
+    load_any(source.into(), Some(&schema), options, None).map(checked)
 }
 
 /// Does as [`load`], and saves the result as a snapshot, [atomically](crate::write_atomically).
 ///
 /// The snapshot is a source like any other. It remembers the task, and loads fastest with that one.
 pub fn pack(
-    source: impl AsRef<Path>,
+    source: impl Into<Source>,
     options: &Options,
     snapshot: impl AsRef<Path>,
 ) -> Result<Dataset> {
     let mut tables = Vec::new();
-    let data = load_any(source.as_ref(), None, options, Some(&mut tables))?;
+    let data = load_any(source.into(), None, options, Some(&mut tables))?;
     snapshot::write(snapshot.as_ref(), &data, &tables)?;
     Ok(checked(data))
 }
@@ -60,14 +60,25 @@ struct Request<'a> {
 
 /// `copy` gets the tables as the source holds them, if they are read whole.
 fn load_any(
-    path: &Path,
+    source: Source,
     schema: Option<&Schema>,
     options: &Options,
     copy: Option<&mut Vec<RawTable>>,
 ) -> Result<Dataset> {
-    let mut source = Source::open(path)?;
+    let _step = tracing::debug_span!("load").entered();
+    #[cfg(feature = "arrow")]
+    let given = source.examples.clone().map(|batches| {
+        ExamplesFile::new(crate::source::arrow::memory::table(
+            "examples",
+            batches,
+            Wanted::All,
+        )?)
+    });
+    #[cfg(not(feature = "arrow"))]
+    let given = None;
+    let mut source = Opened::new(source)?;
     let declared = match &source {
-        Source::Snapshot(snapshot) => snapshot.declared().clone(),
+        Opened::Snapshot(snapshot) => snapshot.declared().clone(),
         _ => SchemaFile::default(),
     };
     let mut declared = declared.with(options)?;
@@ -76,9 +87,8 @@ fn load_any(
     if let Some(trained) = schema.and_then(|schema| schema.encoding.clone()) {
         declared.encoding.get_or_insert(trained.try_into()?);
     }
-    let examples = examples
-        .map(|file| ExamplesFile::read(file, declared.encoding))
-        .transpose()?;
+    let read = || examples.map(|file| ExamplesFile::read(file, declared.encoding));
+    let examples = given.or_else(read).transpose()?;
     let has_own_cutoffs = examples
         .as_ref()
         .is_some_and(|file| file.cutoffs().is_some());
@@ -102,8 +112,8 @@ fn load_any(
         .map(|file| file.apply(&mut data))
         .transpose()?;
     if let Some(hints) = hints {
+        let _step = tracing::debug_span!("visibility").entered();
         forecast::settle(&mut data, &hints, &labels.unwrap_or_default())?;
-        tracing::debug!("settled what is visible");
     }
     if data.database.schema().is_facts() {
         facts::default_entities(&mut data);
@@ -114,7 +124,6 @@ fn load_any(
     if let Some(size) = options.sample {
         sample::keep(&mut data, size, options.seed);
     }
-    tracing::debug!("loaded the data");
     Ok(data)
 }
 
@@ -122,7 +131,7 @@ impl Request<'_> {
     /// The data, with hints if what it shows is yet to be settled.
     fn read(
         &self,
-        mut source: Source,
+        mut source: Opened,
         copy: Option<&mut Vec<RawTable>>,
     ) -> Result<(Dataset, Option<Vec<Hints>>)> {
         let (schema, declared) = (self.schema, self.declared);
@@ -130,15 +139,17 @@ impl Request<'_> {
         let (mut cut, mut views, mut warnings) = (None, Vec::new(), Vec::new());
         // A file of examples may be about another table than the snapshot's task is.
         let wants_tables = copy.is_some() || (self.examples.is_some() && schema.is_none());
+        let reading = tracing::debug_span!("read").entered();
         let raw = match (&mut source, self.sample) {
-            (Source::Facts(files), _) => return Ok((facts::read(files)?, None)),
-            (Source::Snapshot(snapshot), _)
+            (Opened::Facts(files), _) => return Ok((facts::read(files)?, None)),
+            (Opened::Text(text), _) => return Ok((facts::from_text(text)?, None)),
+            (Opened::Snapshot(snapshot), _)
                 if snapshot.serves(schema, declared)
                     && !(wants_tables && snapshot.has_tables()) =>
             {
                 return snapshot.served(schema);
             }
-            (Source::Database(engine), sample) if schema.is_none() => {
+            (Opened::Database(engine), sample) if schema.is_none() => {
                 let found = fetch(&mut **engine, declared, self.examples, sample)?;
                 drop(source);
                 (cut, views, warnings) = (found.cut, found.views, found.warnings);
@@ -146,7 +157,8 @@ impl Request<'_> {
             }
             _ => source.tables(wanted, declared.encoding)?,
         };
-        tracing::debug!("read the source");
+        reading.exit();
+        let _step = tracing::debug_span!("columns").entered();
         if let Some(schema) = schema {
             return Ok((tables::conform(raw, schema, declared)?, None));
         } else if declared.target.is_none() && facts::are_relations(&raw) {

@@ -12,9 +12,9 @@ use rusqlite::types::{Value, ValueRef};
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
 use crate::raw::RawTable;
-use crate::source::Wanted;
 use crate::source::engine::{Engine, fill, identifier};
 use crate::source::sqlite::Sqlite;
+use crate::source::{Source, Wanted};
 use crate::{Dataset, Options, facts, ids, limits};
 
 type Answer<T> = Result<T, relsep_core::Error>;
@@ -41,6 +41,15 @@ struct File {
 }
 
 impl LocalSqlite {
+    /// As [`open`](Self::open), for any source. One with anything in memory gives none.
+    pub fn of(source: &Source, options: &Options) -> Result<Option<Self>> {
+        #[cfg(feature = "arrow")]
+        if source.examples.is_some() {
+            return Ok(None);
+        }
+        (source.path()).map_or(Ok(None), |path| Self::open(path, options))
+    }
+
     /// Opens `path` read-only. None if it is another kind of source, or `options` are about tables.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Option<Self>> {
         let path = path.as_ref();

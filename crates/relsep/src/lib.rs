@@ -43,7 +43,11 @@ pub use relsep_logic as logic;
 pub use relsep_model as model;
 #[cfg(feature = "qbe")]
 pub use relsep_qbe as qbe;
+#[cfg(feature = "report")]
+pub use relsep_report as report;
 #[cfg(feature = "scorecard")]
 pub use relsep_scorecard as scorecard;
 #[cfg(feature = "sql")]
 pub use relsep_sql as sql;
+#[cfg(feature = "workflow")]
+pub use relsep_workflow as workflow;

@@ -1,91 +1,54 @@
 //! `relsep features`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use clap::Args;
-use relsep::io::csv_field;
-#[cfg(feature = "parquet")]
-use relsep::io::write_parquet;
-use serde_json::{Value, json};
+use relsep::report::{self, Rows};
+use relsep::workflow;
 
-use super::apply::Inputs;
-use super::predict::end_row;
-use crate::context::{self, Context};
-use crate::{output, text};
+use crate::args::Apply;
+use crate::context::{self, Context, Outcome};
 
 #[derive(Args)]
 pub(crate) struct Features {
     #[command(flatten)]
-    inputs: Inputs,
+    apply: Apply,
 }
 
 impl Features {
-    pub(super) fn run(self, cx: &Context) -> Result<()> {
-        let (inputs, path) = (&self.inputs, self.inputs.output());
-        let model = inputs.model()?;
-        let classifier = context::classifier(&model, "features")?;
-        let data = cx.load_for(&model, &inputs.data, &inputs.scoring)?;
-        let (db, entities) = (data.database(), data.entities()?);
-        let truth = classifier.truth(db, entities)?;
-        let names: Vec<_> = (1..=truth.len()).map(|n| format!("feature_{n}")).collect();
-        let texts = classifier
-            .features()
-            .map(|f| f.query.describe(model.schema()));
-        let legend: Vec<_> = names.iter().zip(texts).collect();
-        let entry = |(name, text): &(&String, String)| json!({ "name": name, "text": text });
-        let mut result = json!({ "features": legend.iter().map(entry).collect::<Value>() });
-        let bits = |row| truth.iter().map(move |set| u8::from(set.contains(row)));
-        let ids = || entities.iter().map(|tuple| db.id(tuple));
-        let cutoffs = data.written_cutoffs();
-        let cutoff = |row: usize| cutoffs.as_ref().map(|all| &*all[row]);
-
-        if cx.json && path.is_none() {
-            let row = |(row, id)| {
-                let mut entry = json!({ "id": id, "values": bits(row).collect::<Value>() });
-                cutoff(row)
-                    .into_iter()
-                    .for_each(|cutoff| entry["cutoff"] = cutoff.into());
-                entry
-            };
-            result["matrix"] = ids().enumerate().map(row).collect();
-        } else if let Some(path) = path.filter(|_| inputs.wants_parquet()) {
-            let columns: Vec<_> = names.iter().map(String::as_str).zip(&truth).collect();
-            write_parquet(
-                path,
-                &ids().collect::<Vec<_>>(),
-                &columns,
-                cutoffs.as_deref(),
-            )?;
+    pub(crate) fn run(self, cx: &Context) -> Result<Outcome> {
+        let apply = &self.apply;
+        let rows = workflow::features(
+            &apply.model()?,
+            &apply.data,
+            &apply.scoring.options(),
+            &cx.control,
+        )?;
+        if let Some(path) = apply.parquet() {
+            write_parquet(&rows, path)?;
+            if cx.json {
+                context::print_json(&rows.json(false))?;
+            }
         } else {
-            output::write(path, |out| {
-                write!(out, "{}", [&["id".into()], &names[..]].concat().join(","))?;
-                end_row(out, cutoffs.as_ref().map(|_| "cutoff"))?;
-                ids().enumerate().try_for_each(|(row, id)| {
-                    let mut line = csv_field(&id).into_owned().into_bytes();
-                    line.extend(bits(row).flat_map(|bit| [b',', b'0' + bit]));
-                    out.write_all(&line)?;
-                    end_row(out, cutoff(row))
-                })
-            })?;
+            cx.deliver(&rows, apply.output())?;
         }
-        if path.is_some() && !cx.json {
-            let row = |(name, text): &(&String, String)| {
-                vec![(*name).clone(), text::visible(text).into()]
-            };
-            cx.note(text::table(
-                &legend.iter().map(row).collect::<Vec<_>>(),
-                "<",
+        if let Some(receipt) = apply.receipt(rows.ids.len()).filter(|_| !cx.json) {
+            cx.note(format_args!(
+                "{}\n{receipt}",
+                report::legend(&rows, cx.look)
             ));
         }
-        inputs.conclude(cx, entities.len(), result)
+        Ok(Outcome::Answered)
     }
 }
 
+#[cfg(feature = "parquet")]
+fn write_parquet(rows: &workflow::Features, path: &Path) -> Result<()> {
+    Ok(rows.write_parquet(path)?)
+}
+
 #[cfg(not(feature = "parquet"))]
-fn write_parquet(
-    _: &std::path::Path,
-    _: &[String],
-    _: &[(&str, &relsep::BitSet)],
-    _: Option<&[String]>,
-) -> Result<()> {
+fn write_parquet(_: &workflow::Features, _: &Path) -> Result<()> {
     anyhow::bail!("Parquet needs a build of relsep with the cargo feature `parquet`")
 }

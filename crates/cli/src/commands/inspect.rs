@@ -1,19 +1,13 @@
-//! `relsep inspect`, and the short form of it that `fit` shows.
+//! `relsep inspect`.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use console::style;
-use relsep::io::{Dataset, Finding, Role};
-use relsep::{Database, Table};
-use serde_json::{Value, json};
+use relsep::workflow;
 
-use super::search;
 use crate::args::{DATA, Task};
-use crate::context::Context;
-use crate::text::{self, counted, visible};
-use crate::{output, validation};
+use crate::context::{self, Context, Outcome};
 
 #[derive(Args)]
 pub(crate) struct Inspect {
@@ -27,224 +21,15 @@ pub(crate) struct Inspect {
 }
 
 impl Inspect {
-    pub(super) fn run(self, cx: &Context) -> Result<()> {
-        // The schema file is left out, as it may be brought up to date.
-        let inputs = Vec::from_iter(
-            self.task
-                .reading
-                .examples
-                .as_deref()
-                .into_iter()
-                .chain([&*self.data]),
-        );
-        output::check_apart(self.output.as_deref(), &inputs)?;
-        let mut options = self.task.options();
-        // What a user has written there counts, and is kept.
-        let old = self.output.as_ref().filter(|path| path.is_file());
-        options.schema = options.schema.or(old.cloned());
-        let data = cx.load(&self.data, &options)?;
-        let leaks = data.leaks();
-        leaks.iter().for_each(|leak| cx.warn(leak));
-        match cx.json {
-            true => output::print_json(&as_json(&data, &leaks))?,
-            false => output::print(as_text(&data))?,
+    pub(crate) fn run(self, cx: &Context) -> Result<Outcome> {
+        let file = context::file(self.output.as_deref());
+        let found = workflow::inspect(&self.data, &self.task.options(), file, &cx.control)?;
+        cx.show(&found)?;
+        match file {
+            Some(path) => cx.note(format_args!("\nSaved the schema as {}", path.display())),
+            None if self.output.is_some() => context::print(&found.data.schema_file())?,
+            None => {}
         }
-        if let Some(path) = &self.output {
-            let text = match old {
-                Some(old) => data.schema_file_over(old)?,
-                None => data.schema_file(),
-            };
-            output::write(Some(path), |out| out.write_all(text.as_bytes()))?;
-            cx.note(format_args!("\nSaved the schema as {}", path.display()));
-        }
-        Ok(())
+        Ok(Outcome::Answered)
     }
-}
-
-/// The rows of a table; of a link table, the different ones that join.
-fn rows(db: &Database, table: &Table) -> usize {
-    match db.sort(&table.name) {
-        Some(sort) => sort.elements().len(),
-        None => (db.relation(&table.name, table.references.len())).map_or(0, |r| r.tuples().len()),
-    }
-}
-
-/// `8 tables, 53,232 rows`.
-pub(super) fn size(db: &Database) -> String {
-    let tables = &db.schema().tables;
-    if db.schema().is_facts() {
-        let facts = db.relations().iter().map(|r| r.tuples().len()).sum();
-        let relations = counted(db.relations().len(), "relation");
-        return format!(
-            "{relations}, {}, {}",
-            counted(facts, "fact"),
-            counted(db.size(), "constant")
-        );
-    }
-    let rows = tables.iter().map(|table| rows(db, table)).sum();
-    format!(
-        "{}, {}",
-        counted(tables.len(), "table"),
-        counted(rows, "row")
-    )
-}
-
-fn findings<'a>(data: &'a Dataset, table: &'a Table) -> impl Iterator<Item = &'a Finding> {
-    data.findings().iter().filter(|f| f.table == table.name)
-}
-
-fn columns(finding: &Finding) -> String {
-    visible(&finding.columns.join("+")).into()
-}
-
-/// A line for each table with its keys and time, and the columns that no feature may use.
-pub(super) fn summary(data: &Dataset) -> String {
-    let db = data.database();
-    let is_structure = |f: &&Finding| matches!(f.role, Role::Key | Role::Reference | Role::RowTime);
-    let is_inferred = data
-        .findings()
-        .iter()
-        .filter(is_structure)
-        .any(|f| f.inferred);
-    let line = |table: &Table| {
-        let part = |finding: &Finding| {
-            let name = columns(finding);
-            Some(match (finding.role, &finding.parent) {
-                (Role::Key, _) => format!("key {name}"),
-                (Role::Reference, Some(parent)) => format!("{name} -> {}", visible(parent)),
-                (Role::RowTime, _) => format!("time {name}"),
-                (Role::Inherited, Some(parent)) if !db.schema().entities.contains(parent) => {
-                    format!("time of {}", visible(parent))
-                }
-                _ => return None,
-            })
-        };
-        let mut parts: Vec<_> = findings(data, table).filter_map(part).collect();
-        let delayed: Vec<_> = findings(data, table)
-            .filter(|f| f.known_at.is_some())
-            .map(columns)
-            .collect();
-        parts.extend((!delayed.is_empty()).then(|| format!("delayed {}", delayed.join(", "))));
-        let left_out = findings(data, table).filter(|f| f.role == Role::LeftOut && f.inferred);
-        let left_out: Vec<_> = left_out.map(columns).collect();
-        parts.extend((!left_out.is_empty()).then(|| format!("left out {}", left_out.join(", "))));
-        vec![
-            visible(&table.name).into(),
-            text::grouped(rows(db, table)),
-            parts.join("; "),
-        ]
-    };
-    let lines: Vec<_> = db.schema().tables.iter().map(line).collect();
-    let note = match is_inferred {
-        true => ", and inferred this (`relsep inspect` gives the reasons)",
-        false => "",
-    };
-    format!("Read {}{note}\n{}", size(db), text::table(&lines, "<>"))
-}
-
-fn role(finding: &Finding) -> String {
-    match (finding.role, &finding.parent) {
-        (Role::Key, _) => style("key").bold().to_string(),
-        (Role::Inherited, _) => style("row time").magenta().to_string(),
-        (_, Some(parent)) => style(format!("-> {}", visible(parent))).cyan().to_string(),
-        (Role::Target, _) => style("target").green().bold().to_string(),
-        (Role::RowTime, _) => style("row time").magenta().to_string(),
-        (Role::Number, _) => "number".into(),
-        (Role::Category, _) => "category".into(),
-        (Role::Time, _) => "time".into(),
-        _ => style("left out").yellow().to_string(),
-    }
-}
-
-fn reason(finding: &Finding) -> String {
-    let delay = finding.known_at.as_ref().filter(|_| !finding.inferred);
-    let delay = delay.map_or(String::new(), |time| {
-        format!(" to be null until {time} has passed")
-    });
-    let overrule = finding
-        .overrule
-        .as_ref()
-        .map_or(String::new(), |entry| format!(" [{entry}]"));
-    visible(&format!("{}{delay}{overrule}", finding.reason)).into()
-}
-
-fn as_text(data: &Dataset) -> String {
-    let db = data.database();
-    let mut out = format!("{}\n", size(db));
-    for table in &db.schema().tables {
-        let (name, rows) = (visible(&table.name), counted(rows(db, table), "row"));
-        let link = if table.link { ", a link table" } else { "" };
-        let line = |f: &Finding| vec![columns(f), role(f), reason(f)];
-        let lines: Vec<_> = findings(data, table).map(line).collect();
-        out += &format!(
-            "\n{}: {rows}{link}\n{}",
-            style(name).bold(),
-            text::table(&lines, "<<")
-        );
-    }
-    if db.schema().is_facts() {
-        let lines = db.relations().iter().map(|relation| {
-            let name = format!("{}/{}", visible(relation.name()), relation.arity());
-            vec![name, text::grouped(relation.tuples().len())]
-        });
-        out += &format!("\n{}", text::table(&lines.collect::<Vec<_>>(), "<>"));
-    }
-    if !data.views().is_empty() {
-        let views = visible(&data.views().join(", ")).into_owned();
-        out += &format!("\nNot read unless the task or a schema file names them: {views}\n");
-    }
-    if let Ok(examples) = data.examples() {
-        out += &format!("\nTask: {}\n", search::subject(db.schema(), examples));
-    }
-    out.extend(validation::sight(db.schema()).map(|sight| sight + "\n"));
-    let calendar = db.schema().clock.iter().flat_map(|clock| &clock.calendar);
-    let calendar: Vec<_> = calendar.map(|part| part.name()).collect();
-    if !calendar.is_empty() {
-        out += &format!(
-            "Features may test the cutoff's {} [ignore = [\"cutoff\"], at the top].\n",
-            calendar.join(" and ")
-        );
-    }
-    if let Some(group) = data.group() {
-        out += &format!(
-            "Examples form groups by {} [group = \"none\", at the top].\n",
-            visible(group)
-        );
-    }
-    if data.findings().iter().any(|f| f.overrule.is_some())
-        || data.group().is_some()
-        || !calendar.is_empty()
-    {
-        out += "To decide otherwise, write what is in brackets in a schema file, under [tables.NAME].\n";
-    }
-    out
-}
-
-fn as_json(data: &Dataset, leaks: &[String]) -> Value {
-    let db = data.database();
-    let tables = db.schema().tables.iter().map(|table| {
-        let mut object = json!(table);
-        object["rows"] = rows(db, table).into();
-        object
-    });
-    let relations = db.relations().iter();
-    let relations = relations
-        .map(|r| json!({ "name": r.name(), "arity": r.arity(), "tuples": r.tuples().len() }));
-    let classes = data.examples().ok().map(|examples| {
-        let sizes = examples.classes().iter().zip(examples.class_sizes());
-        let class = |(name, size)| json!({ "name": name, "examples": size });
-        sizes.map(class).collect::<Value>()
-    });
-    json!({
-        "tables": tables.collect::<Value>(),
-        "relations": relations.collect::<Value>(),
-        "target": db.schema().target.as_ref().map(ToString::to_string),
-        "cutoff": db.schema().cutoff.as_ref().map(ToString::to_string),
-        "clock": db.schema().clock,
-        "group": data.group(),
-        "classes": classes,
-        "views": data.views(),
-        "findings": data.findings(),
-        "warnings": ([data.warnings(), leaks].concat()),
-    })
 }

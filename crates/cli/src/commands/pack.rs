@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use relsep::{report, workflow};
 use serde_json::json;
 
-use super::inspect;
 use crate::args::{DATA, Sampling, Task};
-use crate::context::Context;
-use crate::output;
+use crate::context::{self, Context, Outcome};
 
 #[derive(Args)]
 pub(crate) struct Pack {
@@ -25,22 +24,18 @@ pub(crate) struct Pack {
 }
 
 impl Pack {
-    pub(super) fn run(self, cx: &Context) -> Result<()> {
-        let inputs: Vec<_> = self.task.files().chain([&*self.data]).collect();
-        output::check_apart(Some(&self.output), &inputs)?;
-        let data = relsep::io::pack(&self.data, &self.task.sampled(&self.sampling), &self.output)?;
-        data.warnings().iter().for_each(|text| cx.warn(text));
-        let summary = inspect::summary(&data);
-        cx.note(format_args!(
-            "{summary}\nSaved the snapshot as {}",
-            self.output.display()
-        ));
+    pub(crate) fn run(self, cx: &Context) -> Result<Outcome> {
+        let task = self.task.sampled(&self.sampling);
+        let data = workflow::pack(&self.data, &task, &self.output, &cx.control)?;
+        let (summary, path) = (report::summary(&data, cx.look), self.output.display());
+        cx.note(format_args!("{summary}\nSaved the snapshot as {path}"));
         if cx.json {
-            let examples = data.examples().map_or(0, |examples| examples.len());
-            output::print_json(
-                &json!({ "elements": data.database().size(), "examples": examples }),
-            )?;
+            let (elements, examples) = (
+                data.database().size(),
+                data.examples().map_or(0, |all| all.len()),
+            );
+            context::print_json(&json!({ "elements": elements, "examples": examples }))?;
         }
-        Ok(())
+        Ok(Outcome::Answered)
     }
 }

@@ -15,7 +15,7 @@ fn day(number: usize) -> String {
 /// Customers with a cutoff on day 200, of whom the even ones leave, and with these further columns.
 fn customers(header: &str, cells: impl Fn(usize) -> String) -> Scratch {
     let dir = Scratch::new();
-    let row = |i: usize| format!("{i},{},{}{}", day(200), yes(i % 2 == 0), cells(i));
+    let row = |i: usize| format!("{i},{},{}{}", day(200), yes(i.is_multiple_of(2)), cells(i));
     dir.write(
         "t/customer.csv",
         table(&format!("customer_id,renewal,left{header}"), CUSTOMERS, row),
@@ -363,7 +363,7 @@ fn running_totals_go_and_other_amounts_stay() {
 
 #[test]
 fn what_follows_the_latest_row_goes_however_it_is_written() {
-    let latest = |i: usize| (i % 4 > 0).then_some(i * 13 % 300);
+    let latest = |i: usize| (!i.is_multiple_of(4)).then_some(i * 13 % 300);
     let dir = customers(",idle,last_login", |i| {
         let idle = latest(i).map_or(String::new(), |n| (300 - n).to_string());
         format!(",{idle},{}", 45_292 + i * 7 % 300)
@@ -391,7 +391,7 @@ fn what_follows_the_latest_row_goes_however_it_is_written() {
 fn what_an_order_is_for_stays_and_what_was_paid_on_it_goes() {
     let dir = customers("", |_| String::new());
     let (made, owed) = (|i: usize| i * 37 % 307 % 300, |i: usize| 10 + i * 7 % 83);
-    let is_paid = |i: usize| i % 50 > 0;
+    let is_paid = |i: usize| !i.is_multiple_of(50);
     events(&dir, "sale", "date,charge,collected", |i, n| {
         format!(
             "{},{},{}",
@@ -423,7 +423,7 @@ fn what_an_order_is_for_stays_and_what_was_paid_on_it_goes() {
 #[test]
 fn an_entity_sees_its_own_lines_and_no_later_ones() {
     let dir = Scratch::new();
-    let order = |i: usize| format!("{i},{},{}", day(i), yes(i % 3 == 0));
+    let order = |i: usize| format!("{i},{},{}", day(i), yes(i.is_multiple_of(3)));
     dir.write("t/orders.csv", table("order_id,placed,late", 240, order));
     dir.write(
         "t/parcel.csv",
@@ -550,7 +550,8 @@ fn time_in_steps_has_windows_in_steps() {
         table("unit_id,broke", 200, |i| format!("{i},{}", yes(i % 2 == 0))),
     );
     // Each has a fault long before step 0, one after it, and one that is recent if it breaks.
-    let step = |i: usize| [-90, 3, if i % 2 == 0 { -4 } else { -60 }][i / 200] - (i % 3) as i64;
+    let step =
+        |i: usize| [-90, 3, if i.is_multiple_of(2) { -4 } else { -60 }][i / 200] - (i % 3) as i64;
     dir.write(
         "t/fault.csv",
         table("unit_id,step", 600, |i| {
@@ -582,7 +583,7 @@ fn time_in_steps_has_windows_in_steps() {
 #[test]
 fn copies_of_the_labels_are_hidden() {
     let dir = customers("", |_| String::new());
-    let row = |i: usize| format!("{i},{},{}", u8::from(i % 2 == 0), i % 9);
+    let row = |i: usize| format!("{i},{},{}", u8::from(i.is_multiple_of(2)), i % 9);
     dir.write(
         "t/backup.csv",
         table("customer_id,Left,size", CUSTOMERS, row),

@@ -30,15 +30,19 @@ use crate::{Dataset, limits};
 /// # Ok::<(), relsep_io::Error>(())
 /// ```
 pub fn parse_facts(text: &str) -> Result<Dataset> {
+    let mut data = from_text(text)?;
+    default_entities(&mut data);
+    Ok(data)
+}
+
+pub(crate) fn from_text(text: &str) -> Result<Dataset> {
     let mut collected = Collected::default();
     let place = Path::new("facts");
     if let Some((line, name)) = collected.parse(place, text)?.first() {
         let cause = format_args!("only a file can load another, such as {}", quoted(name));
         return Err(Error::line(place, line, cause));
     }
-    let mut data = collected.finish()?;
-    default_entities(&mut data);
-    Ok(data)
+    collected.finish()
 }
 
 pub(crate) fn read(paths: &[PathBuf]) -> Result<Dataset> {

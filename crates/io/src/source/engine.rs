@@ -151,6 +151,13 @@ impl Filling {
     }
 }
 
+/// The wanted tables with all their rows.
+pub(crate) fn tables(engine: &mut dyn Engine, wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
+    let mut tables = engine.catalogue(wanted)?;
+    fill(engine, &mut tables)?;
+    Ok(tables)
+}
+
 /// Gives each table of the catalogue all its rows.
 pub(crate) fn fill(engine: &mut dyn Engine, tables: &mut [RawTable]) -> Result<()> {
     for table in tables {

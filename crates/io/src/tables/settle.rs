@@ -57,7 +57,6 @@ pub(crate) fn settle(
             .joins
             .dedup_by(|a, b| (&a.columns, a.parent) == (&b.columns, b.parent));
     }
-    tracing::debug!("settled the keys");
     let keyed = joins::resolve(&tables, &mut layouts, &mut warnings)?;
     warnings.extend(unreachable(&tables, &layouts));
 
@@ -121,7 +120,6 @@ pub(crate) fn settle(
     });
     let typed = in_order(typed)?;
 
-    tracing::debug!("typed the columns");
     let (mut contents, mut findings, mut hints) = (Vec::new(), Vec::new(), Vec::new());
     let is_parent: Vec<bool> = (0..tables.len()).map(|t| is_parent(&layouts, t)).collect();
     for (t, ((layout, keyed), typed)) in layouts.into_iter().zip(keyed).zip(typed).enumerate() {

@@ -1,8 +1,9 @@
-//! Arrow record batches as a table. Parquet, Arrow files and JSON Lines all come this way.
+//! Arrow record batches as a table. Parquet, Arrow files, JSON Lines and tables in memory all come this way.
 
 mod column;
 pub(super) mod ipc;
 pub(super) mod json;
+pub(crate) mod memory;
 #[cfg(feature = "parquet")]
 pub(super) mod parquet;
 #[cfg(all(test, feature = "parquet"))]

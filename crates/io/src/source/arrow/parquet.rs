@@ -19,7 +19,8 @@ use parquet::schema::types::ColumnDescriptor;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::raw::RawTable;
-use crate::source::{Wanted, guarded};
+use crate::source::Wanted;
+use crate::source::fault::guarded;
 
 /// The cells in a batch: enough to share out between threads, however many columns there are.
 const BATCH_CELLS: usize = 1 << 18;

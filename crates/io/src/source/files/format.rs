@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 use crate::raw::RawTable;
 #[cfg(feature = "arrow")]
 use crate::source::arrow;
-use crate::source::{Source, csv, guarded};
+use crate::source::csv;
+use crate::source::fault::guarded;
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,7 +113,11 @@ impl<'a> Data<'a> {
             Format::Parquet => Ok(vec![arrow::parquet::read(path, file, name, wanted)?]),
             #[cfg(feature = "workbooks")]
             Format::Workbook => crate::source::workbook::read(path, &file, name, wanted),
-            Format::Sqlite => Source::sqlite(path)?.tables(wanted, encoding),
+            #[cfg(feature = "sqlite")]
+            Format::Sqlite => {
+                use crate::source::{engine, sqlite::Sqlite};
+                engine::tables(&mut Sqlite::open(path)?, wanted)
+            }
             Format::DuckDb => Err(Error::file(
                 path,
                 format_args!(
@@ -121,11 +126,12 @@ impl<'a> Data<'a> {
                     path.display()
                 ),
             )),
-            #[cfg(not(all(feature = "parquet", feature = "workbooks")))]
+            #[cfg(not(all(feature = "parquet", feature = "sqlite", feature = "workbooks")))]
             other => Err(Error::file(
                 path,
-                crate::source::not_built(match other {
+                crate::source::fault::not_built(match other {
                     Format::Parquet => "parquet",
+                    Format::Sqlite => "sqlite",
                     Format::Workbook => "workbooks",
                     _ => "arrow",
                 }),

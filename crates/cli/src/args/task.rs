@@ -1,0 +1,142 @@
+//! What to predict, and how to read the data.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use relsep::io::{DateOrder, DecimalMark, Options};
+use relsep::workflow::Inputs;
+
+/// The help for a `DATA` argument.
+pub(crate) const DATA: &str = "A folder or zip of tables (CSV, Excel, Parquet, Arrow, JSON Lines), \
+    one such file, a SQLite file, a PostgreSQL URL, a fact file, a folder with bk.pl and exs.pl, \
+    or a snapshot";
+
+/// What to predict. Facts carry their own labels.
+#[derive(Args, Debug, Default)]
+#[command(next_help_heading = "Task", about = None, long_about = None)]
+pub(crate) struct Task {
+    /// The column with the labels
+    #[arg(long, value_name = "TABLE.COLUMN")]
+    target: Option<String>,
+    /// The positive label; all others are then negative
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// The time column before which each entity's history ends, or one time for all
+    #[arg(long, value_name = "TABLE.COLUMN", allow_negative_numbers = true)]
+    cutoff: Option<String>,
+    /// How long after its cutoff a label is known: a number and h, d, w, mo or y
+    #[arg(long, value_name = "SPAN")]
+    within: Option<String>,
+    /// The column whose examples validation keeps together, or `none` [default: inferred]
+    #[arg(long, value_name = "TABLE.COLUMN")]
+    group: Option<String>,
+    /// A schema file, such as `relsep inspect -o` writes
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// What a command that applies a model may be told of the data.
+#[derive(Args, Debug, Default)]
+#[command(about = None, long_about = None)]
+struct Reading {
+    /// A CSV file of examples: a column for each position, headed TABLE.KEY or argN, and perhaps
+    /// label, cutoff and known_at
+    #[arg(long, value_name = "FILE")]
+    examples: Option<PathBuf>,
+    /// How to read a date such as 01/02/2024, where the data does not tell
+    #[arg(long, value_name = "ORDER")]
+    dates: Option<Dates>,
+    /// The decimal mark in a number such as 1,234, where the data does not tell
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+    /// The encoding of text that is neither Unicode nor Windows-1252, such as shift_jis
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+/// What a command that scores may be told.
+#[derive(Args, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Scoring {
+    /// Score every entity at this cutoff
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    as_of: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Sampling {
+    /// Use a random sample of this many labelled entities; a database sends only the rows near them
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
+    /// Decides the sample and the folds
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Dates {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Decimal {
+    Point,
+    Comma,
+}
+
+impl Task {
+    /// The files that no output may replace.
+    pub(crate) fn inputs(&self, data: &Path) -> Inputs {
+        Inputs::new(data, &self.options())
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        let mut options = self.reading.options();
+        options.target.clone_from(&self.target);
+        options.positive.clone_from(&self.positive);
+        options.cutoff.clone_from(&self.cutoff);
+        options.within.clone_from(&self.within);
+        options.group.clone_from(&self.group);
+        options.schema.clone_from(&self.schema);
+        options
+    }
+
+    pub(crate) fn sampled(&self, sampling: &Sampling) -> Options {
+        let mut options = self.options();
+        options.sample = sampling.sample.map(NonZeroUsize::get);
+        options.seed = sampling.seed;
+        options
+    }
+}
+
+impl Scoring {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = self.reading.options();
+        options.as_of.clone_from(&self.as_of);
+        options
+    }
+}
+
+impl Reading {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.examples.clone_from(&self.examples);
+        options.encoding.clone_from(&self.encoding);
+        options.dates = self.dates.map(|dates| match dates {
+            Dates::DayFirst => DateOrder::DayFirst,
+            Dates::MonthFirst => DateOrder::MonthFirst,
+        });
+        options.decimal = self.decimal.map(|decimal| match decimal {
+            Decimal::Point => DecimalMark::Point,
+            Decimal::Comma => DecimalMark::Comma,
+        });
+        options
+    }
+}

@@ -1,0 +1,128 @@
+//! The list of commands, with their help.
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::args::Global;
+use crate::commands::{
+    classify, cv, explain, features, fit, focn, inspect, pack, predict, qbe, separate, sql, verify,
+};
+use crate::context::{self, Context, Outcome};
+
+/// Learns a classifier that a person can read and a database can run, from related tables.
+#[derive(Parser)]
+#[command(name = "relsep", version, after_help = EXAMPLES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) global: Global,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  relsep inspect tables/                                       see the keys and types it finds
+  relsep fit tables/ --target customer.churned -o model.json   learn a scorecard
+  relsep predict model.json new_tables/ -o scores.csv          score new data
+  relsep sql model.json --dialect postgres                     or score it in the database
+
+Exit status: 0 answered, 1 certificate rejected, 2 bad usage or input, 3 unknown within the budget.";
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Show the keys, joins and column types that are read or inferred, with reasons
+    #[command(after_help = "Examples:
+  relsep inspect tables/
+  relsep inspect shop.sqlite --target customer.churned -o relsep.toml")]
+    Inspect(inspect::Inspect),
+    /// Learn a scorecard: a few queries, whole-number points and a threshold
+    #[command(after_help = "Examples:
+  relsep fit tables/ --target customer.churned -o model.json
+  relsep fit bank.sqlite --target loan.defaulted --cutoff loan.date --max-features 8
+  relsep fit postgresql://me@localhost/shop --schema relsep.toml --sample 20000
+  relsep fit trains/ --kinds exists")]
+    Fit(fit::Fit),
+    /// Cross-validate the whole fit, search included
+    #[command(after_help = "Examples:
+  relsep cv tables/ --target customer.churned
+  relsep cv tables/ --schema relsep.toml --folds-file folds.csv --predictions held_out.csv")]
+    Cv(cv::Cv),
+    /// Apply a model, and write id,prediction,score,probability as CSV
+    #[command(after_help = "Examples:
+  relsep predict model.json tables/ -o scores.csv
+  relsep predict model.json facts.pl --examples pairs.csv")]
+    Predict(predict::Predict),
+    /// Write the 0/1 value of each feature for each entity, as CSV or Parquet
+    #[command(after_help = "Examples:
+  relsep features model.json tables/ -o features.csv
+  relsep features model.json tables/ -o features.parquet")]
+    Features(features::Features),
+    /// Save the data as an indexed snapshot, which every command reads much sooner
+    #[command(after_help = "Examples:
+  relsep pack tables/ --target customer.churned -o shop.relsep
+  relsep pack postgresql://me@localhost/shop --schema relsep.toml --sample 20000 -o sample.relsep
+  relsep fit shop.relsep")]
+    Pack(pack::Pack),
+    /// Show which features are true of one entity, and the rows that make them so
+    #[command(after_help = "Examples:
+  relsep explain model.json tables/ --id 1001
+  relsep explain model.json tables/ --id 1001 --rows 20 --all
+  relsep explain model.json facts.pl --id 'ann|bob'      a tuple, or a key of two columns")]
+    Explain(explain::Explain),
+    /// Write a model as one SELECT of id, prediction and score
+    #[command(after_help = "Examples:
+  relsep sql model.json | sqlite3 -header -csv shop.db
+  relsep sql model.json --dialect postgres | psql shop
+  relsep sql model.json --dialect spark --typed -o score.sql")]
+    Sql(sql::Sql),
+    /// Decide whether any classifier over a class of queries separates the labels
+    Separate(separate::Separate),
+    /// Label new data by a classifier that separates the training data
+    Classify(classify::Classify),
+    /// Find the smallest query that selects the positive examples and no negative one
+    Qbe(qbe::Qbe),
+    /// Check a certificate from `separate` or `qbe` against the data
+    Verify(verify::Verify),
+    /// Learn and evaluate formulas of first-order logic with counting
+    #[command(subcommand)]
+    Focn(focn::Focn),
+    /// Print a script that completes relsep's commands and options in a shell
+    #[command(
+        display_order = 1000,
+        after_help = "Examples:
+  relsep completions bash > ~/.local/share/bash-completion/completions/relsep
+  relsep completions zsh > ~/.zfunc/_relsep
+  relsep completions fish > ~/.config/fish/completions/relsep.fish"
+    )]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+impl Command {
+    pub(crate) fn run(self, cx: &Context) -> Result<Outcome> {
+        match self {
+            Self::Inspect(command) => command.run(cx),
+            Self::Fit(command) => command.run(cx),
+            Self::Cv(command) => command.run(cx),
+            Self::Predict(command) => command.run(cx),
+            Self::Features(command) => command.run(cx),
+            Self::Pack(command) => command.run(cx),
+            Self::Explain(command) => command.run(cx),
+            Self::Sql(command) => command.run(cx),
+            Self::Separate(command) => command.run(cx),
+            Self::Classify(command) => command.run(cx),
+            Self::Qbe(command) => command.run(cx),
+            Self::Verify(command) => command.run(cx),
+            Self::Focn(command) => command.run(cx),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "relsep", &mut script);
+                context::write(None, |out| out.write_all(&script))?;
+                Ok(Outcome::Answered)
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! `relsep sql`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use relsep::sql::{Dialect, Options};
+use relsep::workflow::{self, Inputs};
+use serde_json::json;
+
+use crate::context::{self, Context, Outcome};
+
+#[derive(Args)]
+pub(crate) struct Sql {
+    /// A saved model
+    model: PathBuf,
+    /// The engine that will run the statement
+    #[arg(
+        long,
+        value_name = "ENGINE",
+        default_value = "sqlite",
+        ignore_case = true
+    )]
+    dialect: Engine,
+    /// Select a 0/1 column for each feature, instead of the prediction and score
+    #[arg(long)]
+    features: bool,
+    /// Trust the columns to have proper types and nulls; the statement is shorter and faster
+    #[arg(long)]
+    typed: bool,
+    /// Score only the ids in this table, which has the columns arg1, arg2, ... and, for a model
+    /// fitted on examples with their own cutoffs, cutoff
+    #[arg(long, value_name = "TABLE")]
+    entities: Option<String>,
+    /// Score every entity at this cutoff
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    as_of: Option<String>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Engine {
+    Sqlite,
+    Duckdb,
+    #[value(alias = "postgresql")]
+    Postgres,
+    Spark,
+}
+
+impl Sql {
+    pub(crate) fn run(self, cx: &Context) -> Result<Outcome> {
+        let path = self.output.as_deref();
+        Inputs::default().and([&self.model]).check(path)?;
+        let model = workflow::open(&self.model)?;
+        let mut options = Options::default();
+        (options.typed, options.entities) = (self.typed, self.entities);
+        options.dialect = match self.dialect {
+            Engine::Sqlite => Dialect::Sqlite,
+            Engine::Duckdb => Dialect::Duckdb,
+            Engine::Postgres => Dialect::Postgres,
+            Engine::Spark => Dialect::Spark,
+        };
+        let statement = workflow::sql(&model, self.features, self.as_of.as_deref(), &options)?;
+        if path.is_some() || !cx.json {
+            context::write(path, |out| out.write_all(statement.as_bytes()))?;
+        }
+        if cx.json {
+            let dialect = self.dialect.to_possible_value();
+            let dialect = dialect.as_ref().map(|value| value.get_name());
+            context::print_json(&json!({ "dialect": dialect, "sql": statement }))?;
+        }
+        Ok(Outcome::Answered)
+    }
+}

@@ -1,0 +1,12 @@
+#![doc = include_str!("../README.md")]
+
+mod args;
+mod command;
+mod commands;
+mod context;
+mod interrupt;
+mod passwords;
+mod progress;
+mod run;
+
+pub use run::run;

@@ -1,0 +1,23 @@
+#![doc = include_str!("../README.md")]
+
+mod card;
+mod exact;
+mod explanation;
+mod fit;
+mod focn;
+mod form;
+mod inspection;
+mod look;
+mod page;
+mod rows;
+mod validation;
+mod words;
+
+pub use exact::refusal;
+pub use explanation::explanation;
+pub use form::{Report, Rows};
+pub use inspection::summary;
+pub use look::Look;
+pub use page::html;
+pub use rows::legend;
+pub use words::counted;

@@ -1,0 +1,124 @@
+//! How a caller limits, stops and follows a job.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+use std::time::Duration;
+
+use relsep_core::{Budget, Progress, Stop};
+use relsep_io::{Dataset, Options, Source};
+use relsep_model::Model;
+
+use crate::error::Result;
+
+/// What a job tells while it runs.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A fit or a cross-validation has read this data, and will learn from it.
+    Loaded(&'a Dataset),
+    /// Something that the user should know, and that does not stop the job.
+    Warning(&'a str),
+    /// From now on, [`Control::cancel`] gives the best answer so far.
+    Searching,
+    /// How far the search has got.
+    Progress(Progress),
+}
+
+type Listener = Arc<dyn Fn(Event<'_>) + Send + Sync>;
+
+/// The limits of a job, and who hears of it. Clones share the cancellation.
+///
+/// By default there is no time limit, and an exact question gets some minutes' worth of steps.
+#[derive(Clone, Default)]
+pub struct Control {
+    budget: Budget,
+    has_time_limit: bool,
+    listener: Option<Listener>,
+}
+
+impl Control {
+    /// Ends searches once `limit` has passed from now. This replaces their limit on steps.
+    #[must_use]
+    pub fn with_time_limit(mut self, limit: Duration) -> Self {
+        (self.budget, self.has_time_limit) = (self.budget.with_time_limit(limit), true);
+        self
+    }
+
+    /// Gives each event to `listener`, on whichever thread has it.
+    #[must_use]
+    pub fn with_listener(mut self, listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        let listener = self.listener.insert(Arc::new(listener)).clone();
+        self.budget = (self.budget).with_progress(move |step| listener(Event::Progress(step)));
+        self
+    }
+
+    /// Asks the search to stop soon.
+    pub fn cancel(&self) {
+        self.budget.cancel();
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.budget.check() == Err(Stop::Cancelled)
+    }
+
+    pub(crate) fn is_heard(&self) -> bool {
+        self.listener.is_some()
+    }
+
+    pub(crate) fn has_time_limit(&self) -> bool {
+        self.has_time_limit
+    }
+
+    /// The budget for work that has no answer so far to give.
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// The budget for a search, which gets so many `steps` if there is no time limit.
+    pub(crate) fn search(&self, steps: Option<u64>) -> Budget {
+        self.tell(Event::Searching);
+        match steps.filter(|_| !self.has_time_limit) {
+            Some(steps) => self.budget.clone().with_work(steps),
+            None => self.budget.clone(),
+        }
+    }
+
+    pub(crate) fn tell(&self, event: Event<'_>) {
+        self.listener.iter().for_each(|listener| listener(event));
+    }
+
+    pub(crate) fn warn(&self, text: impl Display) {
+        self.tell(Event::Warning(&text.to_string()));
+    }
+
+    pub(crate) fn warn_all(&self, texts: &[String]) {
+        texts.iter().for_each(|text| self.warn(text));
+    }
+
+    /// Reads data to learn from.
+    pub(crate) fn load(&self, source: &Source, task: &Options) -> Result<Dataset> {
+        let data = relsep_io::load(source, task)?;
+        self.warn_all(data.warnings());
+        Ok(data)
+    }
+
+    /// Reads what `model` uses of the data, with the keys and types of training.
+    pub(crate) fn load_for(
+        &self,
+        model: &Model,
+        source: &Source,
+        task: &Options,
+    ) -> Result<Dataset> {
+        let data = relsep_io::load_as(source, &model.inputs(), task)?;
+        self.warn_all(&model.surprises(data.database()));
+        self.warn_all(data.warnings());
+        Ok(data)
+    }
+}
+
+impl fmt::Debug for Control {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Control").field(&self.budget).finish()
+    }
+}

@@ -1,0 +1,122 @@
+//! Why one entity has its score.
+
+use relsep_core::{Schema, Time, Weight};
+use relsep_io::{Options, Source};
+use relsep_model::Model;
+use serde::Serialize;
+
+use crate::Control;
+use crate::apply::classifier;
+use crate::error::Result;
+use crate::evidence::{Name, Row, instant};
+
+/// One entity's prediction, with the features and rows behind it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Its id, as in a prediction.
+    pub id: String,
+    /// The row at each of its positions.
+    #[serde(skip)]
+    pub entity: Vec<Name>,
+    /// The time before which it sees, or `missing`.
+    pub cutoff: Option<String>,
+    /// The predicted class.
+    pub prediction: String,
+    /// The score of the first scorecard.
+    pub score: Weight,
+    /// The chance of the first scorecard's class.
+    pub probability: Option<f64>,
+    /// Of several, the one furthest above its threshold is first.
+    pub scorecards: Vec<Card>,
+    /// The schema of the data.
+    #[serde(skip)]
+    pub schema: Schema,
+}
+
+/// One scorecard, as it turns out for the entity.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Card {
+    /// The class that it speaks for.
+    pub class: String,
+    /// The points of the true features.
+    pub points: Weight,
+    /// The points that it takes.
+    pub threshold: Weight,
+    /// All its features.
+    pub features: Vec<Item>,
+}
+
+/// One feature, as it turns out for the entity.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Item {
+    /// The feature in words.
+    pub text: String,
+    /// What it is worth if true.
+    pub points: Weight,
+    /// Whether it is true.
+    pub fired: bool,
+    /// The rows that make it so.
+    pub rows: Vec<Row>,
+}
+
+/// Explains the entity with that `id`, listing at most so many `rows` for each aggregate.
+/// Of several cutoffs, the last counts. `task` counts as for [`predict`](crate::predict).
+pub fn explain(
+    model: &Model,
+    source: impl Into<Source>,
+    task: &Options,
+    id: &str,
+    rows: usize,
+    control: &Control,
+) -> Result<Explanation> {
+    let classifier = classifier(model, "explain")?;
+    let data = control.load_for(model, &source.into(), task)?;
+    let (db, example) = (data.database(), &data.find_latest(id)?);
+    let (entity, cutoff) = (example.get(0), db.cutoffs(example).pop());
+    let (classes, cards) = (classifier.classes(), classifier.scorecards());
+    let mut scorecards = Vec::new();
+    for (card, class) in cards.iter().zip(&classes[classes.len() - cards.len()..]) {
+        let mut features = Vec::new();
+        for feature in &card.features {
+            let witnesses = feature.query.witness_of(db, example, rows)?;
+            let row = |(place, witness)| {
+                let mut row = Row::new(db, witness, cutoff);
+                // The date of the entity is given once, above all its features.
+                (row.values)
+                    .retain(|name, _| place >= entity.len() || witness.columns.contains(name));
+                row
+            };
+            features.push(Item {
+                text: feature.query.describe(db.schema()),
+                points: feature.weight.clone(),
+                fired: witnesses.is_some(),
+                rows: witnesses.iter().flatten().enumerate().map(row).collect(),
+            });
+        }
+        let fired = features.iter().filter(|item| item.fired);
+        scorecards.push(Card {
+            class: class.clone(),
+            points: fired.map(|item| &item.points).sum(),
+            threshold: card.threshold.clone(),
+            features,
+        });
+    }
+    scorecards.sort_by_key(|card| &card.threshold - &card.points);
+    let prediction = classifier.predict(db, example)?.remove(0);
+    Ok(Explanation {
+        id: db.id(entity),
+        entity: entity.iter().map(|&e| Name::new(db, e)).collect(),
+        cutoff: cutoff.map(|time| match time {
+            Time::MIN => "missing".into(),
+            time => instant(db.schema(), time),
+        }),
+        prediction: classes[prediction.class].clone(),
+        score: prediction.score,
+        probability: prediction.probability,
+        scorecards,
+        schema: db.schema().clone(),
+    })
+}

@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+mod apply;
+mod control;
+mod error;
+mod evidence;
+pub mod exact;
+mod explain;
+mod fit;
+pub mod focn;
+mod inputs;
+mod inspect;
+mod local;
+
+pub use apply::{Features, Predictions, features, open, predict, sql};
+pub use control::{Control, Event};
+pub use error::Error;
+pub use evidence::{Cell, Link, Name, Row, Summary};
+pub use explain::{Card, Explanation, Item, explain};
+pub use fit::{CrossValidated, Fitted, Folds, cv, fit};
+pub use inputs::Inputs;
+pub use inspect::{Inspection, inspect, pack};
+pub use relsep_io::{Options as Task, Source};
+pub use relsep_scorecard::Options as Search;
