@@ -1,27 +1,12 @@
-//! Readable classifiers, and exact answers on separability, for relational databases.
-//!
-//! This crate only gathers the others. The shared types are at the top, and each other crate is a
-//! module behind a cargo feature of its name. `sqlite`, `workbooks`, `arrow` (with JSON Lines),
-//! `parquet` and `postgres` add sources to `io`; the last three are off by default.
-//!
-//! ```
-//! # #[cfg(all(feature = "io", feature = "scorecard"))] {
-//! use relsep::{Budget, io, scorecard};
-//!
-//! // Those who own a dog are positive.
-//! let mut facts = String::new();
-//! for i in 0..20 {
-//!     let (label, kind) = if i % 2 == 0 { ("pos", "dog") } else { ("neg", "cat") };
-//!     facts += &format!("owns(p{i},a{i}). {kind}(a{i}). {label}(t(p{i})).\n");
-//! }
-//! let data = io::parse_facts(&facts)?;
-//!
-//! let (options, budget) = (scorecard::Options::default(), Budget::default());
-//! let fit = scorecard::fit(data.database(), data.training_examples()?, &options, &budget)?;
-//! assert_eq!(fit.train_accuracy, 1.0);
-//! # }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![cfg_attr(all(feature = "io", feature = "scorecard"), doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(all(feature = "io", feature = "scorecard")),
+    doc = "Readable classifiers, and exact answers on separability, for relational databases."
+)]
+
+#[cfg(all(doctest, feature = "report"))]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
 
 pub use relsep_core::*;
 

@@ -9,6 +9,7 @@ mod formats;
 mod keys;
 mod labels;
 mod limits;
+mod manual;
 mod outputs;
 #[cfg(feature = "parquet")]
 mod parquet;

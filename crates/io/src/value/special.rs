@@ -10,11 +10,20 @@ const RECURRING: usize = 3;
 const VARIED: usize = 8;
 /// A code lies further from the other values than this many times their range.
 const FAR: f64 = 2.0;
+/// The same, for one that does not look like a code.
+const REMOTE: f64 = 10.0;
 
 /// The numbers that look like codes, recur, and lie far from all others. They are sorted.
 pub(crate) fn codes(numbers: &[f64]) -> Vec<f64> {
     let finite = || numbers.iter().copied().filter(|number| number.is_finite());
     let (least, most) = range(finite());
+    // A price is round, but the likes of 65535 and 365243 are codes if they are remote.
+    let is_odd = |end: f64| end.fract() == 0.0 && (end < -9.0 || (end > 1e4 && end % 10.0 != 0.0));
+    let spikes = [least, most].map(|end| {
+        let (low, high) = is_odd(end).then(|| range(finite().filter(|&n| n != end)))?;
+        ((low - end).max(end - high) > REMOTE * (high - low)).then_some(end)
+    });
+    let looks_like_code = |number| looks_like_code(number) || spikes.contains(&Some(number));
     if !looks_like_code(least) && !looks_like_code(most) {
         return Vec::new();
     }
@@ -104,6 +113,9 @@ mod tests {
         assert_eq!(beside(0..5000, &[-9.0, -8.0], 3), [-9.0, -8.0]);
         assert_eq!(beside(1..6, &[98.0, 99.0], 3), [98.0, 99.0]);
         assert_eq!(beside(-20..40, &[999.9], 3), [999.9]);
+        assert_eq!(beside(-900..0, &[365_243.0], 3), [365_243.0]);
+        assert_eq!(beside(0..40, &[-1000.0], 3), [-1000.0]);
+        assert_eq!(beside(10..90, &[25_000.0], 9), [0.0; 0]);
         assert_eq!(beside(20..101, &[-999.0], 1), [0.0; 0]);
         assert_eq!(beside(18..70, &[99.0], 9), [0.0; 0]);
         assert_eq!(beside(-5..20, &[-9.0], 9), [0.0; 0]);
