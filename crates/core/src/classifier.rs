@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BitSet, Error, Query, Weight};
+use crate::{BitSet, Error, Line, Query, Weight};
 
 /// A query and the points that a tuple gets for satisfying it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,13 +17,50 @@ pub struct Feature {
 
 /// A scorecard: a tuple is accepted if the weights of its true features reach the threshold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(try_from = "Stored", into = "Stored")]
 #[non_exhaustive]
 pub struct LinearClassifier {
     /// The least score that is accepted.
     pub threshold: Weight,
     /// The features.
     pub features: Vec<Feature>,
+    lines: Vec<Line>,
+}
+
+/// A scorecard of lines stores just those.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    threshold: Weight,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    features: Option<Vec<Feature>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lines: Option<Vec<Line>>,
+}
+
+impl TryFrom<Stored> for LinearClassifier {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self, Error> {
+        match (stored.features, stored.lines) {
+            (Some(features), None) => Ok(Self::new(features, stored.threshold)),
+            (None, Some(lines)) => Self::of_lines(lines, stored.threshold),
+            _ => Err(Error::Query(
+                "a scorecard has either features or lines".into(),
+            )),
+        }
+    }
+}
+
+impl From<LinearClassifier> for Stored {
+    fn from(card: LinearClassifier) -> Self {
+        let is_plain = card.lines().is_empty();
+        Self {
+            threshold: card.threshold,
+            features: is_plain.then_some(card.features),
+            lines: (!is_plain).then_some(card.lines),
+        }
+    }
 }
 
 /// How a score becomes a probability.
@@ -44,6 +81,7 @@ pub struct Calibration {
 ///
 /// Two classes have one scorecard, which accepts the second. More classes have one each, and the
 /// class that is furthest above its threshold wins; of equals, the first.
+/// An [amount](Self::of_amount) has one scorecard and no class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Classifier {
@@ -51,6 +89,8 @@ pub struct Classifier {
     scorecards: Vec<LinearClassifier>,
     #[serde(skip_serializing_if = "Option::is_none")]
     calibration: Option<Calibration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decimals: Option<u8>,
 }
 
 #[derive(Deserialize)]
@@ -59,6 +99,7 @@ struct Unchecked {
     classes: Vec<String>,
     scorecards: Vec<LinearClassifier>,
     calibration: Option<Calibration>,
+    decimals: Option<u8>,
 }
 
 /// What a classifier says of one tuple.
@@ -72,6 +113,8 @@ pub struct Prediction {
     pub score: Weight,
     /// If calibrated, the probability of the positive class; with more classes, of the predicted one.
     pub probability: Option<f64>,
+    /// The predicted amount, if the labels were amounts. The class is then 0.
+    pub amount: Option<f64>,
 }
 
 impl Feature {
@@ -87,7 +130,39 @@ impl LinearClassifier {
         Self {
             threshold,
             features,
+            lines: Vec::new(),
         }
+    }
+
+    /// The scorecard with a feature for each band of these lines that has points.
+    pub fn of_lines(lines: Vec<Line>, threshold: Weight) -> Result<Self, Error> {
+        let features = lines
+            .iter()
+            .map(Line::features)
+            .collect::<Result<Vec<_>, _>>()?;
+        let features = features
+            .into_iter()
+            .flatten()
+            .map(|(query, points)| Feature::new(query, points))
+            .collect();
+        Ok(Self {
+            threshold,
+            features,
+            lines,
+        })
+    }
+
+    /// The lines that its features are the bands of, unless it was made of features or those have changed.
+    pub fn lines(&self) -> &[Line] {
+        let own = self
+            .lines
+            .iter()
+            .flat_map(|line| line.features().unwrap_or_default());
+        let features = self
+            .features
+            .iter()
+            .map(|it| (it.query.clone(), it.weight.clone()));
+        if own.eq(features) { &self.lines } else { &[] }
     }
 }
 
@@ -105,6 +180,7 @@ impl Prediction {
             class,
             score,
             probability: None,
+            amount: None,
         }
     }
 }
@@ -113,7 +189,15 @@ impl TryFrom<Unchecked> for Classifier {
     type Error = Error;
 
     fn try_from(parts: Unchecked) -> Result<Self, Error> {
-        Self::new(parts.classes, parts.scorecards, parts.calibration)
+        match (parts.decimals, &parts.scorecards[..]) {
+            (None, _) => Self::new(parts.classes, parts.scorecards, parts.calibration),
+            (Some(decimals), [card]) if parts.classes.is_empty() && parts.calibration.is_none() => {
+                Ok(Self::of_amount(card.clone(), decimals))
+            }
+            _ => Err(Error::Query(
+                "an amount has one scorecard, and no class or calibration".into(),
+            )),
+        }
     }
 }
 
@@ -135,7 +219,24 @@ impl Classifier {
             classes,
             scorecards,
             calibration,
+            decimals: None,
         })
+    }
+
+    /// Predicts an amount: the points of the true features less the threshold, with so many
+    /// `decimals` behind the mark.
+    pub fn of_amount(scorecard: LinearClassifier, decimals: u8) -> Self {
+        Self {
+            classes: Vec::new(),
+            scorecards: vec![scorecard],
+            calibration: None,
+            decimals: Some(decimals),
+        }
+    }
+
+    /// The decimals of its points, if it predicts an [amount](Self::of_amount).
+    pub fn decimals(&self) -> Option<u8> {
+        self.decimals
     }
 
     /// The classes, as the user wrote them.
@@ -175,7 +276,10 @@ impl Classifier {
             let logistic =
                 |c: Calibration| 1.0 / (1.0 + (-c.slope * real(margin) - c.offset).exp());
             return Prediction {
-                class: usize::from(*margin >= Weight::default()),
+                class: usize::from(*margin >= Weight::default() && self.decimals.is_none()),
+                amount: self
+                    .decimals
+                    .map(|decimals| real(margin) / 10f64.powi(decimals.into())),
                 score: margin + &card.threshold,
                 probability: self.calibration.map(logistic),
             };
@@ -198,6 +302,7 @@ impl Classifier {
             class,
             score: margins[class].clone(),
             probability: self.calibration.map(softmax),
+            amount: None,
         }
     }
 }

@@ -6,14 +6,20 @@ use crate::{BitSet, Error, Time};
 /// Labelled tuples: entities when the arity is 1.
 ///
 /// A label is an index into [`classes`](Self::classes). With two classes, 1 is the positive one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Examples of [amounts](Self::of_amounts) have no class, and each label is 0.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Examples {
     tuples: Tuples,
     labels: Vec<u32>,
     classes: Vec<String>,
     groups: Option<Vec<u32>>,
     known_at: Option<Vec<Time>>,
+    amounts: Option<Vec<f64>>,
+    weights: Option<Vec<f64>>,
 }
+
+// No amount or weight is NaN.
+impl Eq for Examples {}
 
 impl Examples {
     /// Labels each tuple with one of at least two named classes, which need not all occur.
@@ -25,26 +31,74 @@ impl Examples {
         if classes.len() < 2 || labels.iter().any(|&label| label as usize >= classes.len()) {
             return fail("each label must be one of at least two named classes");
         }
-        Ok(Self {
-            tuples,
-            labels,
-            classes,
-            groups: None,
-            known_at: None,
-        })
+        Ok(Self::plain(tuples, labels, classes))
     }
 
-    /// Labels each tuple `pos` or `neg`, by its index.
-    pub fn binary(tuples: Tuples, is_positive: impl FnMut(usize) -> bool) -> Self {
-        let labels = (0..tuples.len()).map(is_positive).map(u32::from).collect();
-        let classes = vec!["neg".into(), "pos".into()];
+    fn plain(tuples: Tuples, labels: Vec<u32>, classes: Vec<String>) -> Self {
         Self {
             tuples,
             labels,
             classes,
             groups: None,
             known_at: None,
+            amounts: None,
+            weights: None,
         }
+    }
+
+    /// Labels each tuple with a finite number.
+    pub fn of_amounts(tuples: Tuples, amounts: Vec<f64>) -> Result<Self, Error> {
+        if amounts.len() != tuples.len() || !amounts.iter().all(|amount| amount.is_finite()) {
+            return Err(Error::Examples(
+                "each example needs one finite amount".into(),
+            ));
+        }
+        let (labels, amounts) = (vec![0; amounts.len()], Some(amounts));
+        Ok(Self {
+            amounts,
+            ..Self::plain(tuples, labels, Vec::new())
+        })
+    }
+
+    /// Says how much each example counts beside the others, by a finite number above 0.
+    pub fn weighted(self, weights: Vec<f64>) -> Result<Self, Error> {
+        if weights.len() != self.len()
+            || !weights
+                .iter()
+                .all(|&weight| weight > 0.0 && weight.is_finite())
+        {
+            return Err(Error::Examples(
+                "each example needs one finite weight above 0".into(),
+            ));
+        }
+        Ok(Self {
+            weights: Some(weights),
+            ..self
+        })
+    }
+
+    /// The amount of each example, if that is what they are labelled with.
+    pub fn amounts(&self) -> Option<&[f64]> {
+        self.amounts.as_deref()
+    }
+
+    /// How much each example counts, if [that is said](Self::weighted).
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// Whether there are two different labels.
+    pub fn varies(&self) -> bool {
+        let amounts = self.amounts().unwrap_or_default();
+        self.labels.iter().any(|&label| label != self.labels[0])
+            || amounts.iter().any(|&amount| amount != amounts[0])
+    }
+
+    /// Labels each tuple `pos` or `neg`, by its index.
+    pub fn binary(tuples: Tuples, is_positive: impl FnMut(usize) -> bool) -> Self {
+        let labels = (0..tuples.len()).map(is_positive).map(u32::from).collect();
+        let classes = vec!["neg".into(), "pos".into()];
+        Self::plain(tuples, labels, classes)
     }
 
     /// Puts each example in a group, such as its patient. Validation keeps a group together.
@@ -107,7 +161,8 @@ impl Examples {
     /// The number of examples of each class.
     pub fn class_sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.classes.len()];
-        (self.labels.iter()).for_each(|&label| sizes[label as usize] += 1);
+        let labels = self.labels.iter().filter(|_| self.amounts.is_none());
+        labels.for_each(|&label| sizes[label as usize] += 1);
         sizes
     }
 
@@ -128,6 +183,8 @@ impl Examples {
             classes: self.classes.clone(),
             groups: self.groups().map(|all| pick(all, indices)),
             known_at: self.known_at().map(|all| pick(all, indices)),
+            amounts: self.amounts().map(|all| pick(all, indices)),
+            weights: self.weights().map(|all| pick(all, indices)),
         }
     }
 }

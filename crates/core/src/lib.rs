@@ -10,6 +10,7 @@ mod evaluate;
 mod examples;
 mod homomorphism;
 mod language;
+mod line;
 mod local;
 mod progress;
 mod query;
@@ -17,6 +18,7 @@ mod schema;
 mod time;
 mod tuples;
 mod weight;
+mod words;
 
 pub use bitset::BitSet;
 pub use budget::{Budget, Stop, Verdict};
@@ -27,9 +29,12 @@ pub use evaluate::{Measurement, Witness};
 pub use examples::Examples;
 pub use homomorphism::{CanonicalForm, Clash, Strategy, Structure, Symbol};
 pub use language::Language;
+pub use line::{Attribute, Band, Line, Position, Range, Subject};
 pub use local::{InMemory, LocalAccess};
 pub use progress::Progress;
-pub use query::{Aggregate, Atom, Bound, Condition, Edge, Measure, Query, Step, Test, Var};
+pub use query::{
+    Aggregate, Atom, Bound, Condition, Edge, Measure, Quantity, Query, Step, Test, Var,
+};
 pub use schema::{
     Arrival, Clock, Coding, Column, ColumnName, Dating, Guard, Join, Kind, Reference, Schema,
     Spelling, Table,

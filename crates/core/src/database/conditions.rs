@@ -73,6 +73,12 @@ impl Database {
                     codes[row] != NULL && passing.contains(codes[row] as usize)
                 })
             }
+            (Test::Mentions(words), Values::Category { codes, names }) => {
+                let is_listed = |word: &str| words.iter().any(|own| own.eq_ignore_ascii_case(word));
+                let passes =
+                    Vec::from_iter(names.iter().map(|text| Test::words(text).any(is_listed)));
+                BitSet::from_fn(len, |row| passes.get(codes[row] as usize) == Some(&true))
+            }
             (Test::AtLeast(t), Values::Number(x)) => BitSet::from_fn(len, |row| x[row] >= *t),
             (Test::Below(t), Values::Number(x)) => BitSet::from_fn(len, |row| x[row] < *t),
             (Test::Since(t), Values::Time(x)) => {

@@ -8,6 +8,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod timelines;
+mod values;
 mod visible;
 mod witness;
 

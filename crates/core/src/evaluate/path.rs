@@ -64,6 +64,17 @@ impl<'a> Measured<'a> {
         db: &'a Database,
         aggregate: &Aggregate,
         seen: bool,
+        asked: BitSet,
+    ) -> Result<Self, Error> {
+        Self::reading(db, aggregate, None, seen, asked)
+    }
+
+    /// The same. If a kind is given as `raw`, it reads a column of that kind with its codes.
+    pub(super) fn reading(
+        db: &'a Database,
+        aggregate: &Aggregate,
+        raw: Option<Kind>,
+        seen: bool,
         mut asked: BitSet,
     ) -> Result<Self, Error> {
         let Aggregate { path, measure, .. } = aggregate;
@@ -81,7 +92,7 @@ impl<'a> Measured<'a> {
             };
             walks.push((walk, std::mem::replace(&mut asked, reached)));
         }
-        let mut matches = Matches::end(db, aggregate, seen || !path.is_empty(), &asked)?;
+        let mut matches = Matches::end(db, aggregate, raw, seen || !path.is_empty(), &asked)?;
         for (at, (walk, starts)) in walks.into_iter().enumerate().rev() {
             let walk = Walk {
                 rest: matches,
@@ -104,6 +115,10 @@ impl<'a> Measured<'a> {
         self.matches.is_fixed() && !reads_cutoff(&self.measure)
     }
 
+    pub(super) fn value(&self, element: Element, cutoff: Option<Time>) -> f64 {
+        (self.matches.from(element, cutoff)).measured(&self.measure, cutoff)
+    }
+
     pub(super) fn holds(&self, element: Element, cutoff: Option<Time>) -> bool {
         let summary = self.matches.from(element, cutoff);
         summary.is_within(&self.measure, self.bound, cutoff)
@@ -118,6 +133,7 @@ impl<'a> Matches<'a> {
     fn end(
         db: &'a Database,
         aggregate: &Aggregate,
+        raw: Option<Kind>,
         seen: bool,
         asked: &BitSet,
     ) -> Result<Self, Error> {
@@ -128,6 +144,7 @@ impl<'a> Matches<'a> {
                 (c, Kind::Number)
             }
             Measure::Recency(c) => (c, Kind::Time),
+            _ => return Err(Error::Query("this measure is not evaluated".into())),
         };
         let tables = match aggregate.path.last() {
             Some(step) => {
@@ -137,7 +154,7 @@ impl<'a> Matches<'a> {
             }
             None => db.sorts().iter().map(Sort::name).collect(),
         };
-        let read = |table| db.attribute(table, column, Some(kind));
+        let read = |table| db.attribute(table, column, Some(raw.unwrap_or(kind)));
         let found: Vec<_> = tables.iter().filter_map(|table| read(table).ok()).collect();
         if found.is_empty() {
             let entity = db.schema().entities.first().map(String::as_str);
@@ -150,6 +167,7 @@ impl<'a> Matches<'a> {
         }
         let delayed = |(sort, values): (&'a Sort, _)| {
             let special = db.schema().special(sort.name(), column);
+            let special = if raw.is_some() { &[] } else { special };
             (sort, values, delays(db, sort, column, seen), special)
         };
         let columns = found.into_iter().map(delayed).collect();

@@ -61,7 +61,7 @@ impl Classifier {
 }
 
 /// The cutoffs of some tuples, if they can be asked about.
-fn cutoffs(db: &Database, tuples: &Tuples) -> Result<Vec<Time>, Error> {
+pub(super) fn cutoffs(db: &Database, tuples: &Tuples) -> Result<Vec<Time>, Error> {
     db.check(tuples)?;
     let cutoffs = db.cutoffs(tuples);
     let missing = cutoffs.iter().position(|&cutoff| cutoff == Time::MIN);

@@ -41,27 +41,34 @@ impl Summary {
 
     #[inline]
     pub(super) fn is_within(self, measure: &Measure, bound: Bound, cutoff: Option<Time>) -> bool {
-        let measured = match measure {
+        let measured = self.measured(measure, cutoff);
+        match bound {
+            Bound::AtLeast(t) => measured >= t - measure.slack(t),
+            Bound::Below(t) => measured < t - measure.slack(t),
+        }
+    }
+
+    /// NaN if it has no value.
+    #[inline]
+    pub(super) fn measured(self, measure: &Measure, cutoff: Option<Time>) -> f64 {
+        match measure {
             Measure::Count => self.count,
             Measure::Sum(_) => self.value,
             Measure::Calendar(part) => {
                 match cutoff.filter(|&c| c != Time::MIN).and_then(|c| part.of(c)) {
                     Some(number) => number.into(),
-                    None => return false,
+                    None => f64::NAN,
                 }
             }
-            _ if self.is_empty() => return false,
+            _ if self.is_empty() => f64::NAN,
             Measure::Share(_) | Measure::Mean(_) => self.value / self.count,
             Measure::Min(_) => -self.value,
             Measure::Max(_) => self.value,
             Measure::Recency(_) => match cutoff {
                 Some(cutoff) if cutoff != Time::MIN => cutoff as f64 - self.value,
-                _ => return false,
+                _ => f64::NAN,
             },
-        };
-        match bound {
-            Bound::AtLeast(t) => measured >= t - measure.slack(t),
-            Bound::Below(t) => measured < t - measure.slack(t),
+            _ => f64::NAN,
         }
     }
 }

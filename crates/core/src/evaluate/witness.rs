@@ -197,7 +197,14 @@ impl Search<'_> {
         let count = |walks: &Walks| walks.values().fold(0.0, |sum, (count, _)| sum + count);
         let (all, mut column, mut share) = (count(&walks), None, None);
         match measure {
-            Measure::Count | Measure::Calendar(_) => {}
+            Measure::Count
+            | Measure::Calendar(_)
+            | Measure::Tenure(_)
+            | Measure::Last(..)
+            | Measure::Distinct(_)
+            | Measure::Length(_)
+            | Measure::Ratio(_)
+            | Measure::Difference(_) => {}
             Measure::Share(query) => self.keep(&mut walks, share.insert(query))?,
             Measure::Sum(name)
             | Measure::Mean(name)
@@ -237,6 +244,7 @@ impl Search<'_> {
             Measure::Mean(_) => first.map(|_| sum / count(&walks)),
             Measure::Min(_) | Measure::Max(_) => first,
             Measure::Recency(_) => self.cutoff.zip(first).map(|(now, then)| now as f64 - then),
+            _ => None,
         };
 
         let filter = path.last().and_then(|step| step.filter.as_ref());

@@ -20,6 +20,17 @@ pub struct Aggregate {
     pub bound: Bound,
 }
 
+/// A measure of the matches of a path, apart from any bound on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Quantity {
+    /// The joins to follow.
+    pub path: Vec<Step>,
+    /// What to work out from the rows at the end.
+    pub measure: Measure,
+}
+
 /// One join of a path, with the tests on the row that it reaches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -72,6 +83,20 @@ pub enum Measure {
     Max(String),
     /// The milliseconds from the greatest value of a time column to the cutoff.
     Recency(String),
+    /// The same from the least value.
+    Tenure(String),
+    /// The mean of a number column, over the matches with a value whose rows have one of so many
+    /// latest times among those. The table at the end of the path has a time of its own.
+    Last(String, usize),
+    /// The number of different values of a category column.
+    Distinct(String),
+    /// The most characters in a value of a text column.
+    Length(String),
+    /// One quantity of the row over another, unless that is 0. Its path is empty, and it is only
+    /// asked of an example. It has no value unless both are finite.
+    Ratio(Box<[Quantity; 2]>),
+    /// In the same way, one quantity less another.
+    Difference(Box<[Quantity; 2]>),
     /// A part of the cutoff. Its path is empty, and it is only asked of an example.
     Calendar(Calendar),
 }
@@ -86,7 +111,27 @@ pub enum Bound {
     Below(f64),
 }
 
+impl Quantity {
+    /// The `measure` of the matches of `path`.
+    pub fn new(path: Vec<Step>, measure: Measure) -> Self {
+        Self { path, measure }
+    }
+
+    /// The test that it is within `bound`.
+    pub fn within(&self, bound: Bound) -> Aggregate {
+        Aggregate::new(self.path.clone(), self.measure.clone(), bound)
+    }
+}
+
 impl Aggregate {
+    /// The query that this says does not hold, if it asks that the row itself has no share in one.
+    pub fn negated(&self) -> Option<&Query> {
+        match (&self.path[..], &self.measure, self.bound) {
+            ([], Measure::Share(query), Bound::Below(1.0)) => Some(query),
+            _ => None,
+        }
+    }
+
     /// The test that `measure`, over the matches of `path`, is within `bound`.
     pub fn new(path: Vec<Step>, measure: Measure, bound: Bound) -> Self {
         Self {
@@ -113,6 +158,10 @@ impl Aggregate {
         let measure = match &self.measure {
             Measure::Count => 0,
             Measure::Share(query) => query.size(),
+            Measure::Ratio(parts) | Measure::Difference(parts) => parts
+                .iter()
+                .map(|part| part.within(self.bound).size())
+                .sum(),
             _ => 1,
         };
         self.path.iter().map(step).sum::<usize>() + measure
@@ -147,7 +196,7 @@ impl Measure {
     #[inline]
     pub(crate) fn takes(&self, value: f64, special: &[f64]) -> bool {
         let is_number = match self {
-            Self::Sum(_) | Self::Mean(_) => value.is_finite(),
+            Self::Sum(_) | Self::Mean(_) | Self::Last(..) => value.is_finite(),
             _ => !value.is_nan(),
         };
         is_number && !special.contains(&value)
@@ -156,21 +205,31 @@ impl Measure {
     /// The column that it reads, if any.
     pub fn column(&self) -> Option<&str> {
         match self {
-            Self::Sum(c) | Self::Mean(c) | Self::Min(c) | Self::Max(c) | Self::Recency(c) => {
-                Some(c)
-            }
-            Self::Count | Self::Share(_) | Self::Calendar(_) => None,
+            Self::Sum(c)
+            | Self::Mean(c)
+            | Self::Min(c)
+            | Self::Max(c)
+            | Self::Recency(c)
+            | Self::Tenure(c)
+            | Self::Last(c, _)
+            | Self::Distinct(c)
+            | Self::Length(c) => Some(c),
+            _ => None,
         }
     }
 
     /// How far below `threshold` a value still counts as reaching it.
     ///
     /// Engines add in different orders, so a sum that is exactly 0.3 may come out just under it.
-    /// Sums and means get a relative slack of 1e-9; the other measures are exact.
+    /// Sums, means, ratios and differences get a relative slack of 1e-9; the other measures are exact.
     #[doc(hidden)]
     pub fn slack(&self, threshold: f64) -> f64 {
         match self {
-            Self::Sum(_) | Self::Mean(_) => 1e-9 * threshold.abs().max(1.0),
+            Self::Sum(_)
+            | Self::Mean(_)
+            | Self::Last(..)
+            | Self::Ratio(_)
+            | Self::Difference(_) => 1e-9 * threshold.abs().max(1.0),
             _ => 0.0,
         }
     }

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::condition::{duration, number};
-use crate::{Aggregate, Atom, Bound, Edge, Measure, Query, Schema, Var};
+use super::numbers::{duration, number};
+use crate::{Aggregate, Atom, Bound, Edge, Measure, Quantity, Query, Schema, Step, Var};
 
 impl Query {
     /// The query as a rule: `q(X) :- entity(X), edge(X,Y), red(Y).`
@@ -22,8 +22,18 @@ impl Query {
     }
 
     /// The atoms of the [rule](Self::rule) alone.
-    pub(super) fn body(&self) -> String {
+    pub(crate) fn body(&self) -> String {
         Printer::default().whole(self).1.join(", ")
+    }
+}
+
+impl Quantity {
+    /// As it stands in a rule, about that position of a tuple: `#count{Y: edge(X,Y)}`.
+    pub(crate) fn term(&self, at: Var) -> String {
+        let mut printer = Printer::default();
+        let row = (0..=at).map(|_| printer.fresh()).last().unwrap_or_default();
+        let (body, end) = printer.walk(&self.path, row.clone());
+        printer.term(&self.measure, body, end)
     }
 }
 
@@ -70,9 +80,10 @@ impl Printer {
         self.atoms(query, names.collect())
     }
 
-    fn aggregate(&mut self, aggregate: &Aggregate, mut row: String) -> Vec<String> {
+    /// The atoms of a path from `row`, and the row at its end.
+    fn walk(&mut self, path: &[Step], mut row: String) -> (Vec<String>, String) {
         let mut body = Vec::new();
-        for step in &aggregate.path {
+        for step in path {
             let next = self.fresh();
             let ways: Vec<_> = step.edges.iter().map(|e| edge(e, &row, &next)).collect();
             body.push(match &ways[..] {
@@ -90,39 +101,66 @@ impl Printer {
             );
             row = next;
         }
+        (body, row)
+    }
+
+    fn term(&mut self, measure: &Measure, body: Vec<String>, row: String) -> String {
         let of = |column: &str| format!("{}({row})", symbol(column));
-        let (function, term) = match (&aggregate.measure, aggregate.bound) {
-            (Measure::Count, Bound::AtLeast(1.0)) => return body,
-            (Measure::Count, Bound::Below(1.0)) => {
-                return vec![format!("not ({})", body.join(", "))];
+        let (function, term) = match measure {
+            Measure::Count => ("count", row.clone()),
+            Measure::Share(query) => ("share", self.about(query, &row).join(", ")),
+            Measure::Sum(column) => ("sum", of(column)),
+            Measure::Mean(column) => ("mean", of(column)),
+            Measure::Min(column) => ("min", of(column)),
+            Measure::Max(column) => ("max", of(column)),
+            Measure::Last(column, times) => ("last", format!("{times}, {}", of(column))),
+            Measure::Distinct(column) => ("distinct", of(column)),
+            Measure::Length(column) => ("length", of(column)),
+            Measure::Recency(column) => ("recency", of(column)),
+            Measure::Tenure(column) => ("tenure", of(column)),
+            Measure::Calendar(part) => (part.name(), format!("cutoff({row})")),
+            Measure::Ratio(parts) | Measure::Difference(parts) => {
+                let [first, second] = [&parts[0], &parts[1]].map(|part| {
+                    let (body, end) = self.walk(&part.path, row.clone());
+                    self.term(&part.measure, body, end)
+                });
+                let sign = if let Measure::Ratio(_) = measure {
+                    '/'
+                } else {
+                    '-'
+                };
+                return format!("{first} {sign} {second}");
             }
-            (Measure::Count, _) => ("count", row.clone()),
-            (Measure::Share(query), _) => ("share", self.about(query, &row).join(", ")),
-            (Measure::Sum(column), _) => ("sum", of(column)),
-            (Measure::Mean(column), _) => ("mean", of(column)),
-            (Measure::Min(column), _) => ("min", of(column)),
-            (Measure::Max(column), _) => ("max", of(column)),
-            (Measure::Recency(column), _) => ("recency", of(column)),
-            (Measure::Calendar(part), _) => (part.name(), format!("cutoff({row})")),
-        };
-        let (sign, threshold) = match aggregate.bound {
-            Bound::AtLeast(threshold) => (">=", threshold),
-            Bound::Below(threshold) => ("<", threshold),
-        };
-        let threshold = match aggregate.measure {
-            Measure::Recency(_) => duration(threshold, self.steps),
-            _ => number(threshold),
         };
         let colon = if body.is_empty() { "" } else { ": " };
-        let body = body.join(", ");
+        format!("#{function}{{{term}{colon}{}}}", body.join(", "))
+    }
+
+    fn aggregate(&mut self, aggregate: &Aggregate, row: String) -> Vec<String> {
+        let (body, row) = self.walk(&aggregate.path, row);
+        let not = |body: Vec<String>| vec![format!("not ({})", body.join(", "))];
+        let (sign, threshold) = match (&aggregate.measure, aggregate.bound) {
+            (Measure::Share(query), _) if aggregate.negated().is_some() => {
+                return not(self.about(query, &row));
+            }
+            (Measure::Count, Bound::AtLeast(1.0)) => return body,
+            (Measure::Count, Bound::Below(1.0)) => return not(body),
+            (_, Bound::AtLeast(threshold)) => (">=", threshold),
+            (_, Bound::Below(threshold)) => ("<", threshold),
+        };
+        let threshold = match aggregate.measure {
+            Measure::Recency(_) | Measure::Tenure(_) => duration(threshold, self.steps),
+            _ => number(threshold),
+        };
         vec![format!(
-            "#{function}{{{term}{colon}{body}}} {sign} {threshold}"
+            "{} {sign} {threshold}",
+            self.term(&aggregate.measure, body, row)
         )]
     }
 }
 
 /// X, Y, Z, then A to W, then the same with a number.
-pub(super) fn variable(index: usize) -> String {
+pub(crate) fn variable(index: usize) -> String {
     let letter = char::from(b'A' + ((index + 23) % 26) as u8);
     match index / 26 {
         0 => letter.into(),

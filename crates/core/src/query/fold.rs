@@ -83,7 +83,7 @@ struct Ear {
 
 impl Atom {
     /// The same test of one variable, about `var`.
-    fn about(self, var: Var) -> Self {
+    pub(crate) fn about(self, var: Var) -> Self {
         match self {
             Self::Relation(name, _) => Self::Relation(name, vec![var]),
             Self::Condition(_, condition) => Self::Condition(var, condition),

@@ -1,16 +1,15 @@
 //! The one query type: a conjunction of joins, conditions and aggregates.
 
 mod aggregate;
-mod calendar;
 mod check;
 mod condition;
-mod datalog;
+pub(crate) mod datalog;
 mod fold;
-mod words;
+pub(crate) mod numbers;
 
 use serde::{Deserialize, Serialize};
 
-pub use aggregate::{Aggregate, Bound, Edge, Measure, Step};
+pub use aggregate::{Aggregate, Bound, Edge, Measure, Quantity, Step};
 pub use condition::{Condition, Test};
 
 /// A variable of one query. A nested query numbers its own.

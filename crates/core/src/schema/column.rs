@@ -13,6 +13,9 @@ use crate::{Period, Time};
 pub struct Column {
     /// The name, as the source spells it.
     pub name: String,
+    /// What people call it, if that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// The type of its values.
     pub kind: Kind,
     /// How the source writes them.
@@ -66,6 +69,8 @@ pub enum Coding {
     /// Two categories, named here: the first for any of [`Coding::FALSE`], the second for any of
     /// [`Coding::TRUE`], in any letter case.
     Truth([String; 2]),
+    /// Categories that are free text, of which only the words and the length count.
+    Text,
     /// Numbers of hours that are written as a time of day: `14:30` is 14.5.
     TimeOfDay,
     /// Years, such as 2024.
@@ -131,6 +136,7 @@ impl Column {
     pub fn new(name: impl Into<String>, kind: Kind) -> Self {
         Self {
             name: name.into(),
+            label: None,
             kind,
             coding: Coding::Plain,
             spelling: Spelling::default(),

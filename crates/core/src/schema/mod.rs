@@ -41,6 +41,9 @@ pub struct Schema {
 pub struct Table {
     /// The name, as the source spells it.
     pub name: String,
+    /// What people call one of its rows, if that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// The columns of the primary key; none if rows go by their number.
     pub key: Vec<String>,
     /// The foreign keys.

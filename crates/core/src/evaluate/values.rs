@@ -1,0 +1,38 @@
+//! The number that a line asks of each tuple.
+
+use rayon::prelude::*;
+
+use super::path::Measured;
+use super::select::cutoffs;
+use crate::{BitSet, Bound, Database, Error, Kind, Measure, Quantity, Subject, Tuples};
+
+impl Subject {
+    /// For each of the `tuples` its number, which is NaN if it has none. A time is in milliseconds.
+    pub fn values(&self, db: &Database, tuples: &Tuples) -> Result<Vec<f64>, Error> {
+        let (position, quantity) = match self {
+            Self::Quantity(position, quantity) => (position, quantity.clone()),
+            Self::Attribute(position, it) if it.kind != Kind::Category => (
+                position,
+                Quantity::new(it.path.clone(), Measure::Max(it.column.clone())),
+            ),
+            _ => return Err(Error::Query("a rule or a category has no number".into())),
+        };
+        let (cutoffs, at) = (cutoffs(db, tuples)?, position.at as usize);
+        if position.of as usize != tuples.arity() || at >= tuples.arity() {
+            return Err(Error::Examples(
+                "the line is about tuples of another length".into(),
+            ));
+        }
+        let asked = BitSet::from_members(db.size(), tuples.iter().map(|tuple| tuple[at] as usize));
+        let raw = match self {
+            Self::Attribute(_, attribute) => Some(attribute.kind),
+            _ => None,
+        };
+        let measured =
+            Measured::reading(db, &quantity.within(Bound::AtLeast(0.0)), raw, false, asked)?;
+        let rows = (0..tuples.len()).into_par_iter().with_min_len(1024);
+        Ok(rows
+            .map(|i| measured.value(tuples.get(i)[at], cutoffs.get(i).copied()))
+            .collect())
+    }
+}

@@ -1,0 +1,8 @@
+//! Lines and queries in plain words, for the card, the report and the comments of the SQL.
+
+mod calendar;
+mod line;
+mod nouns;
+mod paths;
+mod phrase;
+mod range;
