@@ -1,24 +1,31 @@
-//! One card: search, then weigh the chosen features on all its examples.
+//! One card: prepare, search, size, points.
 
 use rayon::prelude::*;
-use relsep_core::{
-    BitSet, Budget, Classifier, Database, Error, Examples, Feature, LinearClassifier, Query, Time,
-};
+use relsep_core::{BitSet, Budget, Database, Error, Examples, Time};
 
 use crate::column::Rule;
-use crate::learn::{Effort, Learner};
-use crate::search::Targets;
+use crate::limits::Limits;
+use crate::objective::Objective;
+use crate::points::{Card, Points};
+use crate::progress::Stretch;
+use crate::search::{self, Line, Outcome, Search};
+use crate::space::Space;
+use crate::tuning::{PRICE, PRICE_SCALE};
 use crate::validate::folds;
-use crate::{Fit, Options, points};
+use crate::validate::size::Trials;
+use crate::{Fit, Options, groups};
 
 /// The most classes.
 const MAX_CLASSES: usize = 200;
 
-/// A feature gives a class away if it alone errs on no more examples than this share of that class.
-const GIVEAWAY: f64 = 0.15;
-
-/// A smaller class is matched by chance.
-const FEWEST: usize = 5;
+/// How much a fit matters.
+#[derive(Clone, Copy)]
+pub(crate) enum Effort {
+    /// It is this one, from 0, of so many fits whose progress is reported.
+    Full(usize, usize),
+    /// It only gives a figure, so two inner searches will do, unless there are few groups.
+    Light,
+}
 
 /// A fit without its validation.
 pub(crate) fn learn(
@@ -29,50 +36,152 @@ pub(crate) fn learn(
     effort: Effort,
 ) -> Result<Fit, Error> {
     check(db, examples)?;
-    let sample = examples.select(&folds::sample(examples, options.seed));
-    let mut learnt = Learner::new(db, &sample, options, budget, effort).learn();
-    let stopped = budget.check().err();
-    if stopped.is_some() {
-        learnt.curve.clear();
-    }
-    let _step = tracing::debug_span!("points").entered();
-    // Past the sample there are examples enough to weigh the features by their true labels.
-    if sample.len() < examples.len() {
-        learnt.targets.clear();
-    }
-    let whole = sample.len() == examples.len();
-    let labelled = if whole { &sample } else { examples };
-    let feature = |rule: &Rule| {
-        let rule = rule.rarer_side(sample.len(), learnt.exact);
-        let query = rule.query(examples.tuples().arity());
-        // The search rounds numbers, so prediction has the last word on rows near a threshold.
-        // Under cutoffs it may also see a little less than there is to see.
-        let rows = match whole && rule.is_discrete() && !db.schema().is_timed() {
-            true => rule.rows(sample.len()),
-            false => query.evaluate(db, labelled.tuples())?,
-        };
-        Ok((query, rows))
+    let limits = &Limits::new(db.schema(), examples.tuples().arity(), options)?;
+    let sample = &examples.select(&folds::sample(examples, options.seed));
+    let (objective, everyone) = (
+        &Objective::new(sample, options.loss),
+        BitSet::full(sample.len()),
+    );
+    let points = Points {
+        db,
+        examples,
+        options,
+        limits,
     };
-    let card = |rules: &Vec<Rule>| rules.par_iter().with_max_len(1).map(feature).collect();
-    let cards = learnt
-        .rules
-        .par_iter()
-        .map(card)
-        .collect::<Result<_, Error>>()?;
-    let weighed = weigh(labelled, cards, &learnt.targets, learnt.trust)?;
-    Ok(Fit {
-        curve: learnt.curve.into_iter().map(|trial| trial.score).collect(),
-        stopped,
-        ..weighed
-    })
+    let progress = |steps| match effort {
+        Effort::Full(turn, turns) => Stretch::new((turn, turns), steps),
+        Effort::Light => Stretch::silent(),
+    };
+    let finished = |card: Card, curve| {
+        Ok(Fit::new(
+            card.classifier,
+            &card.rows,
+            examples,
+            curve,
+            budget.check().err(),
+        ))
+    };
+    let bare_loss = objective.bare(&everyone)[0].loss;
+    // Conjunctive rules of at most so many atoms in all that accept just the positives.
+    let rules = |atoms: usize| {
+        let ([class], true) = (
+            &objective.classes[..],
+            options.increasing.is_empty() && options.decreasing.is_empty(),
+        ) else {
+            return Ok(None);
+        };
+        let options = options.for_rules(db.schema().is_facts());
+        let (space, most) = (
+            Space::new(db, sample.tuples(), &options, budget),
+            options.max_lines.unwrap_or(0),
+        );
+        let found = search::cover(&space, class, (most, bare_loss / 3.0), budget);
+        let short = found.filter(|rules| rules.iter().map(Rule::atoms).sum::<usize>() <= atoms);
+        short.map_or(Ok(None), |rules| points.of_rules(&rules))
+    };
+    // Facts are often clean, so rules are worth trying first.
+    if let Some(card) = if db.schema().is_facts() {
+        rules(usize::MAX)?
+    } else {
+        None
+    } {
+        progress(1).advance(1, budget);
+        return finished(card, Vec::new());
+    }
+
+    let space = &Space::new(db, sample.tuples(), options, budget);
+    let redundancy = groups::redundancy(sample.groups(), &objective.bare(&everyone));
+    let price = PRICE * (bare_loss / PRICE_SCALE).sqrt().max(redundancy);
+    let search = Search {
+        space,
+        objective,
+        limits,
+        price,
+        budget,
+    };
+
+    let searching = tracing::debug_span!("search").entered();
+    let mut held_out = folds::inner(sample, &db.cutoffs(sample.tuples()), options.seed);
+    if matches!(effort, Effort::Light) && !folds::has_few_groups(sample) {
+        held_out.truncate(2);
+    }
+    let progress = progress(search::schedule(limits.lines).len() * held_out.len().max(1));
+    let run = |held_out: &BitSet| {
+        (
+            held_out.clone(),
+            search.run(&held_out.clone().complement(), &progress),
+        )
+    };
+    let folds = held_out.par_iter().with_max_len(1).map(run).collect();
+    let mut trials = Trials {
+        examples: sample,
+        objective,
+        folds,
+    };
+    // Clean labels need no smoothing, and every example then helps to pin the rule down.
+    let is_exact = |fold: usize| {
+        trials.folds[fold].1.exact && (sample.groups().is_none() || trials.carries_over(fold))
+    };
+    let whole = match held_out.is_empty() {
+        true => Some(search.run(&everyone, &progress)),
+        false => (budget.check().is_ok() && (0..held_out.len()).any(is_exact))
+            .then(|| search.run(&everyone, &Stretch::silent()))
+            .filter(|whole| whole.exact),
+    };
+    if let Some(whole) = whole
+        .as_ref()
+        .filter(|whole| whole.exact && !db.schema().is_facts())
+        && let Some(card) = rules(
+            2 * whole.stage(usize::MAX).lines[0]
+                .iter()
+                .map(Line::atoms)
+                .sum::<usize>(),
+        )?
+    {
+        return finished(card, Vec::new());
+    }
+    searching.exit();
+
+    let sizing = tracing::debug_span!("size").entered();
+    // Searches that were stopped when they had hardly begun would only dilute the others.
+    let longest = trials.folds.iter().map(|fold| fold.1.stages.len()).max();
+    (trials.folds).retain(|fold| budget.check().is_ok() || Some(2 * fold.1.stages.len()) > longest);
+    let curve = trials.curve();
+    let (lines, shrinkage) = match whole {
+        Some(whole) => (whole.stage(usize::MAX).lines.clone(), 1.0),
+        None => {
+            let (best, widest) = trials.size(&curve, redundancy);
+            let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
+            let taught = search.taught(&searches, widest);
+            (
+                search.distil(&searches, &taught, curve[widest].score.features),
+                curve[best].shrinkage,
+            )
+        }
+    };
+    let curve = curve
+        .into_iter()
+        .map(|trial| trial.score)
+        .filter(|_| budget.check().is_ok())
+        .collect();
+    sizing.exit();
+
+    let _step = tracing::debug_span!("points").entered();
+    finished(points.of_lines(&lines, price, shrinkage)?, curve)
 }
 
 pub(crate) fn check(db: &Database, examples: &Examples) -> Result<(), Error> {
     db.check(examples.tuples())?;
     let (labels, classes) = (examples.labels(), examples.classes());
-    let fault = match labels.first() {
-        None => "there is no labelled example".into(),
-        Some(&first) if labels.iter().all(|&label| label == first) => {
+    let fault = match (labels.first(), examples.amounts()) {
+        (None, _) => "there is no labelled example".into(),
+        (_, Some(amounts)) if !examples.varies() => {
+            format!(
+                "every example has the amount {}, so there is nothing to learn",
+                amounts[0]
+            )
+        }
+        (Some(&first), _) if !examples.varies() => {
             let class = &classes[first as usize];
             format!("every example is labelled {class:?}, so there is nothing to learn")
         }
@@ -94,61 +203,4 @@ pub(crate) fn check(db: &Database, examples: &Examples) -> Result<(), Error> {
         }
     };
     Err(Error::Examples(fault))
-}
-
-/// Gives each scorecard's queries, which come with the examples that they are true of, their points.
-fn weigh(
-    examples: &Examples,
-    cards: Vec<(Vec<Query>, Vec<BitSet>)>,
-    targets: &[Targets],
-    trust: f64,
-) -> Result<Fit, Error> {
-    let (queries, truths): (Vec<_>, Vec<_>) = cards.into_iter().unzip();
-    let features: Vec<&[BitSet]> = truths.iter().map(Vec::as_slice).collect();
-    let classes = folds::classes(examples);
-    let points = points::assign(&classes, &features, targets, trust);
-
-    let (mut scorecards, mut kept) = (Vec::new(), Vec::new());
-    for ((queries, truths), (points, threshold)) in
-        queries.into_iter().zip(truths).zip(points.cards)
-    {
-        let mut terms: Vec<_> = points
-            .into_iter()
-            .zip(queries.into_iter().zip(truths))
-            .collect();
-        terms.retain(|(points, _)| *points != 0);
-        terms.sort_by_key(|(points, _)| (-points.abs(), -points));
-        let mut features = Vec::new();
-        for (points, (query, rows)) in terms {
-            features.push(Feature::new(query, points.into()));
-            kept.push(rows);
-        }
-        scorecards.push(LinearClassifier::new(features, threshold.into()));
-    }
-    let classifier = Classifier::new(
-        examples.classes().to_vec(),
-        scorecards,
-        Some(points.calibration),
-    )?;
-    let labels = examples.labels().par_iter().enumerate().with_min_len(1024);
-    let hits = labels.filter(|&(i, &label)| classifier.decide(&kept, i).class == label as usize);
-    Ok(Fit {
-        train_accuracy: hits.count() as f64 / examples.len() as f64,
-        coverage: kept.iter().map(BitSet::count).collect(),
-        giveaways: (0..kept.len())
-            .filter(|&at| classes.iter().any(|class| gives_away(&kept[at], class)))
-            .collect(),
-        classifier,
-        validation: None,
-        curve: Vec::new(),
-        stopped: None,
-    })
-}
-
-/// Whether `rows`, or all the others, are nearly the rows of `class`, however rare that is.
-fn gives_away(rows: &BitSet, class: &BitSet) -> bool {
-    let (len, size) = (class.universe(), class.count());
-    let differing = rows.count() + size - 2 * rows.count_common(class);
-    let rarer = size.min(len - size);
-    rarer >= FEWEST && differing.min(len - differing) as f64 <= GIVEAWAY * rarer as f64
 }

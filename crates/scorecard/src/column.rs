@@ -1,23 +1,12 @@
 //! A value for each row, binned so that all tests on it can be scored in one pass, and rules of such
 //! tests. A column may count the rows that pass a rule, so the two nest.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use relsep_core::{Calendar, Query, Step, Time, Var};
 
 use crate::cuts::{self, Unit};
-
-/// The nats that a feature must gain for each join and condition in it.
-pub(crate) const ATOM_CHARGE: f64 = 0.5;
-
-/// The part of the code length of a threshold or category that is charged.
-pub(crate) const CHOICE_CHARGE: f64 = 0.4;
-
-/// The nats charged for each test after the first, for the many pairs that were tried.
-pub(crate) const AND_CHARGE: f64 = 1.5;
-
-/// The same for each category in a list after the first, beside its code length.
-const OR_CHARGE: f64 = 0.5;
+use crate::tuning::{AND_CHARGE, ATOM_CHARGE, CHOICE_CHARGE, OR_CHARGE};
 
 /// Joins from one position of an example, or from the row of a filter.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,6 +42,19 @@ pub(crate) enum Source {
     Mean(String),
     Min(String),
     Max(String),
+    /// The mean of the values at so many latest times.
+    Last(String, usize),
+    /// The number of different categories.
+    Distinct(String),
+    /// The age of the first row, by this column.
+    Tenure(String),
+    /// The length of a text of the one row there.
+    Length(String),
+    /// Whether a text, as `(table, column)`, has one of these words, out of so many.
+    Mentions(String, String, Vec<String>, usize),
+    /// One column of the examples over another, and one less another.
+    Ratio([Arc<Column>; 2]),
+    Difference([Arc<Column>; 2]),
     /// The age of the latest row that passes, by this column.
     Recency(String, Rule),
     /// A part of the example's cutoff.
@@ -86,6 +88,12 @@ pub(crate) struct Column {
     pub(crate) charge: f64,
     /// Equal for columns that split the rows alike.
     pub(crate) fingerprint: u64,
+    /// The bins that each hold a code, and no quantity.
+    pub(crate) special: Vec<u8>,
+    /// The numbers behind the bins, if they may go into a ratio.
+    pub(crate) values: Option<Vec<f32>>,
+    /// The length of its name, once that is known, unless it may not have a line.
+    pub(crate) words: OnceLock<Option<usize>>,
 }
 
 /// A test on a column, by the index of a cut or by category codes.
@@ -95,6 +103,8 @@ pub(crate) enum Split {
     Below(u8),
     In(Vec<u32>),
     Not(u32),
+    /// The nulls, or the rows with a special code.
+    Bin(u8),
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +116,19 @@ pub(crate) struct Literal {
 /// A conjunction. With no literal it passes every row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Rule(pub(crate) Vec<Literal>);
+
+impl Split {
+    /// Whether it passes the rows of a bin or category.
+    pub(crate) fn has(&self, bin: u32) -> bool {
+        match self {
+            Self::AtLeast(cut) => bin >= u32::from(*cut) + 2,
+            Self::Below(cut) => (1..u32::from(*cut) + 2).contains(&bin),
+            Self::In(codes) => codes.contains(&bin),
+            Self::Not(code) => bin != 0 && bin != *code,
+            Self::Bin(own) => bin == u32::from(*own),
+        }
+    }
+}
 
 impl Source {
     /// What the rows at the end of the path must pass, if anything.
@@ -160,22 +183,98 @@ impl Column {
             Source::Count(rule) | Source::Share(rule) => (0, Some(rule)),
             Source::Recency(_, rule) => (1, Some(rule)),
             Source::Clause(query) => (query.size(), None),
+            Source::Ratio(parts) | Source::Difference(parts) => {
+                (parts[0].atoms + parts[1].atoms, None)
+            }
             _ => (1, None),
         };
         let own = own + path.atoms() + usize::from(window.is_some());
         let charge = ATOM_CHARGE * own as f64 + CHOICE_CHARGE * (choices as f64).ln();
         let atoms = own + filter.map_or(0, Rule::atoms);
-        let charge = charge + filter.map_or(0.0, Rule::charge);
+        let choice = match &source {
+            Source::Mentions(.., words, all) => {
+                CHOICE_CHARGE * (*all as f64).ln() + list_charge(words.len(), *all)
+            }
+            Source::Ratio(_) | Source::Difference(_) => 2.0 * AND_CHARGE,
+            _ => 0.0,
+        };
+        let charge = charge + choice + filter.map_or(0.0, Rule::charge);
         (choices > 0).then(|| Self {
             path: path.clone(),
             window,
-            monotone: matches!(source, Source::Member(_) | Source::Clause(_)),
+            monotone: matches!(
+                source,
+                Source::Member(_) | Source::Clause(_) | Source::Mentions(..)
+            ),
             atoms,
             charge,
             source,
             cells,
             fingerprint,
+            special: Vec::new(),
+            values: None,
+            words: OnceLock::new(),
         })
+    }
+
+    /// With its numbers, unless it is too long to be half of a ratio.
+    pub(crate) fn keeping(self, values: impl FnOnce() -> Vec<f32>) -> Self {
+        let values = (self.atoms <= 3 + usize::from(self.window.is_some())).then(values);
+        Self { values, ..self }
+    }
+
+    /// The same measure with these numbers for its rows, and these cuts. They count as reached a
+    /// `slack` early.
+    pub(crate) fn recut(
+        &self,
+        values: &[f64],
+        cuts: Vec<f64>,
+        special: Vec<u8>,
+        slack: impl Fn(f64) -> f64,
+    ) -> Self {
+        let edges = Vec::from_iter(cuts.iter().map(|&cut| cut - slack(cut)));
+        let bin = |value: &f64| {
+            u8::from(!value.is_nan()) + edges.partition_point(|edge| edge <= value) as u8
+        };
+        let (Cells::Ordered { unit, .. }, bins) = (&self.cells, values.iter().map(bin).collect())
+        else {
+            unreachable!("a category has no cuts");
+        };
+        let (path, source, cells) = (
+            self.path.clone(),
+            self.source.clone(),
+            Cells::Ordered {
+                bins,
+                cuts,
+                unit: *unit,
+            },
+        );
+        Self {
+            path,
+            source,
+            cells,
+            special,
+            values: None,
+            words: self.words.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn cuts(&self) -> &[f64] {
+        match &self.cells {
+            Cells::Ordered { cuts, .. } => cuts,
+            Cells::Category { .. } => &[],
+        }
+    }
+
+    /// Whether a line cuts it into bands. Any other holds or does not.
+    pub(crate) fn has_bands(&self) -> bool {
+        !self.monotone && self.path.cycle.is_none() && !matches!(self.source, Source::Missing(..))
+    }
+
+    /// Whether the two measure the same, however they are cut.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
     }
 }
 

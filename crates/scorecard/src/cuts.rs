@@ -59,6 +59,27 @@ pub(crate) fn cuts(
     sample.retain(|value| value.is_finite());
     sample.extend([least, most]);
     sample.sort_unstable_by(f32::total_cmp);
+    // Where nearly all are one value, the sample says little of the others, which are the telling ones.
+    let usual = sample[sample.len() / 2];
+    if len > CUT_SAMPLE
+        && 10 * sample.iter().filter(|&&value| value == usual).count() > 9 * sample.len()
+    {
+        let mut others = Vec::from_iter(
+            values
+                .iter()
+                .copied()
+                .filter(|&value| value != usual && value.is_finite()),
+        );
+        others.sort_unstable_by(f32::total_cmp);
+        let at = others.partition_point(|&value| value < usual);
+        sample = Vec::from_iter(others.iter().copied().step_by(1 + others.len() / 8));
+        sample.extend(
+            others[at.saturating_sub(1)..others.len().min(at + 1)]
+                .iter()
+                .chain([&usual]),
+        );
+        sample.sort_unstable_by(f32::total_cmp);
+    }
 
     let mut gaps: Vec<(f32, f32)> = (sample.windows(2).map(|pair| (pair[0], pair[1])))
         .filter(|(low, high)| low < high)
@@ -156,7 +177,7 @@ fn range(values: &[f32]) -> (f32, f32) {
 }
 
 /// The roundest number above `low` and up to `high`, which it equals only if that is whole.
-fn roundest(low: f32, high: f32, unit: Unit) -> f64 {
+pub(crate) fn roundest(low: f32, high: f32, unit: Unit) -> f64 {
     let fits =
         |x: f64| low < x as f32 && ((x as f32) < high || x as f32 == high && x.fract() == 0.0);
     let middle = (f64::from(low) + f64::from(high)) / 2.0;

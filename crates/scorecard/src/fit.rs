@@ -2,8 +2,8 @@
 
 use relsep_core::{Budget, Database, Error, Examples};
 
+use crate::card::Effort;
 use crate::fitted::Fit;
-use crate::learn::Effort;
 use crate::{Options, card, validate};
 
 /// Finds a few queries and whole-number points that predict the labels.

@@ -1,21 +1,30 @@
 //! What a fit returns.
 
-use relsep_core::{Classifier, Stop};
+use relsep_core::{BitSet, Classifier, Examples, Line, Stop};
 
 use crate::Validation;
+
+/// A line gives a class away if it alone errs on no more examples than this share of that class.
+const GIVEAWAY: f64 = 0.15;
+/// A smaller class is matched by chance.
+const FEWEST: usize = 5;
 
 /// A fitted classifier, with how well it does.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fit {
-    /// The scorecards, each with its weightiest features first.
+    /// The scorecards, each with its weightiest lines first.
     pub classifier: Classifier,
     /// For each feature, the number of examples that it is true of.
     pub coverage: Vec<usize>,
-    /// The share of the examples that it classifies correctly.
+    /// For each line of each scorecard in turn, the examples in each band.
+    pub bands: Vec<Vec<Tally>>,
+    /// The share of the examples that it classifies correctly; 0 for an amount.
     pub train_accuracy: f64,
-    /// The features, by their index, that alone all but give the label away. Each may be the true
-    /// rule, or a leak.
+    /// Its mean absolute error on the examples, if they have amounts.
+    pub train_mae: Option<f64>,
+    /// A feature, by its index, of each line that alone all but gives the label away. It may be the
+    /// true rule, or a leak.
     pub giveaways: Vec<usize>,
     /// How the same kind of fit did on examples that had no say in it. There is none if too few
     /// labels are left to learn from, or if the fit was stopped.
@@ -26,11 +35,22 @@ pub struct Fit {
     pub stopped: Option<Stop>,
 }
 
+/// The training examples in one band.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Their number.
+    pub covers: usize,
+    /// The weighted share of them that is of the scorecard's class, or their weighted mean amount.
+    pub mean: f64,
+}
+
 /// The held-out results of scorecards of one size.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SizeScore {
-    /// The most features in each scorecard.
+    /// The most lines in each scorecard.
     pub features: usize,
     /// The share of correct predictions.
     pub accuracy: f64,
@@ -38,4 +58,87 @@ pub struct SizeScore {
     pub auc: Option<f64>,
     /// The mean negative log-likelihood, by which the size is chosen.
     pub log_loss: f64,
+}
+
+impl Fit {
+    /// `rows` has the examples in each band of each line.
+    pub(crate) fn new(
+        classifier: Classifier,
+        rows: &[Vec<BitSet>],
+        examples: &Examples,
+        curve: Vec<SizeScore>,
+        stopped: Option<Stop>,
+    ) -> Self {
+        let first_class = u32::from(examples.classes().len() == 2);
+        let cards = classifier.scorecards().iter().zip(first_class..);
+        let lines =
+            cards.flat_map(|(card, class)| card.lines().iter().map(move |line| (line, class)));
+        let weight = |row: usize| examples.weights().map_or(1.0, |all| all[row]);
+        let mean = |rows: &BitSet, of: &dyn Fn(usize) -> f64| {
+            let (sum, all) = rows.iter().fold((0.0, 0.0), |(sum, all), row| {
+                (sum + weight(row) * of(row), all + weight(row))
+            });
+            if all > 0.0 { sum / all } else { 0.0 }
+        };
+        let (mut truth, mut bands, mut giveaways) = (Vec::new(), Vec::new(), Vec::new());
+        for ((line, class), rows) in lines.zip(rows) {
+            let is_own = BitSet::from_fn(examples.len(), |row| examples.labels()[row] == class);
+            let label = |row: usize| {
+                examples
+                    .amounts()
+                    .map_or(is_own.contains(row).into(), |all| all[row])
+            };
+            let tally = |rows: &BitSet| Tally {
+                covers: rows.count(),
+                mean: (mean(rows, &label) * 1e6).round() / 1e6,
+            };
+            bands.push(rows.iter().map(tally).collect());
+            giveaways.extend(gives_away(line, rows, &is_own).then_some(truth.len()));
+            truth.extend(
+                line.bands
+                    .iter()
+                    .zip(rows)
+                    .filter(|band| band.0.scores())
+                    .map(|band| band.1.clone()),
+            );
+        }
+        let (everyone, decide) = (BitSet::full(examples.len()), |row| {
+            classifier.decide(&truth, row)
+        });
+        let error = |all: &[f64]| {
+            mean(&everyone, &|row| {
+                (decide(row).amount.unwrap_or(0.0) - all[row]).abs()
+            })
+        };
+        let train_mae = examples.amounts().map(error);
+        let hits = || {
+            mean(&everyone, &|row| {
+                f64::from(decide(row).class == examples.labels()[row] as usize)
+            })
+        };
+        Self {
+            train_accuracy: if train_mae.is_none() { hits() } else { 0.0 },
+            train_mae,
+            coverage: truth.iter().map(BitSet::count).collect(),
+            classifier,
+            bands,
+            giveaways,
+            validation: None,
+            curve,
+            stopped,
+        }
+    }
+}
+
+/// Whether the bands with the most points, or all the others, are nearly the rows of `class`, however rare that is.
+fn gives_away(line: &Line, rows: &[BitSet], class: &BitSet) -> bool {
+    let (len, size) = (class.universe(), class.count());
+    let (rarer, mut differing) = (size.min(len - size), size);
+    let mut bands = Vec::from_iter(line.bands.iter().zip(rows));
+    bands.sort_by(|a, b| b.0.points.cmp(&a.0.points));
+    rarer >= FEWEST
+        && bands.into_iter().any(|(_, rows)| {
+            differing = differing + rows.count() - 2 * rows.count_common(class);
+            differing.min(len - differing) as f64 <= GIVEAWAY * rarer as f64
+        })
 }

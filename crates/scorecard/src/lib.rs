@@ -6,25 +6,24 @@ mod cuts;
 mod fit;
 mod fitted;
 mod groups;
-mod kernels;
-mod learn;
-mod logistic;
-mod matrix;
+mod limits;
 mod metrics;
+mod objective;
 mod options;
 mod points;
 mod progress;
+mod propose;
 mod rule;
 mod search;
-mod size;
 mod space;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod validate;
 
 pub use fit::fit;
-pub use fitted::{Fit, SizeScore};
-pub use options::{Folds, Kinds, Options};
+pub use fitted::{Fit, SizeScore, Tally};
+pub use options::{AmountLoss, Folds, Kinds, Options};
 #[cfg(feature = "timing")]
-pub use search::timing::time_kernels;
+pub use propose::timing::time_kernels;
 pub use validate::{HeldOut, Newcomers, Scheme, Validation, cross_validate};

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use relsep_core::{Aggregate, Atom, BitSet, Bound, Condition, Measure, Query, Step, Test, Var};
+use relsep_core::{
+    Aggregate, Atom, Attribute, BitSet, Bound, Condition, Kind, Measure, Position, Quantity, Query,
+    Step, Subject, Test, Var,
+};
 
 use crate::column::{Cells, Column, Literal, Rule, Source, Split};
 use crate::cuts::Unit;
@@ -27,6 +30,8 @@ impl Literal {
             (Cells::Ordered { bins, .. }, Split::Below(cut)) => {
                 BitSet::from_bytes(bins, 1..=cut + 1)
             }
+            (Cells::Ordered { bins, .. }, Split::Bin(bin)) => BitSet::from_bytes(bins, *bin..=*bin),
+            (Cells::Category { codes, .. }, Split::Bin(_)) => with_codes(codes, |code| code == 0),
             (Cells::Category { codes, .. }, Split::Not(other)) => {
                 with_codes(codes, |code| code != 0 && code != *other)
             }
@@ -50,7 +55,7 @@ impl Literal {
             Split::Below(cut) => Split::AtLeast(*cut),
             Split::Not(code) => Split::In(vec![*code]),
             Split::In(codes) if codes.len() == 1 => Split::Not(codes[0]),
-            Split::In(_) => return None,
+            Split::In(_) | Split::Bin(_) => return None,
         };
         Some(Self::new(&self.column, split))
     }
@@ -96,47 +101,97 @@ impl Literal {
             return conjoin(query, &clause);
         }
         let atoms = &mut query.atoms;
-        let (measure, filter) = match source {
-            Source::Value(table, column) => {
-                return nest(
-                    atoms,
-                    path.var,
-                    &path.steps,
-                    condition(table, column, self.test()),
-                );
-            }
+        match source {
+            Source::Value(table, column) => nest(
+                atoms,
+                path.var,
+                &path.steps,
+                condition(table, column, self.test()),
+            ),
             Source::Missing(table, column) => {
                 let missing = matches!(self.split, Split::AtLeast(_));
                 let test = if missing { Test::Null } else { Test::NotNull };
-                return nest(atoms, path.var, &path.steps, condition(table, column, test));
+                nest(atoms, path.var, &path.steps, condition(table, column, test))
             }
             Source::Member(relation) => {
                 let member = |var| Atom::Relation(relation.clone(), vec![var]);
-                return nest(atoms, path.var, &path.steps, member);
+                nest(atoms, path.var, &path.steps, member)
             }
-            Source::Clause(clause) => return conjoin(query, clause),
-            Source::Count(rule) => (Measure::Count, Some(rule)),
-            Source::Share(rule) => (Measure::Share(rule.query(1)), None),
-            Source::Sum(column) => (Measure::Sum(column.clone()), None),
-            Source::Mean(column) => (Measure::Mean(column.clone()), None),
-            Source::Min(column) => (Measure::Min(column.clone()), None),
-            Source::Max(column) => (Measure::Max(column.clone()), None),
-            Source::Calendar(part) => (Measure::Calendar(*part), None),
-            Source::Recency(column, rule) => (Measure::Recency(column.clone()), Some(rule)),
+            Source::Mentions(table, column, words, _) => nest(
+                atoms,
+                path.var,
+                &path.steps,
+                condition(table, column, Test::Mentions(words.clone())),
+            ),
+            Source::Clause(clause) => conjoin(query, clause),
+            _ => atoms.push(Atom::Aggregate(
+                path.var,
+                self.column.quantity().within(self.bound()),
+            )),
+        }
+    }
+}
+
+impl Column {
+    /// What its line asks of tuples of that length.
+    pub(crate) fn subject(&self, arity: usize) -> Subject {
+        let position = Position {
+            at: self.path.var,
+            of: arity as Var,
         };
-        let mut steps = path.steps.clone();
-        if let Some(at) = path.dated {
-            steps[at].window = self.column.window;
+        let Source::Value(table, column) = &self.source else {
+            return Subject::Quantity(position, self.quantity());
+        };
+        let kind = match self.cells {
+            Cells::Category { .. } => Kind::Category,
+            Cells::Ordered {
+                unit: Unit::Instant,
+                ..
+            } => Kind::Time,
+            Cells::Ordered { .. } => Kind::Number,
+        };
+        let (path, table, column) = (self.path.steps.clone(), table.clone(), column.clone());
+        Subject::Attribute(
+            position,
+            Attribute {
+                path,
+                table,
+                column,
+                kind,
+            },
+        )
+    }
+
+    /// The number that it holds.
+    pub(crate) fn quantity(&self) -> Quantity {
+        let both = |parts: &[Arc<Self>; 2]| Box::new([0, 1].map(|at| parts[at].quantity()));
+        let measure = match &self.source {
+            Source::Share(rule) => Measure::Share(rule.query(1)),
+            Source::Sum(column) => Measure::Sum(column.clone()),
+            Source::Mean(column) => Measure::Mean(column.clone()),
+            Source::Min(column) => Measure::Min(column.clone()),
+            Source::Max(column) | Source::Value(_, column) => Measure::Max(column.clone()),
+            Source::Last(column, times) => Measure::Last(column.clone(), *times),
+            Source::Distinct(column) => Measure::Distinct(column.clone()),
+            Source::Length(column) => Measure::Length(column.clone()),
+            Source::Recency(column, _) => Measure::Recency(column.clone()),
+            Source::Tenure(column) => Measure::Tenure(column.clone()),
+            Source::Calendar(part) => Measure::Calendar(*part),
+            Source::Ratio(parts) => Measure::Ratio(both(parts)),
+            Source::Difference(parts) => Measure::Difference(both(parts)),
+            _ => Measure::Count,
+        };
+        let mut steps = self.path.steps.clone();
+        if let Some(at) = self.path.dated {
+            steps[at].window = self.window;
         }
-        if let Some(last) = steps.last_mut() {
-            last.filter = filter
-                .filter(|rule| !rule.0.is_empty())
-                .map(|rule| rule.query(1));
+        if let Some(last) = steps
+            .last_mut()
+            .filter(|_| !matches!(measure, Measure::Share(_)))
+        {
+            last.filter = self.source.filter().map(|rule| rule.query(1));
         }
-        atoms.push(Atom::Aggregate(
-            path.var,
-            Aggregate::new(steps, measure, self.bound()),
-        ));
+        Quantity::new(steps, measure)
     }
 }
 
@@ -233,17 +288,10 @@ impl Rule {
         rules
     }
 
-    /// A single test turned round if most rows pass it, so that a usual row scores few points.
-    pub(crate) fn rarer_side(&self, len: usize, keep: bool) -> Self {
-        let turned = match &self.0[..] {
-            [test] if !keep => test.opposite(),
-            _ => None,
-        };
-        let passing = self.rows(len).count();
-        let rarer = |other: &Literal| 2 * passing > len && other.rows().count() + passing == len;
-        turned
-            .filter(rarer)
-            .map_or_else(|| self.clone(), |other| Self(vec![other]))
+    /// Whether it tests just the columns that `other` does.
+    pub(crate) fn shares_columns(&self, other: &Self) -> bool {
+        let is_shared = |own: &Literal| other.0.iter().any(|it| it.column.is_same(&own.column));
+        self.0.len() == other.0.len() && self.0.iter().all(is_shared)
     }
 
     /// Whether it compares no rounded number, so that its [`rows`](Self::rows) are exactly its query's.
@@ -256,7 +304,13 @@ impl Rule {
                             .iter()
                             .all(|&cut| cut < f64::from(1 << f32::MANTISSA_DIGITS))
                 }
-                (Source::Missing(..) | Source::Member(_) | Source::Clause(_), _) => true,
+                (
+                    Source::Missing(..)
+                    | Source::Member(_)
+                    | Source::Clause(_)
+                    | Source::Mentions(..),
+                    _,
+                ) => true,
                 (_, cells) => matches!(cells, Cells::Category { .. }),
             },
         )

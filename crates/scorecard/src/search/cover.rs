@@ -5,17 +5,9 @@
 use hashbrown::HashMap;
 use relsep_core::{BitSet, Budget};
 
-use super::beam::{Beam, Width};
-use super::propose::Proposer;
-use super::pulls::Pulls;
 use crate::column::{Literal, Rule};
+use crate::propose::Proposer;
 use crate::space::Space;
-
-const COVER_WIDTH: Width = Width {
-    cells: [2_000_000, 1_000_000],
-    deepenings: 1,
-    kept: [32, 4],
-};
 
 /// The conjunctions of each length that are extended, and the most tests in a rule.
 const CONJUNCTIONS: usize = 10;
@@ -42,17 +34,17 @@ struct Cover<'a> {
     pure: Vec<Covering>,
 }
 
-/// The rules found, and whether they accept all positives and cost less than `allowed` nats.
+/// At most `most` rules that accept just the `positives`, if they cost less than `allowed` nats.
 pub(crate) fn cover(
     space: &Space,
-    (positives, negatives): (&BitSet, BitSet),
+    positives: &BitSet,
     (most, allowed): (usize, f64),
     budget: &Budget,
-) -> (Vec<Rule>, bool) {
+) -> Option<Vec<Rule>> {
     let mut cover = Cover {
         space,
         proposer: Proposer::new(space, 1.0),
-        negatives,
+        negatives: positives.clone().complement(),
         tests: Vec::new(),
         known: HashMap::new(),
         pure: Vec::new(),
@@ -82,7 +74,7 @@ pub(crate) fn cover(
         }
     }
     let complete = left.is_empty() && cost(&rules) < allowed;
-    (rules.into_iter().map(|c| c.rule).collect(), complete)
+    complete.then(|| rules.into_iter().map(|c| c.rule).collect())
 }
 
 fn uncovered<'a>(positives: &BitSet, rules: impl Iterator<Item = &'a Covering>) -> BitSet {
@@ -127,13 +119,13 @@ impl Cover<'_> {
 
     /// Adds tests that tell the `wanted` from the other `rows`.
     fn gather(&mut self, rows: &BitSet, wanted: &BitSet, lead: &Rule, budget: &Budget) {
-        // Both sides weigh as much as all examples, so that the last few errors still pull.
+        // Both sides weigh as much as all examples, so that the last few errors still count.
         let (hits, weight) = (
             rows.count_common(wanted),
             rows.universe().clamp(50, 2_000) as f32,
         );
         let sides = [-weight / (rows.count() - hits) as f32, weight / hits as f32];
-        let pull = |row| {
+        let slope = |row| {
             let gradient = sides[usize::from(wanted.contains(row))];
             if rows.contains(row) {
                 [gradient, gradient.abs() / 2.0]
@@ -141,18 +133,8 @@ impl Cover<'_> {
                 [0.0; 2]
             }
         };
-        let pulls: Vec<[f32; 2]> = (0..rows.universe()).map(pull).collect();
-        let rounded = Pulls::new(&pulls, 8_000);
-        self.proposer
-            .propose((&pulls, &rounded), &[lead], 0.0, budget);
-        let beam = Beam {
-            pool: &mut self.proposer.pools[0],
-            pulls: &rounded,
-            width: COVER_WIDTH,
-            max_atoms: self.space.max_atoms,
-            price: 1.0,
-        };
-        for test in beam.search([]).into_iter().flat_map(|found| found.1.0) {
+        let slopes: Vec<[f32; 2]> = (0..rows.universe()).map(slope).collect();
+        for test in self.proposer.tests(&slopes, lead, budget) {
             for test in test.opposite().into_iter().chain([test]) {
                 let rows = test.rows();
                 let at = *self.known.entry(rows.clone()).or_insert(self.tests.len());

@@ -1,256 +1,271 @@
-//! Choosing features from a list: add the best given the others, then try swaps.
+//! Choosing lines from a list: add the best given the others, exchange, and prune.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
-use relsep_core::BitSet;
 
-use super::tableau::Tableau;
-use crate::column::{Rule, mix};
-use crate::logistic::Logistic;
+use super::forecast::Forecast;
+use super::line::Line;
+use crate::limits::Limits;
+use crate::objective::Regression;
+use crate::tuning::{BAND_CHARGE, EXCHANGES, RESERVE};
 
-const MAX_SWAPS: usize = 6;
-
-/// A feature that saves fewer nats than this, at a price of one, is not added.
-const LEAST_GAIN: f64 = 0.3;
-
+/// Some lines with their fitted weights.
 #[derive(Clone)]
-pub(super) struct Term {
-    pub(super) rule: Rule,
-    pub(super) rows: Arc<BitSet>,
-    /// A hash of its rows that is the same for their complement.
-    split: u64,
-    /// Its description length at the selection's price.
-    charge: f64,
+pub(crate) struct Selection<'a> {
+    pub(crate) model: Regression,
+    pub(crate) lines: Vec<Line>,
+    pub(crate) limits: &'a Limits<'a>,
+    /// What a nat of description costs, and a nat of the charge for turns, while all noise is left.
+    pub(crate) prices: [f64; 2],
 }
 
-/// Some features with their fitted weights.
-pub(super) struct Selection {
-    pub(super) model: Logistic,
-    pub(super) terms: Vec<Term>,
-    /// What a nat of description costs.
-    pub(super) price: f64,
+/// A candidate's way onto the card.
+struct Move {
+    /// The fall in loss and charges.
+    worth: f64,
+    /// The line that makes room for it, if any.
+    leaving: Option<usize>,
 }
 
-impl Selection {
-    pub(super) fn new(model: Logistic, price: f64) -> Self {
+impl<'a> Selection<'a> {
+    pub(crate) fn new(model: Regression, limits: &'a Limits<'a>, prices: [f64; 2]) -> Self {
         Self {
             model,
-            terms: Vec::new(),
-            price,
+            lines: Vec::new(),
+            limits,
+            prices,
         }
     }
 
-    pub(super) fn rules(&self) -> Vec<Rule> {
-        self.terms.iter().map(|term| term.rule.clone()).collect()
+    /// The prices now.
+    pub(crate) fn prices(&self) -> [f64; 2] {
+        self.prices.map(|price| price * self.model.dispersion())
     }
 
-    pub(super) fn charge(&self) -> f64 {
-        charge(&self.terms)
+    /// Where the terms of a line are among the model's features.
+    pub(crate) fn span(&self, line: usize) -> Range<usize> {
+        let start = 1 + self.lines[..line].iter().map(Line::features).sum::<usize>();
+        start..start + self.lines[line].features()
     }
 
-    pub(super) fn term(&self, rule: Rule) -> Term {
-        let rows = rule.rows(self.model.len());
-        let flip = u64::from(rows.contains(0)).wrapping_neg();
-        let last = u64::MAX >> (rows.universe().wrapping_neg() % 64);
-        let words = rows
-            .words()
+    pub(crate) fn weights(&self, line: usize) -> &[f64] {
+        &self.model.weights[self.span(line)]
+    }
+
+    fn charge(&self, line: usize, prices: [f64; 2]) -> f64 {
+        prices[0] * self.lines[line].charge + prices[1] * self.lines[line].turns(self.weights(line))
+    }
+
+    /// The loss with the charges.
+    fn cost(&self, prices: [f64; 2]) -> f64 {
+        self.model.loss
+            + (0..self.lines.len())
+                .map(|line| self.charge(line, prices))
+                .sum::<f64>()
+    }
+
+    /// The selection with other lines, refitted from these weights.
+    pub(crate) fn with(&self, lines: Vec<Line>, weights: impl IntoIterator<Item = f64>) -> Self {
+        let terms = lines
             .iter()
-            .rev()
-            .zip([last].into_iter().chain(std::iter::repeat(u64::MAX)));
-        Term {
-            split: words.fold(0, |hash, (word, used)| mix(hash, (word ^ flip) & used)),
-            rows: rows.into(),
-            charge: self.price * rule.charge(),
-            rule,
+            .flat_map(|line| &line.terms)
+            .map(|term| term.rows.clone());
+        let model = self
+            .model
+            .with(terms.zip(weights.into_iter().chain(std::iter::repeat(0.0))));
+        Self {
+            model,
+            lines,
+            ..*self
         }
     }
 
-    pub(super) fn terms_of(&self, rules: impl IntoIterator<Item = Rule>) -> Vec<Term> {
-        // Testing a column's bins takes as long as several passes over a set.
-        let rules = Vec::from_iter(rules)
-            .into_par_iter()
-            .with_min_len(self.model.grain(4));
-        rules.map(|rule| self.term(rule)).collect()
+    /// Without one line, or one of its terms.
+    pub(crate) fn without(&self, line: usize, term: Option<usize>) -> Self {
+        let (mut lines, span) = (self.lines.clone(), self.span(line));
+        let mut weights = self.model.weights.clone();
+        match term.and_then(|term| Some((term, lines[line].without(term)?))) {
+            Some((term, shorter)) => {
+                (lines[line], _) = (shorter, weights.remove(span.start + term))
+            }
+            None => (_, _) = (lines.remove(line), weights.drain(span).count()),
+        }
+        self.with(lines, weights.into_iter().skip(1))
     }
 
-    /// Keeps the shortest candidate for each new way to split the rows. One that splits them as a
-    /// feature does is dropped, or takes that feature's place if it is shorter.
-    pub(super) fn sift(&mut self, candidates: &mut Vec<Term>) {
+    /// Keeps the shortest candidate for each new way to split the examples.
+    pub(super) fn sift(&self, candidates: &mut Vec<Line>) {
         candidates.sort_by(|a, b| a.charge.total_cmp(&b.charge));
-        let mut seen: HashSet<u64> = self.terms.iter().map(|term| term.split).collect();
+        let mut seen = HashSet::new();
         candidates.retain(|new| {
-            let same = |old: &&mut Term| old.split == new.split && old.rows == new.rows;
-            if let Some(old) = self
-                .terms
-                .iter_mut()
-                .find(same)
-                .filter(|old| new.charge < old.charge)
-            {
-                *old = new.clone();
-            }
-            seen.insert(new.split) && self.model.is_supported(&new.rows)
+            let is_in = |old: &Line| old.fingerprint == new.fingerprint && old.charge <= new.charge;
+            !self.lines.iter().any(is_in) && seen.insert(new.fingerprint)
         });
     }
 
-    fn tableau(&self, candidates: &[Term]) -> Tableau<'_> {
-        let rows = candidates.iter().map(|term| term.rows.clone());
-        Tableau::new(&self.model, rows.collect())
+    /// A line's best way onto a card of at most `size` lines, and what it would gain with room.
+    fn best_move(&self, new: &Line, size: usize) -> (Option<Move>, f64) {
+        let (forecast, prices) = (self.forecast(new), self.prices());
+        let worth =
+            forecast.gain - prices[0] * new.charge - prices[1] * new.turns(&forecast.weights);
+        let mut twins = (0..self.lines.len()).filter(|&old| self.lines[old].is_twin(new));
+        let leaving = match (twins.next(), twins.next()) {
+            (None, _) => [None]
+                .into_iter()
+                .chain((0..self.lines.len()).map(Some))
+                .collect(),
+            (twin, None) => vec![twin],
+            _ => Vec::new(),
+        };
+        let total = |of: fn(&Line) -> usize| self.lines.iter().map(of).sum::<usize>() + of(new);
+        let (features, words) = (total(Line::features), total(|line| line.words));
+        let mut best: Option<Move> = None;
+        for leaving in leaving {
+            let old = leaving.map(|old| &self.lines[old]);
+            let fits = self.lines.len() < size + usize::from(old.is_some())
+                && features
+                    <= self
+                        .limits
+                        .features
+                        .saturating_add(old.map_or(0, Line::features))
+                && words
+                    <= self
+                        .limits
+                        .all_words
+                        .saturating_add(old.map_or(0, |old| old.words));
+            let most = worth + leaving.map_or(0.0, |old| self.charge(old, prices));
+            if fits && most > best.as_ref().map_or(0.0, |best| best.worth) {
+                let worth = most - leaving.map_or(0.0, |old| forecast.loss_without(self.span(old)));
+                best = best
+                    .filter(|best| best.worth >= worth)
+                    .or(Some(Move { worth, leaving }));
+            }
+        }
+        (best.filter(|best| best.worth > prices[0] / 10.0), worth)
     }
 
-    /// Adds candidates up to `size`. If it adds any, it returns the best gain less its charge.
-    pub(super) fn grow(&mut self, size: usize, candidates: &mut Vec<Term>) -> Option<f64> {
-        let room = size
-            .checked_sub(self.terms.len())
-            .filter(|&room| room > 0)?;
-        let (mut tableau, mut added, mut top) = (self.tableau(candidates), Vec::new(), None);
+    pub(super) fn forecast(&self, line: &Line) -> Forecast<'_> {
+        Forecast::new(
+            &self.model,
+            &Vec::from_iter(line.terms.iter().map(|term| &term.rows)),
+        )
+    }
 
-        while added.len() < room {
-            let useful = (0..candidates.len())
-                .filter(|&at| tableau.gain(at) > LEAST_GAIN * self.price.min(1.0));
-            let worths = useful.map(|at| (tableau.gain(at) - candidates[at].charge, at));
-            let Some((worth, best)) = worths.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+    fn after(&self, new: &Line, leaving: Option<usize>) -> Self {
+        let (mut lines, mut weights) = (self.lines.clone(), self.model.weights.clone());
+        if let Some(old) = leaving {
+            weights.drain(self.span(old));
+            lines.remove(old);
+        }
+        lines.push(new.clone());
+        self.with(lines, weights.into_iter().skip(1)).in_direction()
+    }
+
+    /// Makes the moves that promise most, if a refit bears them out, and gives the worth of the best.
+    /// It leaves in `candidates` the lines that left, and then the others from the best down.
+    pub(super) fn improve(&mut self, size: usize, candidates: &mut Vec<Line>) -> Option<f64> {
+        let (mut top, mut left, mut idle) = (None::<f64>, Vec::new(), Vec::new());
+        for _ in 0..size.saturating_sub(self.lines.len()) + EXCHANGES {
+            let all = candidates
+                .par_drain(..)
+                .with_min_len(self.model.grain(3 * self.model.features.len()));
+            let mut moves: Vec<_> = all
+                .map(|line| (self.best_move(&line, size), line))
+                .collect();
+            let rank = |(best, alone): &(Option<Move>, f64)| {
+                best.as_ref()
+                    .map_or(alone.min(0.0), |it| it.worth)
+                    .max(*alone)
+            };
+            moves.sort_by(|a, b| rank(&b.0).total_cmp(&rank(&a.0)));
+            // What gains little now will hardly gain much after one more move.
+            let kept = moves.len().min(2 * RESERVE + 2 * size);
+            idle.splice(0..0, moves.drain(kept..).map(|entry| entry.1));
+            let mut order = Vec::from_iter(
+                moves
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(at, it)| Some((at, it.0.0.as_ref()?))),
+            );
+            order.sort_by(|a, b| b.1.worth.total_cmp(&a.1.worth));
+            let prices = self.prices();
+            let made = order.into_iter().take(3).find_map(|(at, step)| {
+                let after = self.after(&moves[at].1, step.leaving);
+                let worth = self.cost(prices) - after.cost(prices);
+                (worth > prices[0] / 20.0).then_some((at, step.leaving, worth, after))
+            });
+            candidates.extend(moves.into_iter().map(|entry| entry.1));
+            let Some((at, leaving, worth, after)) = made else {
                 break;
             };
-            top.get_or_insert(worth);
-            tableau.add(best);
-            added.push(candidates.swap_remove(best));
+            candidates.remove(at);
+            left.extend(leaving.map(|old| self.lines[old].clone()));
+            (*self, top) = (after, Some(top.map_or(worth, |top| top.max(worth))));
         }
-        self.model = tableau.fitted();
-        self.terms.extend(added);
+        candidates.splice(0..0, left);
+        candidates.append(&mut idle);
         top
     }
 
-    /// Returns to the candidates each feature that saves less than its charge beside the others.
-    pub(super) fn prune(&mut self, candidates: &mut Vec<Term>) {
+    /// Without the steps that go against a direction which the user has set.
+    pub(crate) fn in_direction(mut self) -> Self {
+        let wrong = |chosen: &Self, at: usize| {
+            let line = &chosen.lines[at];
+            let direction = chosen.limits.direction(line.column()?);
+            let step = line
+                .rises(chosen.weights(at))
+                .find(|rise| rise.1 * direction < 0.0)?;
+            Some((at, step.0))
+        };
+        while let Some((line, term)) = (0..self.lines.len()).find_map(|at| wrong(&self, at)) {
+            self = self.without(line, Some(term));
+        }
+        self
+    }
+
+    /// Drops each line and each band that saves less than its charge beside the others.
+    pub(crate) fn prune(&mut self) {
         loop {
-            let worths = self
-                .model
-                .savings()
-                .zip(&self.terms)
-                .map(|(saving, term)| saving - term.charge);
-            match worths.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((worth, weakest)) if worth < 0.0 => {
-                    let mut tableau = self.tableau(&[]);
-                    tableau.drop(weakest);
-                    self.model = tableau.fitted();
-                    candidates.push(self.terms.remove(weakest));
-                }
-                _ => break,
-            }
-        }
-    }
-
-    /// Makes the exchanges that promise most, if a refit bears them out, and says whether it made any.
-    /// It leaves in `candidates` what it moved and did not keep, and then the others from the best down.
-    pub(super) fn swap(&mut self, candidates: &mut Vec<Term>) -> bool {
-        let mut tableau = self.tableau(candidates);
-        let (mut terms, mut dropped) = (self.terms.clone(), Vec::new());
-        let mut best = (self.model.loss + charge(&terms), None);
-        let least = LEAST_GAIN / 3.0 * self.price.min(1.0);
-        for turn in 1..=MAX_SWAPS + 1 {
-            let exchange =
-                best_exchange(&tableau, candidates, &terms, least).filter(|_| turn <= MAX_SWAPS);
-            if let Some((new, old)) = exchange {
-                tableau.add(new);
-                tableau.drop(old);
-                terms.push(candidates.swap_remove(new));
-                dropped.push(terms.remove(old));
-            }
-            // The first swap is checked by itself, so that a bad forecast cannot take it along.
-            if (turn == 1 && exchange.is_some()) || (turn > 2 && exchange.is_none()) {
-                let model = tableau.fitted();
-                if model.loss + charge(&terms) < best.0 {
-                    best = (model.loss + charge(&terms), Some((model, terms.clone())));
-                }
-            }
-            if exchange.is_none() {
-                break;
-            }
-        }
-        let worth = |(at, term): (usize, Term)| (tableau.gain(at) - term.charge, term);
-        let mut ranked: Vec<_> = candidates.drain(..).enumerate().map(worth).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let changed = best.1.is_some();
-        if let Some(better) = best.1 {
-            (self.model, self.terms) = better;
-        }
-        // A swap that was not borne out may still be worth adding.
-        let is_spare = |term: &Term| self.terms.iter().all(|held| held.split != term.split);
-        candidates.extend(dropped.into_iter().chain(terms).filter(is_spare));
-        candidates.extend(ranked.into_iter().map(|entry| entry.1));
-        changed
-    }
-}
-
-fn charge(terms: &[Term]) -> f64 {
-    terms.iter().map(|term| term.charge).sum()
-}
-
-/// The candidate and the feature whose exchange saves most, if that is more than `least`.
-fn best_exchange(
-    tableau: &Tableau,
-    candidates: &[Term],
-    terms: &[Term],
-    least: f64,
-) -> Option<(usize, usize)> {
-    let mut best = (least, None);
-    let dearest = terms.iter().fold(0.0, |most, term| term.charge.max(most));
-    for (new, term) in candidates.iter().enumerate() {
-        let worth = tableau.gain(new) - term.charge;
-        if worth + dearest > best.0 {
-            for (old, (lost, held)) in tableau.losses_after(new).zip(terms).enumerate() {
-                if worth - lost + held.charge > best.0 {
-                    best = (worth - lost + held.charge, Some((new, old)));
-                }
-            }
-        }
-    }
-    best.1
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::column::{Cells, Column, Literal, Source, Split};
-
-    /// Strong effects make forecasts poor, so many swaps are tried and taken back.
-    #[test]
-    fn no_candidate_is_lost() {
-        let (mut rng, len) = (fastrand::Rng::with_seed(5), 200);
-        for _ in 0..100 {
-            let positive = BitSet::from_fn(len, |_| rng.bool());
-            let mut chosen =
-                Selection::new(Logistic::new(BitSet::full(len), &positive), rng.f64() * 4.0);
-            let term = |_| {
-                let chances = [rng.f32() / 4.0, rng.f32()];
-                let flags = (0..len).map(|row| {
-                    Some(rng.f32() < chances[usize::from(positive.contains(row))] || row == 0)
-                });
-                let column = Column::new(
-                    &Arc::default(),
+            let (forecast, prices) = (Forecast::new(&self.model, &[]), self.prices());
+            let mut cuts = Vec::new();
+            for (at, line) in self.lines.iter().enumerate() {
+                let (span, weights) = (self.span(at), self.weights(at));
+                cuts.push((
+                    self.charge(at, prices) - forecast.loss_without(span.clone()),
+                    at,
                     None,
-                    Source::Member("p".into()),
-                    Cells::flags(flags),
-                );
-                chosen.term(Rule(vec![Literal::new(
-                    &Arc::new(column.unwrap()),
-                    Split::AtLeast(0),
-                )]))
-            };
-            let mut candidates: Vec<Term> = (0..12).map(term).collect();
-            let all: HashSet<u64> = candidates.iter().map(|term| term.split).collect();
-            for size in 1..5 {
-                chosen.grow(size, &mut candidates);
-                chosen.swap(&mut candidates);
-                chosen.prune(&mut candidates);
-                let left = chosen
-                    .terms
-                    .iter()
-                    .chain(&candidates)
-                    .map(|term| term.split);
-                assert_eq!(left.collect::<HashSet<_>>(), all);
+                ));
+                for (term, feature) in span
+                    .enumerate()
+                    .filter(|&(term, _)| !line.terms[term].is_given())
+                {
+                    let others = line
+                        .rises(weights)
+                        .filter(|rise| rise.0 != term)
+                        .map(|rise| rise.1);
+                    let saved = prices[0] * BAND_CHARGE
+                        + prices[1] * (line.turns(weights) - super::line::turns(others));
+                    let is_last = line.terms.iter().filter(|term| !term.is_given()).count() == 1;
+                    if !is_last
+                        || line
+                            .column()
+                            .is_some_and(|column| !column.special.is_empty())
+                    {
+                        cuts.push((
+                            saved - forecast.loss_without(feature..feature + 1),
+                            at,
+                            Some(term),
+                        ));
+                    }
+                }
+            }
+            match cuts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((worth, line, term)) if worth > 0.0 => {
+                    *self = self.without(line, term).in_direction()
+                }
+                _ => return,
             }
         }
     }

@@ -125,6 +125,15 @@ impl Route {
                     false => Cells::ordered(counts, Unit::Count),
                 };
                 let count = column(Source::Count(rule.clone()), cells);
+                let has_trend =
+                    wanted.shares && wanted.kinds == Kinds::Aggregate && rule.0.is_empty();
+                let count = count.map(|count| {
+                    if has_trend {
+                        count.keeping(|| counts.clone())
+                    } else {
+                        count
+                    }
+                });
                 columns.extend(count.map(|count| Column { monotone, ..count }));
                 if wanted.shares && wanted.kinds == Kinds::Aggregate && !rule.0.is_empty() {
                     counts
@@ -151,8 +160,9 @@ impl Route {
         columns
     }
 
-    /// The mean and the extremes of an attribute in each window, and its sum.
-    pub(super) fn number_columns(&self, numbers: &Numbers) -> Vec<Column> {
+    /// The mean and the extremes of an attribute in each window, and its sum. Only the sum means
+    /// anything to a reader inside a filter, so the others are just for routes `of_examples`.
+    pub(super) fn number_columns(&self, numbers: &Numbers, of_examples: bool) -> Vec<Column> {
         let mut path = Path::clone(&self.path);
         path.steps.extend(numbers.path.steps.iter().cloned());
         let path = Arc::new(path);
@@ -187,10 +197,13 @@ impl Route {
                 (Source::Max(name()), greatest),
                 (Source::Min(name()), least),
             ];
+            all.retain(|_| of_examples);
             all.extend(is_summable.then(|| (Source::Sum(name()), sums)));
             for (source, values) in all {
                 let cells = Cells::ordered(&values, Unit::Plain);
-                columns.extend(Column::new(&path, window.length, source, cells));
+                let has_ratio = of_examples && matches!(source, Source::Sum(_) | Source::Mean(_));
+                let column = Column::new(&path, window.length, source, cells);
+                columns.extend(column.map(|it| if has_ratio { it.keeping(|| values) } else { it }));
             }
         }
         columns

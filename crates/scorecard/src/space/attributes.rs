@@ -8,6 +8,7 @@ use relsep_core::{Coding, Database, Element, NULL, Relation, Sort, Time, Values}
 use super::draft::Lookup;
 use super::hop::ENTITY;
 use super::lists::renumber;
+use super::text::{self, Vocabulary};
 use crate::Kinds;
 use crate::column::{Cells, Column, Path, Rule, Source};
 use crate::cuts::{self, Unit};
@@ -159,6 +160,30 @@ impl Lookup {
         numeric.map(numbers).collect()
     }
 
+    pub(super) fn texts(&self, db: &Database, moments: &[Time]) -> Vec<Vocabulary> {
+        let vocabulary =
+            |(column, values, reached): (&relsep_core::Column, &Values, Arc<Reached>)| {
+                let (Values::Category { codes, names }, Coding::Text) = (values, &column.coding)
+                else {
+                    return None;
+                };
+                Some(Vocabulary {
+                    path: self.path.clone(),
+                    table: db.sorts()[self.sort].name().into(),
+                    column: column.name.clone(),
+                    words: text::words(
+                        reached
+                            .spread(&reached.each(|row| codes[row]), NULL)
+                            .into_iter(),
+                        names,
+                    ),
+                })
+            };
+        self.attributes(db, moments)
+            .filter_map(vocabulary)
+            .collect()
+    }
+
     /// Under cutoffs, the times of these rows if they have their own.
     pub(super) fn dates<'a>(&self, db: &'a Database) -> Option<Dates<'a>> {
         let (schema, sort) = (db.schema(), &db.sorts()[self.sort]);
@@ -194,9 +219,11 @@ impl Lookup {
         cutoffs: &[Time],
         moments: &[Time],
         kinds: Kinds,
+        is_root: bool,
     ) -> Vec<Column> {
         let sort = &db.sorts()[self.sort];
-        let mut columns = Vec::new();
+        let (mut columns, mut numbers) = (Vec::new(), Vec::new());
+        let has_ratios = is_root && kinds == Kinds::Aggregate;
         let mut add = |source, cells| columns.extend(Column::new(&self.path, None, source, cells));
         if !self.path.steps.is_empty() {
             let present = self.elements.iter().map(|&element| Some(element != NULL));
@@ -211,6 +238,20 @@ impl Lookup {
             let name = &*column.name;
             let value = Source::Value(sort.name().into(), name.into());
             match values {
+                Values::Category { codes, names } if column.coding == Coding::Text => {
+                    let length = |row: usize| {
+                        names
+                            .get(codes[row] as usize)
+                            .map_or(f32::NAN, |text| text.chars().count() as f32)
+                    };
+                    if has_ratios && self.path.steps.is_empty() {
+                        let lengths = reached.spread(&reached.each(length), f32::NAN);
+                        add(
+                            Source::Length(name.into()),
+                            Cells::ordered(&lengths, Unit::Count),
+                        );
+                    }
+                }
                 Values::Category { codes, names } => add(value, reached.categories(codes, names)),
                 Values::Time(_) => {
                     // Under a cutoff, windows and ages say when, and stay true as time moves on.
@@ -222,7 +263,30 @@ impl Lookup {
                         add(age, reached.ages(values, cutoffs, Unit::of_age(db)));
                     }
                 }
-                _ => add(value, reached.numbers(values, column)),
+                _ => {
+                    let found =
+                        Column::new(&self.path, None, value, reached.numbers(values, column));
+                    numbers.extend(found.map(|mut own| {
+                        let all = reached.floats(values);
+                        let codes = column
+                            .special
+                            .iter()
+                            .map(|&code| code as f32)
+                            .filter(|code| all.contains(code));
+                        own.special = cuts::bins(&Vec::from_iter(codes), own.cuts());
+                        own.special.dedup();
+                        let quantities = || {
+                            reached.spread(&reached.quantities(values, &column.special), f32::NAN)
+                        };
+                        let is_quantity =
+                            has_ratios && own.cuts().len() > 2 && column.coding == Coding::Plain;
+                        if is_quantity {
+                            own.keeping(quantities)
+                        } else {
+                            own
+                        }
+                    }));
+                }
             }
             if let Some(cells) = self.missing(values, &reached) {
                 add(Source::Missing(sort.name().into(), name.into()), cells);
@@ -234,7 +298,8 @@ impl Lookup {
         {
             column.monotone = kinds == Kinds::Exists;
         }
-        columns
+        numbers.append(&mut columns);
+        numbers
     }
 }
 

@@ -12,6 +12,7 @@ mod cycles;
 mod delays;
 mod draft;
 mod expand;
+mod history;
 mod hop;
 mod lists;
 mod merge;
@@ -19,6 +20,7 @@ mod node;
 mod numbering;
 mod route;
 mod seeds;
+mod text;
 
 use std::sync::Arc;
 
@@ -36,6 +38,7 @@ use node::Node;
 pub(crate) use aggregate::LANES;
 pub(crate) use census::{Census, Colouring};
 pub(crate) use route::Route;
+pub(crate) use text::Vocabulary;
 
 pub(crate) struct Space<'a> {
     /// The root first.
@@ -79,6 +82,11 @@ impl<'a> Space<'a> {
         space
     }
 
+    /// Whether a new column of the examples is short enough, and does not merely follow the cutoff.
+    pub(crate) fn admits(&self, column: &Column) -> bool {
+        column.atoms <= self.max_atoms && !self.drift.is_in(column)
+    }
+
     fn node(&self, db: &'a Database, draft: Draft, is_root: bool, budget: &Budget) -> Node<'a> {
         let cutoffs = if is_root { &self.cutoffs[..] } else { &[] };
         let aggregates = self.kinds == Kinds::Aggregate;
@@ -105,10 +113,12 @@ impl<'a> Space<'a> {
         };
         let lookups = draft.lookups.par_iter();
         let mut columns: Vec<Column> = lookups
-            .flat_map_iter(|l| l.columns(db, cutoffs, moments(l), self.kinds))
+            .flat_map_iter(|l| l.columns(db, cutoffs, moments(l), self.kinds, is_root))
             .collect();
         if is_root && aggregates {
             columns.extend(calendar::columns(db, cutoffs));
+            let history = |route: &Route| history::columns(route, &self.nodes[route.end], cutoffs);
+            columns.par_extend(routes.par_iter().flat_map_iter(history));
         }
         columns.extend(self.seeds(&routes, is_root, budget));
         columns.retain(|column| !(is_root && self.drift.is_in(column)));
@@ -120,6 +130,11 @@ impl<'a> Space<'a> {
         Node {
             len: draft.len,
             columns: columns.into_iter().map(Arc::new).collect(),
+            texts: (draft
+                .lookups
+                .iter()
+                .flat_map(|it| it.texts(db, moments(it))))
+            .collect(),
             routes,
             numbers: summed
                 .flat_map_iter(|lookup| lookup.numbers(db, moments(lookup)))

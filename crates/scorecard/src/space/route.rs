@@ -150,7 +150,7 @@ impl Route {
     pub(crate) fn push_down(
         &self,
         window: usize,
-        pulls: &[[f32; 2]],
+        slopes: &[[f32; 2]],
         end_len: usize,
     ) -> Vec<[f32; 2]> {
         let Window { spans, damping, .. } = &self.windows[window];
@@ -168,22 +168,22 @@ impl Route {
             sizes.map(damping).collect()
         });
         let mut changes = vec![[0f64; 2]; self.marks.len()];
-        for ((span, pull), damping) in spans.iter().zip(pulls).zip(damping) {
-            let pull = [pull[0] * damping, pull[1] * damping * damping].map(f64::from);
+        for ((span, slope), damping) in spans.iter().zip(slopes).zip(damping) {
+            let slope = [slope[0] * damping, slope[1] * damping * damping].map(f64::from);
             for part in 0..2 {
-                changes[span[0] as usize][part] += pull[part];
-                changes[span[1] as usize][part] -= pull[part];
+                changes[span[0] as usize][part] += slope[part];
+                changes[span[1] as usize][part] -= slope[part];
             }
         }
         let mut pushed = vec![[0f32; 2]; end_len];
         let mut running = [0.0; 2];
         for (segment, change) in self.segments().zip(changes) {
             running = [running[0] + change[0], running[1] + change[1]];
-            let pull = [running[0] as f32, running[1] as f32];
-            if pull[1] > 1e-9 {
+            let slope = [running[0] as f32, running[1] as f32];
+            if slope[1] > 1e-9 {
                 for &target in &self.targets[segment] {
                     let sum = &mut pushed[target as usize];
-                    *sum = [sum[0] + pull[0], sum[1] + pull[1]];
+                    *sum = [sum[0] + slope[0], sum[1] + slope[1]];
                 }
             }
         }

@@ -114,7 +114,7 @@ impl Space<'_> {
                 )
             });
         let summed = numbers.into_par_iter().filter(|_| budget.check().is_ok());
-        let summed = summed.flat_map_iter(|(route, values)| route.number_columns(values));
+        let summed = summed.flat_map_iter(|(route, values)| route.number_columns(values, is_root));
         counted.chain(summed).collect()
     }
 

@@ -1,4 +1,4 @@
-//! A held-out AUC or accuracy with its interval.
+//! A held-out AUC, accuracy or mean error with its interval.
 //!
 //! Each example has an influence on the figure, as in DeLong's method. Examples of one group or of
 //! one stretch of time err together, so their influences are added up before they are squared.
@@ -18,6 +18,9 @@ pub(super) struct Tested {
     pub(super) score: f64,
     pub(super) is_positive: bool,
     pub(super) is_right: bool,
+    /// How far off an amount is.
+    pub(super) error: Option<f64>,
+    pub(super) weight: f64,
     pub(super) group: Option<u32>,
     pub(super) cutoff: Option<Time>,
 }
@@ -26,8 +29,9 @@ pub(super) struct Tested {
 pub(super) struct Figure {
     pub(super) value: f64,
     influences: Vec<(Tested, f64)>,
-    /// The examples that it rests on: for an AUC, about those of the rarer class.
-    support: f64,
+    /// The examples that it rests on: for an AUC, about those of the rarer class. An error is no share,
+    /// and has none.
+    support: Option<f64>,
     /// Its value in each fold.
     folds: Vec<f64>,
 }
@@ -35,10 +39,30 @@ pub(super) struct Figure {
 impl Figure {
     /// The share of right predictions. The examples of a fold stand together.
     pub(super) fn accuracy(tested: &[Tested]) -> Option<Self> {
+        Self::mean(tested, |t| Some(t.is_right.into()))
+    }
+
+    /// The mean absolute error, if the labels are amounts.
+    pub(super) fn mae(tested: &[Tested]) -> Option<Self> {
+        Self::mean(tested, |t| t.error).map(|figure| Self {
+            support: None,
+            ..figure
+        })
+    }
+
+    fn mean(tested: &[Tested], of: impl Fn(&Tested) -> Option<f64>) -> Option<Self> {
         Self::over_folds(tested, |fold| {
-            let value = mean(fold.iter().map(|t| f64::from(t.is_right)))?;
-            let influence = |t: &Tested| (*t, (f64::from(t.is_right) - value) / fold.len() as f64);
-            let (influences, support) = (fold.iter().map(influence).collect(), fold.len() as f64);
+            let all: f64 = fold.iter().map(|t| t.weight).sum();
+            let value = fold
+                .iter()
+                .map(|t| Some(t.weight * of(t)?))
+                .sum::<Option<f64>>()?
+                / all;
+            let influence = |t: &Tested| Some((*t, t.weight * (of(t)? - value) / all));
+            let (influences, support) = (
+                fold.iter().filter_map(influence).collect(),
+                Some(fold.len() as f64),
+            );
             Some(Self {
                 value,
                 influences,
@@ -54,8 +78,8 @@ impl Figure {
             let mut sorted = fold.to_vec();
             sorted.sort_by(|a, b| a.score.total_cmp(&b.score));
             let count = |some: &[Tested]| {
-                let positives = some.iter().filter(|t| t.is_positive).count();
-                [some.len() - positives, positives].map(|count| count as f64)
+                let of = |class| some.iter().filter(move |t| t.is_positive == class);
+                [false, true].map(|class| of(class).map(|t| t.weight).sum::<f64>())
             };
             let (all, mut below, mut wins) = (count(fold), [0.0; 2], Vec::new());
             for tied in sorted.chunk_by(|a, b| a.score == b.score) {
@@ -73,16 +97,24 @@ impl Figure {
                 }));
                 below = [below[0] + here[0], below[1] + here[1]];
             }
-            let value = mean(wins.iter().filter(|w| w.0.is_positive).map(|w| w.1))
-                .filter(|_| all[0] > 0.0)?;
-            let influence =
-                |(t, won): (Tested, f64)| (t, (won - value) / all[usize::from(t.is_positive)]);
+            let won = wins
+                .iter()
+                .filter(|w| w.0.is_positive)
+                .map(|w| w.0.weight * w.1);
+            let value = (all[0] > 0.0 && all[1] > 0.0).then(|| won.sum::<f64>() / all[1])?;
+            let positives = fold.iter().filter(|t| t.is_positive).count() as f64;
+            let influence = |(t, won): (Tested, f64)| {
+                (
+                    t,
+                    t.weight * (won - value) / all[usize::from(t.is_positive)],
+                )
+            };
             Some(Self {
                 value,
                 influences: wins.into_iter().map(influence).collect(),
                 folds: Vec::new(),
                 // On noise, the AUC varies as a share of this many would.
-                support: 3.0 * all[0] * all[1] / (all[0] + all[1]),
+                support: Some(3.0 * positives * (1.0 - positives / fold.len() as f64)),
             })
         })
     }
@@ -133,13 +165,14 @@ impl Figure {
         let reach = within.max(reach(
             self.folds.iter().map(|fold| (fold - self.value) / count),
         ));
+        let Some(support) = self.support else {
+            return [(self.value - reach).max(0.0), self.value + reach];
+        };
         // Wilson's interval stays within 0 and 1, and has a width where no example errs.
         let (value, z2) = (self.value, 1.96f64.powi(2));
         let size = match reach > 0.0 {
-            true => {
-                (value * (1.0 - value) * z2 / (reach * reach)).clamp(1.0, self.support.max(1.0))
-            }
-            false => self.support.max(1.0),
+            true => (value * (1.0 - value) * z2 / (reach * reach)).clamp(1.0, support.max(1.0)),
+            false => support.max(1.0),
         };
         let half = (z2 * (value * (1.0 - value) + z2 / 4.0 / size) / size).sqrt();
         [-half, half]
@@ -181,6 +214,8 @@ mod tests {
             score,
             is_positive,
             is_right: true,
+            error: None,
+            weight: 1.0,
             group,
             cutoff: None,
         }

@@ -4,8 +4,6 @@ use fastrand::Rng;
 use hashbrown::HashMap;
 use relsep_core::{BitSet, Examples, Time};
 
-use crate::Options;
-
 /// The most examples that the search sees, unless a class would then have few.
 const SAMPLE: usize = 30_000;
 const LARGEST_SAMPLE: usize = 200_000;
@@ -15,8 +13,6 @@ const HELD_OUT: usize = 500;
 const INNER_FOLDS: usize = 6;
 /// An average of more searches is a better teacher. With this many examples two will do.
 const MANY_EXAMPLES: usize = 20_000;
-/// A scorecard with room for this many features can imitate the average of all six.
-const MANY_FEATURES: usize = 50;
 /// The stretches of time that inner folds are made of, so that recognising a day earns nothing.
 const STRETCHES: usize = 5 * INNER_FOLDS;
 
@@ -54,9 +50,10 @@ pub(super) fn grouped(
         members[place].push(example);
     }
     members.sort_by_key(|group| std::cmp::Reverse(group.len()));
-    let (sizes, label) = (examples.class_sizes(), |&i: &usize| {
-        examples.labels()[i] as usize
-    });
+    let mut sizes = examples.class_sizes();
+    // Amounts are all of one class.
+    sizes.resize(sizes.len().max(1), 0);
+    let label = |&i: &usize| examples.labels()[i] as usize;
     let mut counts = vec![vec![0; sizes.len()]; folds.min(members.len())];
     let mut fold_of = vec![0; examples.len()];
     for group in &members {
@@ -106,7 +103,7 @@ pub(crate) fn has_few_groups(examples: &Examples) -> bool {
 }
 
 /// The examples that each inner search holds out; none if there are very few.
-pub(crate) fn inner(examples: &Examples, cutoffs: &[Time], options: &Options) -> Vec<BitSet> {
+pub(crate) fn inner(examples: &Examples, cutoffs: &[Time], seed: u64) -> Vec<BitSet> {
     if examples.len() < 2 * INNER_FOLDS {
         return Vec::new();
     }
@@ -114,13 +111,9 @@ pub(crate) fn inner(examples: &Examples, cutoffs: &[Time], options: &Options) ->
         .groups()
         .map(Vec::from)
         .or_else(|| stretches(cutoffs));
-    let fold_of = groups.and_then(|groups| grouped(examples, &groups, INNER_FOLDS, options.seed));
-    let fold_of = fold_of.unwrap_or_else(|| stratified(examples, INNER_FOLDS, options.seed));
-    let least = match examples.len() {
-        MANY_EXAMPLES.. => 2,
-        _ if options.max_features < MANY_FEATURES => 4,
-        _ => INNER_FOLDS,
-    };
+    let fold_of = groups.and_then(|groups| grouped(examples, &groups, INNER_FOLDS, seed));
+    let fold_of = fold_of.unwrap_or_else(|| stratified(examples, INNER_FOLDS, seed));
+    let least = if examples.len() < MANY_EXAMPLES { 4 } else { 2 };
     let needed = match has_few_groups(examples) {
         true => INNER_FOLDS,
         false => (HELD_OUT * INNER_FOLDS).div_ceil(examples.len()),
@@ -132,11 +125,4 @@ pub(crate) fn inner(examples: &Examples, cutoffs: &[Time], options: &Options) ->
         .map(fold)
         .filter(|fold| !fold.is_empty())
         .collect()
-}
-
-/// The rows of each class that gets a scorecard.
-pub(crate) fn classes(examples: &Examples) -> Vec<BitSet> {
-    let classes = examples.classes().len() as u32;
-    let rows = |class| BitSet::from_fn(examples.len(), |i| examples.labels()[i] == class);
-    (u32::from(classes == 2)..classes).map(rows).collect()
 }

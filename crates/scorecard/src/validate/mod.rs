@@ -2,6 +2,7 @@
 
 mod figure;
 pub(crate) mod folds;
+pub(crate) mod size;
 mod split;
 mod validation;
 
@@ -9,7 +10,7 @@ use hashbrown::HashSet;
 use rayon::prelude::*;
 use relsep_core::{Budget, Database, Error, Examples, Prediction, Stop};
 
-use crate::learn::Effort;
+use crate::card::Effort;
 use crate::metrics::mean;
 use crate::progress::Stretch;
 use crate::{Folds, Options, card};
@@ -95,10 +96,8 @@ pub(crate) fn of_fit(
         return Ok(None);
     }
     let (scheme, mut splits) = split::splits(db, examples, None, options.seed);
-    let label = |&example: &usize| examples.labels()[example];
-    splits.retain(|Split { train, .. }| {
-        2 * train.len() >= FEWEST && train.iter().any(|other| label(other) != label(&train[0]))
-    });
+    splits
+        .retain(|Split { train, .. }| 2 * train.len() >= FEWEST && examples.select(train).varies());
     let progress = Stretch::new((1, 2), splits.len().max(1));
     progress.advance(usize::from(splits.is_empty()), budget);
     let runs = splits.par_iter().with_max_len(1).map(|split| {
@@ -154,6 +153,9 @@ fn summary(
                 fold: split.fold,
                 score: prediction.score.to_i64().unwrap_or(0) as f64,
                 is_positive: label == 1,
+                weight: examples.weights().map_or(1.0, |all| all[example]),
+                error: (examples.amounts().zip(prediction.amount))
+                    .map(|(all, amount)| (amount - all[example]).abs()),
                 is_right: prediction.class == label as usize,
                 group: group(example),
                 cutoff: cutoffs
@@ -177,15 +179,18 @@ fn summary(
     }
     held_out.sort_by_key(|entry| entry.example);
 
-    let accuracy = Figure::accuracy(&all);
+    let (mae, accuracy) = (
+        Figure::mae(&all),
+        Figure::accuracy(&all).filter(|_| examples.amounts().is_none()),
+    );
     let auc = (examples.classes().len() == 2)
         .then(|| Figure::auc(&all))
         .flatten();
-    let main = auc.as_ref().or(accuracy.as_ref());
+    let main = mae.as_ref().or(auc.as_ref()).or(accuracy.as_ref());
     let on_new = if auc.is_some() {
         Figure::auc(&new)
     } else {
-        Figure::accuracy(&new)
+        Figure::mae(&new).or_else(|| Figure::accuracy(&new))
     };
     let newcomers = on_new
         .filter(|_| scheme == Scheme::Time)
@@ -203,6 +208,7 @@ fn summary(
     Validation {
         accuracy: accuracy.as_ref().map_or(0.0, |figure| figure.value),
         auc: auc.as_ref().map(|figure| figure.value),
+        mae: mae.as_ref().map(|figure| figure.value),
         interval: main.map_or([0.0, 1.0], Figure::interval),
         scheme,
         since: all.iter().filter_map(|tested| tested.cutoff).min(),

@@ -80,6 +80,9 @@ fn periods(examples: &Examples, cutoffs: &[Time], share: f64, count: usize) -> V
         within.min_by_key(|at| at.abs_diff(wanted))
     };
     let is_enough = |&first: &usize| {
+        if examples.amounts().is_some() {
+            return len - first >= RARE;
+        }
         let mut sizes = vec![0; examples.classes().len()];
         (order[first..].iter()).for_each(|&i| sizes[examples.labels()[i] as usize] += 1);
         len - first - sizes.iter().max().unwrap_or(&0) >= RARE

@@ -25,7 +25,9 @@ pub struct Validation {
     pub accuracy: f64,
     /// The area under the ROC curve, as a mean over the folds that have both of two classes.
     pub auc: Option<f64>,
-    /// The 95% interval of the AUC if there is one, and else of the accuracy.
+    /// The mean absolute error, if the labels are amounts. The accuracy is then 0.
+    pub mae: Option<f64>,
+    /// The 95% interval of that error or the AUC if there is one, and else of the accuracy.
     pub interval: [f64; 2],
     /// How the examples were split.
     pub scheme: Scheme,

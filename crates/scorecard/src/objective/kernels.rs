@@ -1,4 +1,4 @@
-//! The inner loops of the logistic fit, over eight rows at a time.
+//! The inner loops of a regression, over eight rows at a time.
 //!
 //! Each lane adds in a fixed order, so results are the same with and without vector instructions.
 
@@ -68,47 +68,26 @@ pub(crate) fn weigh(planes: &Planes, rows: &BitSet) -> u64 {
     sums.iter().rev().fold(0, |sum, plane| 2 * sum + plane)
 }
 
-/// Sets each row's gradient and curvature from its log-odds, and returns the loss.
-/// A row's sign is 1 if it is positive, -1 if not, and 0 if it does not count.
-#[multiversion(targets("x86_64+avx2"))]
-pub(crate) fn differentiate(
-    odds: &[f32],
-    signs: &[f32],
-    gradients: &mut [f32],
-    curvatures: &mut [f32],
-) -> f64 {
-    let mut loss = 0.0;
-    let outputs = gradients.chunks_mut(256).zip(curvatures.chunks_mut(256));
-    for ((odds, signs), (gradients, curvatures)) in
-        odds.chunks(256).zip(signs.chunks(256)).zip(outputs)
-    {
-        // Row by row, the loss is max(0, -margin) + ln(1 + exp(-|margin|)).
-        let (mut hinges, mut factors) = ([0f32; 256], [1f32; 256]);
-        let len = odds.len().min(256);
-        let (signs, gradients) = (&signs[..len], &mut gradients[..len]);
-        let curvatures = &mut curvatures[..len];
-        for row in 0..len {
-            let (margin, counts) = (signs[row] * odds[row], signs[row].abs());
-            let small = exp_of_minus(margin.abs()) * counts;
-            let likelier = 1.0 / (1.0 + small);
-            let miss = if margin < 0.0 { 1.0 } else { small } * likelier;
-            gradients[row] = signs[row] * miss;
-            curvatures[row] = small * likelier * likelier;
-            hinges[row] = if margin < 0.0 { -margin } else { 0.0 };
-            factors[row] = 1.0 + small;
-        }
-        let (mut sums, mut products) = ([0f32; 8], [1f32; 8]);
-        for (hinges, factors) in (hinges.as_chunks::<8>().0.iter()).zip(factors.as_chunks::<8>().0)
-        {
-            for lane in 0..8 {
-                sums[lane] += hinges[lane];
-                products[lane] *= factors[lane];
-            }
-        }
-        loss += sums.map(f64::from).iter().sum::<f64>();
-        loss += products.map(f64::from).iter().product::<f64>().ln();
-    }
-    loss
+/// The curvatures in whole `unit`s. Each row's rounding error is carried to the next, so that sums
+/// have no bias.
+pub(crate) fn planes(curvatures: &[f32], unit: f32) -> Planes {
+    let (scale, mut carry) = (65_535.0 / unit, 1u32 << 15);
+    let level = |&curvature: &f32| {
+        let sum = carry + (curvature * scale) as i32 as u32;
+        carry = sum & 0xffff;
+        (sum >> 16) as u8
+    };
+    let levels: Vec<u8> = curvatures.iter().map(level).collect();
+    let planes = |levels: &[u8; 64]| {
+        let eights = levels.as_chunks().0.iter().rev();
+        std::array::from_fn(|plane| {
+            eights.clone().fold(0, |word, eight| {
+                let bits = u64::from_le_bytes(*eight) >> plane & 0x0101_0101_0101_0101;
+                word << 8 | bits.wrapping_mul(0x0102_0408_1020_4080) >> 56
+            })
+        })
+    };
+    levels.as_chunks().0.iter().map(planes).collect()
 }
 
 /// `exp(-x)` for `x >= 0`, to six digits and down to 1e-13, in a form that vectorises.
@@ -145,19 +124,6 @@ mod tests {
             assert!((0..padded).all(|r| odds[r] == start[r] + 1.5 * f32::from(rows.contains(r))));
             let sum: f64 = rows.iter().map(|row| f64::from(odds[row])).sum();
             assert!((sum_over(&scores, &rows) - sum).abs() < 0.01);
-
-            let signs: Vec<f32> = (0..padded).map(|_| f32::from(rng.i8(-1..=1))).collect();
-            let (mut gradients, mut curvatures) = (vec![9.0; padded], vec![9.0; padded]);
-            let mut loss = differentiate(odds, &signs, &mut gradients, &mut curvatures);
-            for row in 0..padded {
-                let sign = f64::from(signs[row]);
-                let against = (-sign * f64::from(odds[row])).exp() * sign.abs();
-                let miss = against / (1.0 + against);
-                assert!((f64::from(gradients[row]) - sign * miss).abs() < 1e-5);
-                assert!((f64::from(curvatures[row]) - miss * (1.0 - miss)).abs() < 1e-5);
-                loss -= against.ln_1p();
-            }
-            assert!(loss.abs() < 0.01);
         }
     }
 }

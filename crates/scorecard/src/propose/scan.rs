@@ -5,14 +5,10 @@ use std::sync::Arc;
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::pulls::{BATCH, PARENTS, Panel, Sums};
+use super::gradients::{BATCH, PARENTS, Panel, Sums};
 use crate::column::{Cells, Column, Split, list_charge};
 use crate::cuts::MAX_CUTS;
-
-/// The lengths of the lists of categories that are tried.
-const LIST_LENGTHS: [usize; 7] = [2, 3, 4, 6, 8, 12, 16];
-
-const LONGEST_LIST: usize = 12;
+use crate::tuning::LONGEST_LIST;
 
 pub(super) const BINS: usize = MAX_CUTS + 2;
 
@@ -140,7 +136,7 @@ impl Scan {
                     let charge = self.price * list_charge(len, levels) as f32;
                     (gain(sums.fold(0, i32::wrapping_add)) - charge, len)
                 };
-                let lengths = LIST_LENGTHS.into_iter().filter(|&len| len <= ranked.len());
+                let lengths = 2..=ranked.len();
                 if let Some((score, len)) = lengths.map(score).max_by(|a, b| a.0.total_cmp(&b.0)) {
                     offer(parent, score, &|| {
                         let mut codes: Vec<u32> = ranked[..len].iter().map(|r| r.1).collect();
@@ -153,7 +149,7 @@ impl Scan {
     }
 }
 
-/// Adds each row's pulls to its bin of each column.
+/// Adds each row's slopes to its bin of each column.
 #[multiversion(targets("x86_64+avx2"))]
 pub(super) fn histograms(
     panel: &Panel,
@@ -163,11 +159,11 @@ pub(super) fn histograms(
     let len = columns[0].len();
     let [a, b, c, d] = columns;
     let (b, c, d) = (&b[..len], &c[..len], &d[..len]);
-    for (&row, &pull) in panel.rows.iter().zip(&panel.pulls) {
+    for (&row, &slope) in panel.rows.iter().zip(&panel.slopes) {
         let row = row as usize;
         for (histogram, bin) in histograms.iter_mut().zip([a[row], b[row], c[row], d[row]]) {
             let sums = &mut histogram[bin as usize % BINS];
-            *sums = sums.plus(pull);
+            *sums = sums.plus(slope);
         }
     }
 }
@@ -210,9 +206,9 @@ fn best_cuts(
 #[multiversion(targets("x86_64+avx2"))]
 fn tally(panel: &Panel, codes: &[u32], levels: usize) -> (Vec<Sums>, Vec<[f32; PARENTS]>) {
     let mut histogram = vec![Sums::default(); levels + 1];
-    for (&row, &pull) in panel.rows.iter().zip(&panel.pulls) {
+    for (&row, &slope) in panel.rows.iter().zip(&panel.slopes) {
         let sums = &mut histogram[codes[row as usize] as usize];
-        *sums = sums.plus(pull);
+        *sums = sums.plus(slope);
     }
     let mut gains = vec![[0.0; PARENTS]; levels + 1];
     for (sums, gains) in histogram.chunks(BATCH).zip(gains.chunks_mut(BATCH)) {
@@ -227,11 +223,11 @@ fn tally(panel: &Panel, codes: &[u32], levels: usize) -> (Vec<Sums>, Vec<[f32; P
 mod tests {
     use relsep_core::BitSet;
 
-    use super::super::pulls::Pulls;
+    use super::super::gradients::Gradients;
     use super::*;
     use crate::column::{Literal, Source};
     use crate::cuts::Unit;
-    use crate::logistic::RIDGE;
+    use crate::tuning::RIDGE;
 
     #[test]
     fn the_best_cut_is_the_one_found_by_trying_each() {
@@ -245,13 +241,13 @@ mod tests {
                 }
             };
             let (values, step): (Vec<f32>, _) = ((0..len).map(value).collect(), rng.f32());
-            let pull = |&value: &f32| {
+            let slope = |&value: &f32| {
                 [
                     rng.f32() - 0.6 + 0.4 * f32::from(value > step),
                     rng.f32() / 4.0,
                 ]
             };
-            let pulls: Vec<[f32; 2]> = values.iter().map(pull).collect();
+            let slopes: Vec<[f32; 2]> = values.iter().map(slope).collect();
             let cells = Cells::ordered(&values, Unit::Plain);
             let column = Arc::new(
                 Column::new(&Arc::default(), None, Source::Sum("x".into()), cells).unwrap(),
@@ -261,7 +257,7 @@ mod tests {
                 .collect();
 
             let sums = |rows: &BitSet| {
-                [0, 1].map(|part| rows.iter().map(|row| pulls[row][part]).sum::<f32>())
+                [0, 1].map(|part| rows.iter().map(|row| slopes[row][part]).sum::<f32>())
             };
             let gain = |parent: usize, split: Split| {
                 let rows = Literal::new(&column, split)
@@ -280,7 +276,7 @@ mod tests {
                 .zip(0..)
                 .map(|(rows, at)| (rows, at % 2 == 0))
                 .collect();
-            let panel = Pulls::new(&pulls, len).panel(&sets);
+            let panel = Gradients::new(&slopes, len).panel(&sets);
             let found = Scan {
                 panel,
                 bars: [f32::MIN; PARENTS],
@@ -301,7 +297,7 @@ mod tests {
                 let splits =
                     (0..cuts.len() as u8).flat_map(|cut| [Split::Below(cut), Split::AtLeast(cut)]);
                 let best = splits.map(|split| gain(parent, split)).fold(0.0, f32::max);
-                // Pulls are rounded.
+                // Slopes are rounded.
                 let slack = 0.05 + 0.03 * best;
                 assert!((score - best).abs() < slack && gain(parent, split) > best - slack);
             }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use relsep_core::{Aggregate, Atom, Bound, Measure, Query};
 
-use crate::column::{ATOM_CHARGE, Cells, Column, Literal, Rule, Source, Split};
-use crate::logistic::RIDGE;
+use crate::column::{Cells, Column, Literal, Rule, Source, Split};
 use crate::space::{Census, Colouring};
+use crate::tuning::{ATOM_CHARGE, RIDGE};
 
 /// The colours that one try starts from, and the examples that each must occur in.
 const MOTIF_SEEDS: usize = 6;
@@ -181,7 +181,7 @@ impl Test {
 
 /// Scores thresholds on the number of rows with some colours, exactly.
 pub(super) struct Miner<'a> {
-    pulls: &'a [[f32; 2]],
+    slopes: &'a [[f32; 2]],
     total: [f32; 2],
     /// What an atom costs.
     price: f32,
@@ -190,12 +190,12 @@ pub(super) struct Miner<'a> {
 }
 
 impl<'a> Miner<'a> {
-    pub(super) fn new(pulls: &'a [[f32; 2]], price: f32) -> Self {
+    pub(super) fn new(slopes: &'a [[f32; 2]], price: f32) -> Self {
         Self {
-            pulls,
-            total: pulls.iter().fold([0.0, 1e-9], add),
+            slopes,
+            total: slopes.iter().fold([0.0, 1e-9], add),
             price: price * ATOM_CHARGE as f32,
-            counts: vec![0; pulls.len()],
+            counts: vec![0; slopes.len()],
         }
     }
 
@@ -300,7 +300,7 @@ impl<'a> Miner<'a> {
     fn gain_of_one(&self, holders: &[[u32; 2]]) -> f32 {
         let (mut sum, mut best) = ([0.0; 2], 0f32);
         for equal in holders.chunk_by(|a, b| a[1] == b[1]) {
-            sum = (equal.iter().map(|h| &self.pulls[h[0] as usize])).fold(sum, add);
+            sum = (equal.iter().map(|h| &self.slopes[h[0] as usize])).fold(sum, add);
             best = best.max(self.gain_of(sum));
         }
         best
@@ -314,10 +314,10 @@ impl<'a> Miner<'a> {
         let mut take = |example: usize| {
             let sum =
                 &mut sums[(std::mem::take(&mut self.counts[example]) as usize).min(COUNTS - 1)];
-            *sum = add(*sum, &self.pulls[example]);
+            *sum = add(*sum, &self.slopes[example]);
         };
-        match colours.len() * 32 > self.pulls.len() {
-            true => (0..self.pulls.len()).for_each(take),
+        match colours.len() * 32 > self.slopes.len() {
+            true => (0..self.slopes.len()).for_each(take),
             false => holders.for_each(|holder| take(holder[0] as usize)),
         }
         let (mut sum, mut best) = ([0.0; 2], 0f32);
@@ -340,8 +340,8 @@ fn keep(colours: &mut Vec<u32>, mut passes: impl FnMut(u32) -> bool) {
     colours.truncate(kept);
 }
 
-fn add(sum: [f32; 2], pull: &[f32; 2]) -> [f32; 2] {
-    [sum[0] + pull[0], sum[1] + pull[1]]
+fn add(sum: [f32; 2], slope: &[f32; 2]) -> [f32; 2] {
+    [sum[0] + slope[0], sum[1] + slope[1]]
 }
 
 /// Whether two colours occur in mostly the same examples, the first sorted.

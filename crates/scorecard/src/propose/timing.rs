@@ -2,47 +2,40 @@
 
 use std::hint::black_box;
 
-use relsep_core::BitSet;
+use relsep_core::{BitSet, Examples, Tuples};
 
-use super::pulls::{PARENTS, Pulls, Sums};
+use super::gradients::{Gradients, PARENTS, Sums};
 use super::scan::{BINS, WIDTH, histograms};
 use crate::cuts::MAX_CUTS;
-use crate::kernels::{differentiate, sum_over};
+use crate::objective::Objective;
 
 /// Gives `time` each kernel, with its name, the rows that it reads and the bytes that it moves.
 pub fn time_kernels(rows: usize, mut time: impl FnMut(&str, usize, usize, &mut dyn FnMut())) {
     let mut rng = fastrand::Rng::with_seed(1);
-    let odds: Vec<f32> = (0..rows).map(|_| 4.0 * rng.f32() - 2.0).collect();
-    let signs: Vec<f32> = (0..rows).map(|_| [1.0, -1.0][rng.usize(..2)]).collect();
     let sets = [(); PARENTS].map(|()| BitSet::from_fn(rows, |_| rng.bool()));
-    let (mut gradients, mut curvatures) = (vec![0.0; rows], vec![0.0; rows]);
+    let examples = Examples::binary(Tuples::new(1, (0..rows as u32).collect()), |_| rng.bool());
+    let mut model =
+        (Objective::new(&examples, Default::default()).bare(&BitSet::full(rows))).remove(0);
 
     time(
         "Loss, gradients and curvatures",
         rows,
-        16 * rows,
-        &mut || {
-            black_box(differentiate(
-                &odds,
-                &signs,
-                &mut gradients,
-                &mut curvatures,
-            ));
-        },
+        24 * rows,
+        &mut || model.evaluate(),
     );
     time(
         "Gradient of one feature",
         rows,
         4 * rows + rows / 8,
         &mut || {
-            black_box(sum_over(gradients.as_chunks().0, &sets[0]));
+            black_box(model.gradient(&sets[0]));
         },
     );
 
     // A scan reads a sample of the rows, so it gets few enough that most of them are drawn.
     let few = rows.min(1 << 15);
-    let pulls: Vec<_> = (0..few).map(|at| [gradients[at], curvatures[at]]).collect();
-    let panel = Pulls::new(&pulls, few).panel(&sets.each_ref().map(|set| (set, false)));
+    let panel =
+        Gradients::new(&model.slopes()[..few], few).panel(&sets.each_ref().map(|set| (set, false)));
     let bins = |()| Vec::from_iter((0..few).map(|_| rng.u8(..=MAX_CUTS as u8)));
     let (columns, read) = ([(); WIDTH].map(bins), panel.rows.len());
     let mut sums = [[Sums::default(); BINS]; WIDTH];

@@ -2,13 +2,11 @@
 
 use relsep_core::BitSet;
 
+use super::gradients::{Gradients, PARENTS};
 use super::pool::Pool;
-use super::pulls::{PARENTS, Pulls};
 use super::scan::{Found, Scan};
-use crate::column::{AND_CHARGE, Literal, Rule};
-
-/// The most tests in a conjunction.
-const MOST_LITERALS: usize = 4;
+use crate::column::{Literal, Rule};
+use crate::tuning::AND_CHARGE;
 
 /// Scoring a column's histogram takes as long as reading this many rows.
 const COLUMN_COST: usize = 300;
@@ -22,18 +20,20 @@ pub(super) struct Width {
     pub(super) deepenings: usize,
     /// The single tests that are kept, and the extensions of each parent.
     pub(super) kept: [usize; 2],
+    /// The most tests in a conjunction.
+    pub(super) tests: usize,
 }
 
 pub(super) struct Beam<'a> {
     pub(super) pool: &'a mut Pool,
-    pub(super) pulls: &'a Pulls,
+    pub(super) slopes: &'a Gradients,
     pub(super) width: Width,
     pub(super) max_atoms: usize,
     pub(super) price: f32,
 }
 
 /// A conjunction to be extended.
-pub(super) struct Parent {
+pub(crate) struct Parent {
     pub(super) rule: Rule,
     pub(super) rows: BitSet,
     /// Whether the model already has a weight for it.
@@ -54,7 +54,7 @@ impl Parent {
     }
 
     /// A feature of the model, and its other side or all but one of its tests, in turn.
-    pub(super) fn around(rule: &Rule, turn: usize, len: usize) -> impl Iterator<Item = Self> {
+    pub(crate) fn around(rule: &Rule, turn: usize, len: usize) -> impl Iterator<Item = Self> {
         let relative = match &rule.0[..] {
             [only] => only.opposite().map(|test| Rule(vec![test])),
             all => Some(rule.without(turn % all.len())),
@@ -67,7 +67,7 @@ impl Parent {
 impl Beam<'_> {
     /// Good conjunctions, the best first. Some extend the `known` ones.
     pub(super) fn search(mut self, known: impl IntoIterator<Item = Parent>) -> Vec<Candidate> {
-        let mut parents = vec![Parent::new(Rule::default(), self.pulls.universe, false)];
+        let mut parents = vec![Parent::new(Rule::default(), self.slopes.universe, false)];
         parents.extend(known.into_iter().filter(|p| self.has_room(&p.rule)));
         let (mut found, mut fresh) = (Vec::new(), Vec::new());
         for (pass, parents) in parents.chunks(PARENTS).enumerate() {
@@ -86,13 +86,13 @@ impl Beam<'_> {
     }
 
     fn has_room(&self, rule: &Rule) -> bool {
-        rule.0.len() < MOST_LITERALS && rule.atoms() < self.max_atoms
+        rule.0.len() < self.width.tests && rule.atoms() < self.max_atoms
     }
 
     /// The best candidates that differ enough, and the other side of each single test.
     fn parents(&self, candidates: &mut [Candidate]) -> Vec<Parent> {
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (len, mut parents) = (self.pulls.universe, Vec::<Parent>::new());
+        let (len, mut parents) = (self.slopes.universe, Vec::<Parent>::new());
         let rules = candidates.iter().map(|c| &c.1).filter(|r| self.has_room(r));
         for rule in rules.take(3 * PARENTS) {
             let parent = Parent::new(rule.clone(), len, false);
@@ -111,10 +111,10 @@ impl Beam<'_> {
 
     /// The best extensions of each parent, on as many columns as `cells` covers.
     fn pass(&mut self, parents: &[Parent], cells: usize) -> Vec<Candidate> {
-        let count = (cells / (self.pulls.len() + COLUMN_COST)).max(32);
+        let count = (cells / (self.slopes.len() + COLUMN_COST)).max(32);
         let picked = self.pool.pick(count - count / 2, count / 2);
         let sets: Vec<_> = parents.iter().map(|p| (&p.rows, p.in_model)).collect();
-        let panel = self.pulls.panel(&sets);
+        let panel = self.slopes.panel(&sets);
         let own = std::array::from_fn::<_, PARENTS, _>(|lane| {
             panel.signed_gain(lane, panel.total.0[lane]).abs()
         });

@@ -29,10 +29,11 @@ impl Pool {
         let mut pool = Self {
             entries: Vec::new(),
             known: HashSet::new(),
-            seeds: seeds.len(),
+            seeds: 0,
             turn: 0,
         };
         pool.extend(seeds.iter().cloned());
+        pool.seeds = pool.len();
         pool
     }
 
@@ -90,6 +91,27 @@ impl Pool {
             past if past > 0.0 => score.max(past * MERIT_DECAY),
             _ => score,
         };
+    }
+
+    /// The most promising columns that may go into a ratio.
+    pub(super) fn leading(&self, count: usize) -> Vec<&Arc<Column>> {
+        let mut order =
+            Vec::from_iter((0..self.seeds).filter(|&at| self.column(at).values.is_some()));
+        order.sort_by(|&a, &b| self.by_merit(a, b));
+        order
+            .into_iter()
+            .take(count)
+            .map(|at| self.column(at))
+            .collect()
+    }
+
+    /// Forgets the columns that are not `wanted`, and takes no others like them.
+    pub(super) fn ban(&mut self, wanted: impl Fn(&Column) -> bool) {
+        self.seeds = self.entries[..self.seeds]
+            .iter()
+            .filter(|entry| wanted(&entry.column))
+            .count();
+        self.entries.retain(|entry| wanted(&entry.column));
     }
 
     /// Keeps the seeds and the `room` most promising other columns.

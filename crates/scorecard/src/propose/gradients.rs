@@ -5,7 +5,7 @@ use std::sync::Arc;
 use multiversion::multiversion;
 use relsep_core::BitSet;
 
-use crate::logistic::RIDGE;
+use crate::tuning::RIDGE;
 
 /// The sets of rows that one pass over a column scores tests within.
 pub(super) const PARENTS: usize = 8;
@@ -21,8 +21,8 @@ const MASS: [f32; 2] = [28_000.0, 56_000.0];
 #[repr(align(32))]
 pub(super) struct Sums(pub(super) [i32; PARENTS]);
 
-/// The rounded pulls of the rows that have any.
-pub(super) struct Pulls {
+/// The rounded slopes of the rows that have any.
+pub(super) struct Gradients {
     rows: Arc<[u32]>,
     packed: Vec<i32>,
     units: [f32; 2],
@@ -30,10 +30,10 @@ pub(super) struct Pulls {
     pub(super) universe: usize,
 }
 
-/// The pulls within each of some parents.
+/// The slopes within each of some parents.
 pub(super) struct Panel {
     pub(super) rows: Arc<[u32]>,
-    pub(super) pulls: Vec<Sums>,
+    pub(super) slopes: Vec<Sums>,
     pub(super) total: Sums,
     units: [f32; 2],
     /// The gradient of the rows that a test is compared with, and one over their curvature.
@@ -53,15 +53,15 @@ impl Sums {
     }
 }
 
-impl Pulls {
-    /// Of more than `most` rows, about that many are drawn, in proportion to their pull.
-    pub(super) fn new(pulls: &[[f32; 2]], most: usize) -> Self {
-        let (units, all) = round(pulls, most);
+impl Gradients {
+    /// Of more than `most` rows, about that many are drawn, in proportion to their slope.
+    pub(super) fn new(slopes: &[[f32; 2]], most: usize) -> Self {
+        let (units, all) = round(slopes, most);
         let (mut rows, mut packed) = (vec![0; all.len() + 1], vec![0; all.len() + 1]);
         let mut kept = 0;
-        for (row, &pull) in (0..).zip(&all) {
-            (rows[kept], packed[kept]) = (row, pull);
-            kept += usize::from(pull != 0);
+        for (row, &slope) in (0..).zip(&all) {
+            (rows[kept], packed[kept]) = (row, slope);
+            kept += usize::from(slope != 0);
         }
         rows.truncate(kept);
         packed.truncate(kept);
@@ -69,7 +69,7 @@ impl Pulls {
             rows: rows.into(),
             packed,
             units,
-            universe: pulls.len(),
+            universe: slopes.len(),
         }
     }
 
@@ -87,7 +87,7 @@ impl Pulls {
                 (masks[0][lane], masks[1][lane]) = (word as u32, (word >> 32) as u32);
             }
         }
-        let (pulls, total) = spread(&self.rows, &self.packed, &masks);
+        let (slopes, total) = spread(&self.rows, &self.packed, &masks);
         let all = self.packed.iter().fold(0i32, |a, &b| a.wrapping_add(b));
         let baseline = std::array::from_fn(|lane| match parents.get(lane) {
             Some((_, true)) => unpack(total.0[lane], self.units),
@@ -95,7 +95,7 @@ impl Pulls {
         });
         Panel {
             rows: self.rows.clone(),
-            pulls,
+            slopes,
             total,
             units: self.units,
             baseline: [baseline.map(|b| b.0), baseline.map(|b| 1.0 / (b.1 + 1e-9))]
@@ -139,10 +139,10 @@ fn unpack(sum: i32, units: [f32; 2]) -> (f32, f32) {
     (gradient as f32 * units[0], curvature as f32 * units[1])
 }
 
-/// The units, and each row's pull in them. Rounding is dithered, so that sums have no bias.
+/// The units, and each row's slope in them. Rounding is dithered, so that sums have no bias.
 #[multiversion(targets("x86_64+avx2"))]
-fn round(pulls: &[[f32; 2]], most: usize) -> ([f32; 2], Vec<i32>) {
-    let (blocks, rest) = pulls.as_flattened().as_chunks::<16>();
+fn round(slopes: &[[f32; 2]], most: usize) -> ([f32; 2], Vec<i32>) {
+    let (blocks, rest) = slopes.as_flattened().as_chunks::<16>();
     let mut sums = [1e-20f32; 16];
     for block in blocks {
         (0..16).for_each(|at| sums[at] += block[at].abs());
@@ -150,18 +150,18 @@ fn round(pulls: &[[f32; 2]], most: usize) -> ([f32; 2], Vec<i32>) {
     (sums.iter_mut().zip(rest)).for_each(|(sum, x)| *sum += x.abs());
     let units = [0, 1].map(|part| sums.iter().skip(part).step_by(2).sum::<f32>() / MASS[part]);
     let scale = units.map(f32::recip);
-    let rate = if pulls.len() <= most {
+    let rate = if slopes.len() <= most {
         1e30
     } else {
         most as f32 / 2.0
     };
     let rate = MASS.map(|mass| rate / mass);
-    let mut packed = vec![0; pulls.len()];
-    for (row, (packed, pull)) in packed.iter_mut().zip(pulls).enumerate() {
+    let mut packed = vec![0; slopes.len()];
+    for (row, (packed, slope)) in packed.iter_mut().zip(slopes).enumerate() {
         // Steps of three unrelated irrational numbers, as evenly spread fractions.
         let dither =
             |step: u32| f32::from_bits((row as u32).wrapping_mul(step) >> 9 | 127 << 23) - 1.0;
-        let (gradient, curvature) = (pull[0] * scale[0], pull[1] * scale[1]);
+        let (gradient, curvature) = (slope[0] * scale[0], slope[1] * scale[1]);
         let chance = gradient.abs() * rate[0] + curvature * rate[1];
         let weight = 1.0 / if chance < 1.0 { chance } else { 1.0 };
         // Adding 1.5 * 2^23 leaves the nearest whole number in the low bits.
@@ -178,17 +178,17 @@ fn round(pulls: &[[f32; 2]], most: usize) -> ([f32; 2], Vec<i32>) {
     (units, packed)
 }
 
-/// Each row's pull in the lanes of the parents that have the row, and the total of those.
+/// Each row's slope in the lanes of the parents that have the row, and the total of those.
 #[multiversion(targets("x86_64+avx2"))]
 fn spread(rows: &[u32], packed: &[i32], masks: &[[u32; PARENTS]]) -> (Vec<Sums>, Sums) {
-    let (mut pulls, mut total) = (Vec::with_capacity(rows.len()), Sums::default());
-    for (&row, &pull) in rows.iter().zip(packed) {
+    let (mut slopes, mut total) = (Vec::with_capacity(rows.len()), Sums::default());
+    for (&row, &slope) in rows.iter().zip(packed) {
         let (masks, shift) = (masks[row as usize / 32], 31 - row % 32);
         let own = Sums(std::array::from_fn(|i| {
-            (masks[i] << shift) as i32 >> 31 & pull
+            (masks[i] << shift) as i32 >> 31 & slope
         }));
         total = total.plus(own);
-        pulls.push(own);
+        slopes.push(own);
     }
-    (pulls, total)
+    (slopes, total)
 }

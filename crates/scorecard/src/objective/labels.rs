@@ -1,0 +1,194 @@
+//! The labels of some examples, as a loss for each scorecard.
+
+use std::sync::Arc;
+
+use relsep_core::{BitSet, Examples};
+
+use super::amount::{Absolute, Squared, mean, median};
+use super::logistic::Logistic;
+use super::loss::Loss;
+use super::regression::{Regression, offsets};
+use crate::options::AmountLoss;
+
+#[derive(Clone)]
+pub(crate) struct Objective {
+    losses: Vec<Arc<dyn Loss>>,
+    /// Each example's, with a mean of one.
+    pub(crate) weights: Vec<f32>,
+    /// The examples of each class that gets a scorecard. There are none for an amount.
+    pub(crate) classes: Vec<BitSet>,
+    /// For an amount, what a score of zero stands for, and what one more does.
+    pub(crate) scale: (f64, f64),
+    /// The share of the prior that is still to be applied.
+    prior: f64,
+}
+
+impl Objective {
+    pub(crate) fn new(examples: &Examples, loss: AmountLoss) -> Self {
+        let len = examples.len();
+        let weights = match examples.weights() {
+            Some(given) => {
+                let mean = given.iter().sum::<f64>() / len as f64;
+                given.iter().map(|weight| (weight / mean) as f32).collect()
+            }
+            None => vec![1.0; len],
+        };
+        let padded = |of: &dyn Fn(usize) -> f64| {
+            let all = (0..len)
+                .map(|row| of(row) as f32)
+                .chain(std::iter::repeat(0.0));
+            Vec::from_iter(all.take(len.next_multiple_of(64)))
+        };
+        let count = examples.classes().len() as u32;
+        let class = |class| BitSet::from_fn(len, |row| examples.labels()[row] == class);
+        let classes = Vec::from_iter((u32::from(count == 2)..count).map(class));
+        let (mut losses, mut scale) = (Vec::<Arc<dyn Loss>>::new(), (0.0, 1.0));
+        for class in &classes {
+            losses.push(Arc::new(Logistic(padded(&|row| {
+                class.contains(row).into()
+            }))));
+        }
+        if let Some(amounts) = examples.amounts() {
+            let all = || amounts.iter().copied();
+            scale = match loss {
+                AmountLoss::Absolute => {
+                    let centre = median(all(), &weights);
+                    (centre, mean(all().map(|x| (x - centre).abs()), &weights))
+                }
+                _ => {
+                    let centre = mean(all(), &weights);
+                    (
+                        centre,
+                        mean(all().map(|x| (x - centre).powi(2)), &weights).sqrt(),
+                    )
+                }
+            };
+            scale.1 = if scale.1 > 0.0 { scale.1 } else { 1.0 };
+            let labels = padded(&|row| (amounts[row] - scale.0) / scale.1);
+            losses.push(match loss {
+                AmountLoss::Absolute => Arc::new(Absolute {
+                    labels,
+                    teacher: None,
+                }),
+                _ => Arc::new(Squared(labels)),
+            });
+        }
+        Self {
+            losses,
+            weights,
+            classes,
+            scale,
+            prior: 1.0,
+        }
+    }
+
+    /// The number of examples.
+    pub(crate) fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// For each scorecard, the model with no feature of the examples in `train`.
+    pub(crate) fn bare(&self, train: &BitSet) -> Vec<Regression> {
+        let counted = |row| {
+            if train.contains(row) {
+                self.weights[row]
+            } else {
+                0.0
+            }
+        };
+        let weights: Arc<[f32]> = (0..self.len().next_multiple_of(64)).map(counted).collect();
+        let bare = |loss: &Arc<dyn Loss>| {
+            Regression::new(loss.clone(), weights.clone(), train.clone(), self.prior)
+        };
+        self.losses.iter().map(bare).collect()
+    }
+
+    /// With each label moved by that `share` of the way to what the scorecards' `scores` predict.
+    pub(crate) fn smoothed(&self, scores: &[Vec<f32>], share: f32) -> Self {
+        let smoothed =
+            |(card, loss): (usize, &Arc<dyn Loss>)| loss.smoothed(&net(scores, card), share);
+        Self {
+            losses: self.losses.iter().enumerate().map(smoothed).collect(),
+            // Those scores have had the prior already.
+            prior: 1.0 - f64::from(share),
+            ..self.clone()
+        }
+    }
+
+    /// The weighted loss of each of the `rows`, given each scorecard's scores of just those.
+    pub(crate) fn values(&self, rows: &[usize], scores: &[Vec<f32>]) -> Vec<f32> {
+        let mut values = vec![0.0; rows.len()];
+        for (card, loss) in self.losses.iter().enumerate() {
+            for ((value, &row), &score) in values.iter_mut().zip(rows).zip(&net(scores, card)) {
+                // Against the others' offsets, the loss of the true class is that of the softmax.
+                if scores.len() == 1 || self.classes[card].contains(row) {
+                    *value = self.weights[row] * loss.value(row, score);
+                }
+            }
+        }
+        values
+    }
+}
+
+/// A scorecard's scores, less what those of the other classes take away.
+fn net(scores: &[Vec<f32>], card: usize) -> Vec<f32> {
+    let mut own = scores[card].clone();
+    if scores.len() > 1 {
+        let offsets = offsets(scores.iter().map(Vec::as_slice), card);
+        (own.iter_mut().zip(&*offsets)).for_each(|(score, offset)| *score -= offset);
+    }
+    own
+}
+
+#[cfg(test)]
+mod tests {
+    use relsep_core::Tuples;
+
+    use super::*;
+
+    #[test]
+    fn each_loss_has_the_gradient_of_its_value_and_starts_at_its_best() {
+        let (mut rng, len) = (fastrand::Rng::with_seed(3), 300);
+        let tuples = Tuples::new(1, (0..len as u32).collect());
+        let amounts = Vec::from_iter((0..len).map(|_| 90.0 * rng.f64().powi(3)));
+        let amounts = Examples::of_amounts(tuples.clone(), amounts).unwrap();
+        let classes = Examples::binary(tuples, |_| rng.u8(..3) == 0);
+        let mut all = [
+            (&classes, AmountLoss::Squared),
+            (&amounts, AmountLoss::Squared),
+            (&amounts, AmountLoss::Absolute),
+        ]
+        .map(|(examples, loss)| Objective::new(examples, loss).losses.remove(0))
+        .to_vec();
+        let scores = Vec::from_iter((0..len).map(|_| 12.0 * (rng.f32() - 0.5)));
+        all.extend(
+            all.clone()
+                .iter()
+                .map(|loss| loss.smoothed(&vec![0.1; len], 0.5)),
+        );
+        let weights = Vec::from_iter((0..len).map(|_| f32::from(rng.u8(..3))));
+        for (at, loss) in all.iter().enumerate() {
+            let (mut gradients, mut curvatures) = (vec![9.0; len], vec![9.0; len]);
+            let total = loss.differentiate(&scores, &weights, [&mut gradients, &mut curvatures]);
+            let of = |row: usize, score| f64::from(weights[row] * loss.value(row, score));
+            assert!((total - (0..len).map(|row| of(row, scores[row])).sum::<f64>()).abs() < 0.01);
+            for row in 0..len {
+                let slope = (of(row, scores[row] - 0.01) - of(row, scores[row] + 0.01)) / 0.02;
+                assert!((slope - f64::from(gradients[row])).abs() < 0.02 && curvatures[row] >= 0.0);
+            }
+            let flat = |by: f64| {
+                (0..len)
+                    .map(|row| of(row, (loss.start(&weights) + by) as f32))
+                    .sum::<f64>()
+            };
+            assert!(at > 2 || flat(0.0) < flat(0.1).min(flat(-0.1)));
+        }
+        let plain = |score: f32| (1.0 + f64::from(score).exp()).ln();
+        let logistic = Logistic(vec![0.0]);
+        assert!(
+            scores
+                .iter()
+                .all(|&s| (f64::from(logistic.value(0, s)) - plain(s)).abs() < 1e-5)
+        );
+    }
+}

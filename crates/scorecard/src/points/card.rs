@@ -1,0 +1,258 @@
+//! The last step of a fit: the chosen lines get their cuts and points on all examples.
+
+use rayon::prelude::*;
+use relsep_core::{
+    Band, BitSet, Calibration, Classifier, Database, Error, Examples, Line as Shown,
+    LinearClassifier, Range, Subject,
+};
+
+use super::bands::{Banded, banded};
+use super::place::{self, Raw};
+use super::{round, threshold};
+use crate::column::Rule;
+use crate::limits::Limits;
+use crate::objective::{Objective, offsets};
+use crate::search::{Line, Selection};
+use crate::tuning::{FINAL_PRICE, ROUNDER};
+use crate::{Kinds, Options};
+
+/// A classifier, with the examples in each band of each line.
+pub(crate) struct Card {
+    pub(crate) classifier: Classifier,
+    pub(crate) rows: Vec<Vec<BitSet>>,
+}
+
+/// What lines get their points on.
+pub(crate) struct Points<'a> {
+    pub(crate) db: &'a Database,
+    pub(crate) examples: &'a Examples,
+    pub(crate) options: &'a Options,
+    pub(crate) limits: &'a Limits<'a>,
+}
+
+impl Points<'_> {
+    /// A point for each of some rules that accept just the positives; nothing if on all examples they do not.
+    pub(crate) fn of_rules(&self, rules: &[Rule]) -> Result<Option<Card>, Error> {
+        let (tuples, positive) = (self.examples.tuples(), self.examples.positives());
+        let (mut lines, mut rows, mut accepted) =
+            (Vec::new(), Vec::new(), BitSet::empty(tuples.len()));
+        for query in rules.iter().map(|rule| rule.query(tuples.arity())) {
+            let holds = query.evaluate(self.db, tuples)?;
+            accepted.union_with(&holds);
+            rows.push(vec![holds.clone().complement(), holds]);
+            let bands =
+                [false, true].map(|holds| Band::new(Range::Holds(holds), i64::from(holds).into()));
+            lines.push(Shown::new(Subject::Rule(query), bands.into()));
+        }
+        let (card, classes) = (
+            LinearClassifier::of_lines(lines, 1.into())?,
+            self.examples.classes().into(),
+        );
+        let classifier =
+            Classifier::new(classes, vec![card], Some(threshold::of_rules(&positive)))?;
+        Ok((accepted == positive).then_some(Card { classifier, rows }))
+    }
+
+    /// The card of each class's `lines`, whose weights are multiplied by `shrinkage`.
+    pub(crate) fn of_lines(
+        &self,
+        lines: &[Vec<Line>],
+        price: f64,
+        shrinkage: f64,
+    ) -> Result<Card, Error> {
+        let objective = Objective::new(self.examples, self.options.loss);
+        let cards = self.settled(lines, &objective, price)?;
+        let (centre, spread) = objective.scale;
+        let scores = |card: &Selection, points: &[i64]| {
+            let mut scores = vec![0; objective.len()];
+            for (rows, points) in card.model.features[1..].iter().zip(points) {
+                rows.iter().for_each(|row| scores[row] += points);
+            }
+            scores
+        };
+        if objective.classes.is_empty() {
+            // Three digits of the spread would be noise.
+            let unit = 10f64.powi((spread / 5.0).log10().floor() as i32);
+            let (mut points, _) = round::round(&cards[0].model, unit / spread, true);
+            points[0] += (centre / unit).round() as i64;
+            points
+                .iter_mut()
+                .for_each(|points| *points *= unit.max(1.0) as i64);
+            let (card, rows) = self.scorecard(&cards[0], &points[1..], -points[0])?;
+            let decimals = (-unit.log10()).round().max(0.0) as u8;
+            return Ok(Card {
+                classifier: Classifier::of_amount(card, decimals),
+                rows,
+            });
+        }
+        let positive = &objective.classes[0];
+        let separates =
+            |points: &[i64]| threshold::separating(&scores(&cards[0], points), positive).is_some();
+        let (unit, points) = round::smallest(&cards, separates);
+        let slope = unit
+            * if cards[0].model.separates() {
+                1.0
+            } else {
+                shrinkage
+            };
+        let (thresholds, calibration) = match &points[..] {
+            [only] => {
+                let (least, calibration) = threshold::calibrate(
+                    &scores(&cards[0], &only[1..]),
+                    positive,
+                    &objective.weights,
+                    slope,
+                );
+                (vec![least], calibration)
+            }
+            all => (
+                all.iter().map(|card| -card[0]).collect(),
+                Calibration::new(threshold::tidy(slope), 0.0),
+            ),
+        };
+        let (mut scorecards, mut rows) = (Vec::new(), Vec::new());
+        for ((card, points), threshold) in cards.iter().zip(&points).zip(thresholds) {
+            let (card, mut own) = self.scorecard(card, &points[1..], threshold)?;
+            scorecards.push(card);
+            rows.append(&mut own);
+        }
+        let classifier = Classifier::new(
+            self.examples.classes().into(),
+            scorecards,
+            Some(calibration),
+        )?;
+        Ok(Card { classifier, rows })
+    }
+
+    /// The lines with their weights on the true labels, their cuts in place, and nothing that does not pay.
+    fn settled(
+        &self,
+        lines: &[Vec<Line>],
+        objective: &Objective,
+        price: f64,
+    ) -> Result<Vec<Selection<'_>>, Error> {
+        let evaluated = |line| place::evaluated(line, self.db, self.examples.tuples());
+        let all = Vec::from_iter(lines.iter().flatten())
+            .into_par_iter()
+            .with_max_len(1)
+            .map(evaluated);
+        let (all, raws): (Vec<Line>, Vec<Option<Raw>>) = all
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect::<Result<_, Error>>()?;
+        let raws = Vec::from_iter(
+            all.iter()
+                .zip(raws)
+                .filter_map(|(line, raw)| Some((line.column()?.clone(), raw?))),
+        );
+        let (mut all, prices) = (all.into_iter(), [FINAL_PRICE * price, price]);
+        let start = |(model, own): (_, &Vec<Line>)| {
+            Selection::new(model, self.limits, prices)
+                .with(all.by_ref().take(own.len()).collect(), [])
+        };
+        let bare = objective.bare(&BitSet::full(objective.len()));
+        let mut cards = Vec::from_iter(bare.into_iter().zip(lines).map(start));
+        let sweeps = if cards.len() > 1 { 6 } else { 3 };
+        for (sweep, class) in
+            (0..sweeps).flat_map(|sweep| (0..lines.len()).map(move |class| (sweep, class)))
+        {
+            let mut card = cards[class].clone();
+            if cards.len() > 1 {
+                card.model
+                    .set_offsets(offsets(cards.iter().map(|card| card.model.scores()), class));
+            }
+            // The classes first find their levels. Cuts then go to their best places, and last to round ones.
+            if let Some(turn) = (sweep + 3usize).checked_sub(sweeps) {
+                card = card.in_direction();
+                for (column, raw) in &raws {
+                    let is_it = |line: &Line| line.column().is_some_and(|own| own.is_same(column));
+                    if let Some(at) = card.lines.iter().position(is_it) {
+                        let is_exact = turn < 2 || card.model.separates();
+                        let allowed = if is_exact {
+                            0.0
+                        } else {
+                            ROUNDER * card.prices()[1]
+                        };
+                        card = place::place(card, at, raw, allowed);
+                    }
+                }
+                match card.model.separates() {
+                    true => card = fewest(card),
+                    false => card.prune(),
+                }
+            }
+            cards[class] = card;
+        }
+        Ok(cards)
+    }
+
+    /// The lines with these `points` for their terms, the weightiest first.
+    fn scorecard(
+        &self,
+        card: &Selection,
+        points: &[i64],
+        threshold: i64,
+    ) -> Result<(LinearClassifier, Vec<Vec<BitSet>>), Error> {
+        let may_negate = self.options.kinds != Kinds::Exists && !self.db.schema().is_facts();
+        let mut spare = self.limits.features.saturating_sub(points.len());
+        let mut lines: Vec<Banded> = Vec::new();
+        for (at, line) in card.lines.iter().enumerate() {
+            let (span, room) = (card.span(at), spare.saturating_add(line.features()));
+            let found = banded(
+                line,
+                &points[span.start - 1..span.end - 1],
+                self.limits.arity,
+                room,
+                may_negate,
+            );
+            spare = room
+                - found
+                    .as_ref()
+                    .map_or(0, |it| it.line.scoring().count().min(room));
+            lines.extend(found);
+        }
+        let variance = |it: &Banded| {
+            let bands = it.line.bands.iter().zip(&it.rows);
+            let bands = bands.map(|(band, rows)| {
+                (
+                    band.points.to_i64().unwrap_or(0) as f64,
+                    rows.count() as f64,
+                )
+            });
+            let mean = bands
+                .clone()
+                .map(|(points, count)| points * count)
+                .sum::<f64>()
+                / self.examples.len() as f64;
+            bands
+                .map(|(points, count)| count * (points - mean).powi(2))
+                .sum::<f64>()
+        };
+        lines.sort_by(|a, b| variance(b).total_cmp(&variance(a)));
+        let threshold = threshold - lines.iter().map(|it| it.taken).sum::<i64>();
+        let (lines, rows) = lines.into_iter().map(|it| (it.line, it.rows)).unzip();
+        Ok((LinearClassifier::of_lines(lines, threshold.into())?, rows))
+    }
+}
+
+/// A card that makes no error, without the lines and bands that it does not need for that.
+fn fewest(mut card: Selection<'_>) -> Selection<'_> {
+    let mut order = Vec::from_iter(card.lines.clone());
+    order.sort_by(|a, b| b.charge.total_cmp(&a.charge));
+    for line in order {
+        for term in [None]
+            .into_iter()
+            .chain((0..line.features()).rev().map(Some))
+        {
+            let is_it = |own: &Line| line.terms.iter().any(|term| term.rule == own.terms[0].rule);
+            let Some(at) = card.lines.iter().position(is_it) else {
+                break;
+            };
+            let shorter = card.without(at, term);
+            if shorter.model.separates() && !term.is_some_and(|term| line.terms[term].is_given()) {
+                card = shorter;
+            }
+        }
+    }
+    card
+}

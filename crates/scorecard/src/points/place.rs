@@ -1,0 +1,175 @@
+//! Bins only propose. The cuts of a chosen line are placed on the raw values of all examples.
+
+use std::sync::Arc;
+
+use relsep_core::{Database, Error, Range, Tuples};
+
+use crate::column::{Cells, Split};
+use crate::cuts::roundest;
+use crate::search::{Line, Selection, Term};
+
+/// What a line's column holds of each example, and the order of those that are quantities.
+pub(super) struct Raw {
+    values: Vec<f64>,
+    order: Vec<u32>,
+}
+
+/// The line as prediction sees it on the `tuples`, where the search saw a sample and rounded numbers.
+pub(super) fn evaluated(
+    line: &Line,
+    db: &Database,
+    tuples: &Tuples,
+) -> Result<(Line, Option<Raw>), Error> {
+    if let Some(column) = line
+        .column()
+        .filter(|column| matches!(column.cells, Cells::Ordered { .. }))
+    {
+        let values = column.subject(tuples.arity()).values(db, tuples)?;
+        let line = recut(line, &values, &steps(line));
+        let mut order = Vec::from_iter(0..values.len() as u32);
+        let apart = Vec::from_iter(line.terms.iter().filter(|term| term.is_given()));
+        order.retain(|&row| {
+            !values[row as usize].is_nan()
+                && !apart.iter().any(|term| term.rows.contains(row as usize))
+        });
+        order.sort_unstable_by(|&a, &b| {
+            values[a as usize]
+                .total_cmp(&values[b as usize])
+                .then(a.cmp(&b))
+        });
+        return Ok((line, Some(Raw { values, order })));
+    }
+    let term = |term: &Term| {
+        let is_known = term.rows.universe() == tuples.len()
+            && term.rule.is_discrete()
+            && !db.schema().is_timed();
+        let query = match line.column().filter(|_| term.is_given()) {
+            _ if is_known => return Ok(term.clone()),
+            Some(column) => relsep_core::Line::new(column.subject(tuples.arity()), Vec::new())
+                .query(&Range::Missing),
+            None => None,
+        };
+        let rows = query
+            .unwrap_or_else(|| term.rule.query(tuples.arity()))
+            .evaluate(db, tuples)?;
+        Ok(Term {
+            rule: term.rule.clone(),
+            rows: rows.into(),
+        })
+    };
+    Ok((
+        Line::new(
+            line.terms.iter().map(term).collect::<Result<_, Error>>()?,
+            line.words,
+        ),
+        None,
+    ))
+}
+
+fn cuts_of(line: &Line) -> &[f64] {
+    line.column().map_or(&[], |column| column.cuts())
+}
+
+/// The number at each step of a line.
+fn steps(line: &Line) -> Vec<f64> {
+    let steps = line.terms.iter().filter_map(Term::step);
+    steps
+        .map(|step| cuts_of(line)[usize::from(step.0)])
+        .collect()
+}
+
+/// The same terms on a column that has just the cuts which they need, with these numbers at the steps.
+fn recut(line: &Line, values: &[f64], steps: &[f64]) -> Line {
+    let (old, old_cuts) = (&line.terms[0].rule.0[0].column, cuts_of(line));
+    let edges = |&bin: &u8| {
+        old_cuts[usize::from(bin).saturating_sub(2)..old_cuts.len().min(bin.into())].iter()
+    };
+    let mut cuts = Vec::from_iter(
+        steps
+            .iter()
+            .chain(old.special.iter().flat_map(edges))
+            .copied(),
+    );
+    cuts.sort_unstable_by(f64::total_cmp);
+    cuts.dedup();
+    let reached = |number: f64| cuts.partition_point(|&cut| cut <= number) as u8;
+    let moved = |bin: u8| match bin {
+        0 | 1 => bin,
+        _ => 1 + reached(old_cuts[usize::from(bin) - 2]),
+    };
+    let mut numbers = steps.iter().map(|&number| reached(number) - 1);
+    let split = |term: &Term| match term.rule.0[0].split {
+        Split::Bin(bin) => Split::Bin(moved(bin)),
+        Split::Below(_) => Split::Below(numbers.next().unwrap_or(0)),
+        _ => Split::AtLeast(numbers.next().unwrap_or(0)),
+    };
+    let splits = line.terms.iter().map(split).collect();
+    let special = old.special.iter().copied().map(moved).collect();
+    let measure = old.quantity().measure;
+    let column = old.recut(values, cuts, special, |cut| measure.slack(cut));
+    Line::of_splits(&Arc::new(column), splits, line.words)
+}
+
+/// Moves each cut of a line to the roundest number that loses at most `allowed` beside the best.
+pub(super) fn place<'a>(
+    chosen: Selection<'a>,
+    at: usize,
+    raw: &Raw,
+    allowed: f64,
+) -> Selection<'a> {
+    let (line, model) = (&chosen.lines[at], &chosen.model);
+    let Some(Cells::Ordered { unit, .. }) = line.column().map(|column| &column.cells) else {
+        return chosen;
+    };
+    let (old, value) = (steps(line), |row: &u32| raw.values[*row as usize]);
+    let rises = Vec::from_iter(line.rises(chosen.weights(at)).map(|rise| rise.1));
+    // What the line gives a value, less what it gives the lowest.
+    let level = |cuts: &[f64], number: f64| {
+        rises[..cuts.partition_point(|&cut| cut <= number)]
+            .iter()
+            .sum::<f64>()
+    };
+    let (mut new, support) = (old.clone(), model.support() as usize);
+    for step in 0..new.len() {
+        let end = |cut: Option<&f64>, or| {
+            cut.map_or(or, |&cut| raw.order.partition_point(|row| value(row) < cut))
+        };
+        let rows = &raw.order[end(new[..step].last(), 0)..end(new.get(step + 1), raw.order.len())];
+        let (below, mut cost, mut gaps) = (rises[..step].iter().sum::<f64>(), 0.0, Vec::new());
+        for (count, pair) in (1..).zip(rows.windows(2)) {
+            let (row, by) = (pair[0] as usize, below - level(&old, value(&pair[0])));
+            cost += model.loss_of(row, by) - model.loss_of(row, by + rises[step]);
+            let [low, high] = [0, 1].map(|side| value(&pair[side]) as f32);
+            gaps.extend(
+                (low < high && count.min(rows.len() - count) >= support)
+                    .then_some((cost, low, high)),
+            );
+        }
+        let Some(best) = (0..gaps.len()).min_by(|&a, &b| gaps[a].0.total_cmp(&gaps[b].0)) else {
+            continue;
+        };
+        let is_near = |gap: &&(f64, f32, f32)| gap.0 <= gaps[best].0 + allowed;
+        let low = gaps[..=best]
+            .iter()
+            .rev()
+            .take_while(is_near)
+            .last()
+            .map_or(0.0, |gap| gap.1);
+        let high = gaps[best..]
+            .iter()
+            .take_while(is_near)
+            .last()
+            .map_or(0.0, |gap| gap.2);
+        if low.is_finite() && high.is_finite() {
+            new[step] = roundest(low, high, *unit);
+        }
+    }
+    if new == old {
+        return chosen;
+    }
+    let mut lines = chosen.lines.clone();
+    lines[at] = recut(line, &raw.values, &new);
+    chosen
+        .with(lines, chosen.model.weights[1..].iter().copied())
+        .in_direction()
+}

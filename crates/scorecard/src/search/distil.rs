@@ -1,0 +1,82 @@
+//! The final lines, chosen from all that the inner searches had.
+//!
+//! The average of several searches varies less than any of them, so one card is fitted to imitate it.
+
+use hashbrown::HashSet;
+use relsep_core::BitSet;
+
+use super::candidates;
+use super::grow::{Search, schedule};
+use super::line::Line;
+use super::outcome::Outcome;
+use super::selection::Selection;
+use crate::objective::{Objective, offsets};
+use crate::tuning::{POLISHING_ROUNDS, SMOOTHED_PRICE, SMOOTHING};
+
+impl Search<'_> {
+    /// The labels, moved towards the average of the `searches` at a stage.
+    pub(crate) fn taught(&self, searches: &[&Outcome], stage: usize) -> Objective {
+        let mut scores = searches[0].stage(stage).scores.clone();
+        for (count, search) in (2u8..).zip(&searches[1..]) {
+            let pairs = scores
+                .iter_mut()
+                .flatten()
+                .zip(search.stage(stage).scores.iter().flatten());
+            pairs.for_each(|(mean, score)| *mean += (score - *mean) / f32::from(count));
+        }
+        self.objective.smoothed(&scores, SMOOTHING)
+    }
+
+    /// At most `most` lines for each class that fit the `taught` labels.
+    pub(crate) fn distil(
+        &self,
+        searches: &[&Outcome],
+        taught: &Objective,
+        most: usize,
+    ) -> Vec<Vec<Line>> {
+        let prices = [SMOOTHED_PRICE * self.price, self.price];
+        let start = |(card, model)| {
+            let stages = searches.iter().flat_map(|search| &search.stages);
+            let mut seen = HashSet::new();
+            let lines = stages.flat_map(|stage| &stage.lines[card] as &[Line]);
+            let lines = lines.filter(|line| seen.insert(line.fingerprint));
+            (
+                Selection::new(model, self.limits, prices),
+                Vec::from_iter(lines.cloned()),
+            )
+        };
+        let bare = taught.bare(&BitSet::full(taught.len()));
+        let mut cards = Vec::from_iter(bare.into_iter().enumerate().map(start));
+        let growth = schedule(most);
+        for round in 0..growth.len() + POLISHING_ROUNDS {
+            let mut changed = false;
+            for class in 0..cards.len() {
+                if cards.len() > 1 {
+                    let offsets = offsets(cards.iter().map(|card| card.0.model.scores()), class);
+                    cards[class].0.model.set_offsets(offsets);
+                }
+                let (chosen, known) = &mut cards[class];
+                let rules = chosen.lines.iter().map(|line| &line.terms[0].rule);
+                let near = rules
+                    .filter(|rule| rule.0.len() > 1)
+                    .flat_map(|rule| rule.neighbours());
+                let graded = known.iter().filter(|line| line.column().is_some());
+                let rules = graded
+                    .map(|line| line.terms[0].rule.clone())
+                    .chain(near)
+                    .collect();
+                let mut lines = candidates::lines(chosen, rules);
+                lines.extend(known.iter().cloned());
+                chosen.sift(&mut lines);
+                changed |= chosen
+                    .improve(*growth.get(round).unwrap_or(&most), &mut lines)
+                    .is_some();
+                chosen.prune();
+            }
+            if !changed {
+                break;
+            }
+        }
+        cards.into_iter().map(|card| card.0.lines).collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! A line as the search holds it: yes/no terms that come and go together.
+
+use std::sync::Arc;
+
+use relsep_core::BitSet;
+
+use crate::column::{Cells, Column, Literal, Rule, Split, mix};
+use crate::tuning::{ATOM_CHARGE, BAND_CHARGE, TURN_CHARGE, TWINS};
+
+/// The examples that show whether two lines are twins.
+const SAMPLE: usize = 512;
+
+/// One rule, or else tests on one column. Each test on a number is a step between two bands.
+#[derive(Clone)]
+pub(crate) struct Line {
+    pub(crate) terms: Vec<Term>,
+    /// Its description length.
+    pub(crate) charge: f64,
+    /// The length of its name.
+    pub(crate) words: usize,
+    /// Equal for lines that split the examples alike.
+    pub(crate) fingerprint: u64,
+    /// Its values on a sample, centred and of length one.
+    profile: Arc<[f32]>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Term {
+    pub(crate) rule: Rule,
+    pub(crate) rows: Arc<BitSet>,
+}
+
+impl Term {
+    /// The cut that it steps over, and 1 or -1 as its weight is a step up or down.
+    pub(crate) fn step(&self) -> Option<(u8, f64)> {
+        match &self.rule.0[..] {
+            [
+                Literal {
+                    split: Split::AtLeast(cut),
+                    ..
+                },
+            ] => Some((*cut, 1.0)),
+            [
+                Literal {
+                    split: Split::Below(cut),
+                    ..
+                },
+            ] => Some((*cut, -1.0)),
+            _ => None,
+        }
+    }
+
+    /// Whether it sets apart the nulls or a code, which it does whatever that gains.
+    pub(crate) fn is_given(&self) -> bool {
+        matches!(
+            &self.rule.0[..],
+            [Literal {
+                split: Split::Bin(_),
+                ..
+            }]
+        )
+    }
+}
+
+impl Line {
+    pub(crate) fn of_rule(rule: Rule, len: usize, words: usize) -> Self {
+        let rows = rule.rows(len).into();
+        Self::new(vec![Term { rule, rows }], words)
+    }
+
+    /// The steps must be in the order of their cuts.
+    pub(crate) fn of_splits(column: &Arc<Column>, splits: Vec<Split>, words: usize) -> Self {
+        let term = |split| {
+            let test = Literal::new(column, split);
+            let rows = test.rows().into();
+            Term {
+                rule: Rule(vec![test]),
+                rows,
+            }
+        };
+        Self::new(splits.into_iter().map(term).collect(), words)
+    }
+
+    pub(crate) fn new(terms: Vec<Term>, words: usize) -> Self {
+        let (first, len) = (&terms[0], terms[0].rows.universe());
+        let column = graded(&terms);
+        let sample = (0..len).step_by((len / SAMPLE) | 1);
+        let mut profile: Vec<f32> = match column.map(|column| &column.cells) {
+            Some(Cells::Ordered { bins, .. }) => sample.map(|row| bins[row].into()).collect(),
+            _ => sample.map(|row| first.rows.contains(row).into()).collect(),
+        };
+        let mean = profile.iter().sum::<f32>() / profile.len() as f32;
+        let length = profile
+            .iter()
+            .map(|x| (x - mean).powi(2))
+            .sum::<f32>()
+            .sqrt();
+        (profile.iter_mut()).for_each(|x| *x = (*x - mean) / length.max(1e-6));
+        // The column is paid for once, and then each band.
+        let shared = column.map_or(0.0, |column| column.charge);
+        let chosen = terms.iter().filter(|term| !term.is_given());
+        let bands = chosen.map(|term| term.rule.charge() - shared + BAND_CHARGE);
+        let split = |term: &Term| term.rows.words().iter().copied().fold(0, mix);
+        Self {
+            charge: (shared - BAND_CHARGE + bands.sum::<f64>()).max(ATOM_CHARGE),
+            fingerprint: terms.iter().map(split).fold(0, u64::wrapping_add),
+            profile: profile.into(),
+            terms,
+            words,
+        }
+    }
+
+    /// The column that it cuts into bands, unless it is a rule.
+    pub(crate) fn column(&self) -> Option<&Arc<Column>> {
+        graded(&self.terms)
+    }
+
+    pub(crate) fn atoms(&self) -> usize {
+        self.terms[0].rule.atoms()
+    }
+
+    /// The most bands that can have points.
+    pub(crate) fn features(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// Without one term, unless no other is left.
+    pub(crate) fn without(&self, term: usize) -> Option<Self> {
+        let mut terms = self.terms.clone();
+        terms.remove(term);
+        (!terms.is_empty()).then(|| Self::new(terms, self.words))
+    }
+
+    /// The rise of the score at each step, given the weight of each term.
+    pub(crate) fn rises<'a>(
+        &'a self,
+        weights: &'a [f64],
+    ) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let steps = self.terms.iter().zip(weights).enumerate();
+        steps.filter_map(|(at, (term, weight))| Some((at, term.step()?.1 * weight)))
+    }
+
+    /// What it is charged for not rising or falling steadily.
+    pub(crate) fn turns(&self, weights: &[f64]) -> f64 {
+        turns(self.rises(weights).map(|rise| rise.1))
+    }
+
+    /// Whether a reader would take the two for the same.
+    pub(crate) fn is_twin(&self, other: &Self) -> bool {
+        let is_same = (self.column().zip(other.column())).is_some_and(|(a, b)| a.is_same(b));
+        let pairs = self.profile.iter().zip(&*other.profile);
+        is_same || pairs.map(|(a, b)| a * b).sum::<f32>().abs() > TWINS
+    }
+}
+
+/// The charge for each change of direction among some rises.
+pub(crate) fn turns(rises: impl Iterator<Item = f64> + Clone) -> f64 {
+    let pairs = rises.clone().zip(rises.skip(1));
+    TURN_CHARGE * pairs.filter(|(a, b)| a * b < 0.0).count() as f64
+}
+
+fn graded(terms: &[Term]) -> Option<&Arc<Column>> {
+    match &terms[0].rule.0[..] {
+        [test] if test.column.has_bands() => Some(&test.column),
+        _ => None,
+    }
+}

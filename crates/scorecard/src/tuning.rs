@@ -1,0 +1,79 @@
+//! The constants that steer a fit. Limits on work and memory stand beside the code that they bound.
+
+// What a reader can take in.
+
+/// The lines of a card, the words of a line, and those of an average line.
+pub(crate) const LINES: usize = 10;
+pub(crate) const WORDS: usize = 20;
+pub(crate) const WORDS_A_LINE: usize = 12;
+/// The bands of a line, beside those of nulls and codes.
+pub(crate) const BANDS: usize = 5;
+/// The tests of a rule, and the values in a list.
+pub(crate) const TESTS: usize = 3;
+pub(crate) const LONGEST_LIST: usize = 6;
+/// Lines whose values correlate more than this say the same twice.
+pub(crate) const TWINS: f32 = 0.9;
+/// A band with fewer examples would single them out.
+pub(crate) const SUPPORT: f64 = 3.0;
+
+// Description lengths, in nats. A line must save so much loss, times the price.
+
+/// For each join and condition.
+pub(crate) const ATOM_CHARGE: f64 = 0.5;
+/// The part of the code length of a threshold or category that is charged. Neighbours gain alike.
+pub(crate) const CHOICE_CHARGE: f64 = 0.4;
+/// For each test after the first, as many pairs were tried; and for each value of a list after the first.
+pub(crate) const AND_CHARGE: f64 = 1.5;
+pub(crate) const OR_CHARGE: f64 = 0.5;
+/// For each further band: twice what a weight gains from noise at the best of several cuts.
+pub(crate) const BAND_CHARGE: f64 = 2.0;
+/// For each turn of a line's points, which so needs three standard errors.
+pub(crate) const TURN_CHARGE: f64 = 4.5;
+
+// What a nat of description costs.
+
+/// Less than one, as averaging the searches removes much of what is noise.
+pub(crate) const PRICE: f64 = 0.8;
+/// Past a loss of this many nats the price rises, so that large data keeps short lines.
+pub(crate) const PRICE_SCALE: f64 = 1500.0;
+/// The factor on it for smoothed labels, which have little noise left to fit.
+pub(crate) const SMOOTHED_PRICE: f64 = 0.1;
+/// The factor for the last look at the true labels, after held-out ones have chosen the size.
+pub(crate) const FINAL_PRICE: f64 = 0.5;
+/// The nats that a rounder cut may lose: less than the labels can tell.
+pub(crate) const ROUNDER: f64 = 1.5;
+/// What whole points may lose: these nats, and this share of the loss.
+pub(crate) const ROUNDING_NATS: f64 = 0.1;
+pub(crate) const ROUNDING_SHARE: f64 = 0.001;
+
+// Priors.
+
+/// The precision of a Gaussian prior on each step. Being fixed, it matters on small data alone.
+pub(crate) const RIDGE: f64 = 3.0;
+/// Past about this weight the prior's tails are exponential.
+pub(crate) const LARGE_WEIGHT: f64 = 1.5;
+/// The precision of a prior that held-out scores need no stretching or shrinking.
+pub(crate) const SHRINKAGE_PRIOR: f64 = 4.0;
+/// How far each label is moved towards the average of the searches.
+pub(crate) const SMOOTHING: f32 = 0.7;
+/// In units of the spread: where the absolute error is rounded off, and over what its curvature is taken.
+pub(crate) const ROUNDED: f32 = 0.05;
+pub(crate) const BANDWIDTH: f32 = 0.25;
+
+// Evidence from held-out examples.
+
+/// The standard errors by which the best of several sizes must beat having no line.
+pub(crate) const CLEARLY: f64 = 2.5;
+/// Losses that differ by fewer nats count as equal.
+pub(crate) const SLACK: f64 = 5.0;
+
+// The breadth of the search.
+
+/// Each round adds a line, and one more for each this many that there are.
+pub(crate) const GROWTH: usize = 4;
+/// A small card gets rounds of exchanges alone, so that its search is not much narrower.
+pub(crate) const LEAST_ROUNDS: usize = 6;
+pub(crate) const POLISHING_ROUNDS: usize = 3;
+/// The exchanges of one round, and the runners-up that are scored again in the next.
+pub(crate) const EXCHANGES: usize = 3;
+pub(crate) const RESERVE: usize = 30;

@@ -1,0 +1,184 @@
+//! The number of lines, and how far to shrink their weights, from held-out scores.
+
+use rayon::prelude::*;
+use relsep_core::{BitSet, Examples};
+
+use crate::SizeScore;
+use crate::groups::standard_score;
+use crate::metrics::{auc, mean};
+use crate::objective::Objective;
+use crate::search::Outcome;
+use crate::tuning::{CLEARLY, SHRINKAGE_PRIOR, SLACK};
+
+/// The searches that each left out one fold of the examples.
+pub(crate) struct Trials<'a> {
+    pub(crate) examples: &'a Examples,
+    pub(crate) objective: &'a Objective,
+    /// The examples that each held out, and what it found.
+    pub(crate) folds: Vec<(BitSet, Outcome)>,
+}
+
+/// The held-out results of one size.
+pub(crate) struct Trial {
+    pub(crate) score: SizeScore,
+    /// The factor on the lines' weights that fits the held-out labels best.
+    pub(crate) shrinkage: f64,
+    /// The held-out loss with the penalty on that factor.
+    loss: f64,
+}
+
+impl Trials<'_> {
+    /// Each held-out example, fold by fold.
+    fn rows(&self) -> Vec<usize> {
+        self.folds.iter().flat_map(|fold| fold.0.iter()).collect()
+    }
+
+    /// For each scorecard their scores at a stage, with what the lines add multiplied by `factor`.
+    fn scores(&self, stage: usize, factor: f64) -> Vec<Vec<f32>> {
+        let of_card = |card: usize| {
+            let of_fold = self.folds.iter().flat_map(|(rows, outcome)| {
+                let (bare, full) = (
+                    &outcome.stage(0).scores[card],
+                    &outcome.stage(stage).scores[card],
+                );
+                (rows.iter()).map(move |row| bare[row] + factor as f32 * (full[row] - bare[row]))
+            });
+            of_fold.collect()
+        };
+        (0..self.folds[0].1.stage(0).scores.len())
+            .map(of_card)
+            .collect()
+    }
+
+    fn losses(&self, stage: usize, factor: f64) -> Vec<f32> {
+        self.objective
+            .values(&self.rows(), &self.scores(stage, factor))
+    }
+
+    /// The results of each size, from no line up.
+    pub(crate) fn curve(&self) -> Vec<Trial> {
+        let stages = self.folds.iter().map(|fold| fold.1.stages.len()).max();
+        (0..stages.unwrap_or(0))
+            .into_par_iter()
+            .map(|stage| self.trial(stage))
+            .collect()
+    }
+
+    fn trial(&self, stage: usize) -> Trial {
+        let plain = |factor| {
+            self.losses(stage, factor)
+                .into_iter()
+                .map(f64::from)
+                .sum::<f64>()
+        };
+        let penalty = |factor: f64| SHRINKAGE_PRIOR * (factor - 1.0).powi(2) / 2.0;
+        let loss = |factor| plain(factor) + penalty(factor);
+        // Newton's method on three points.
+        let mut shrinkage = 1.0;
+        for _ in 0..4 {
+            let [less, same, more] = [-0.1, 0.0, 0.1].map(|by| loss(shrinkage + by));
+            let step =
+                (0.05 * (less - more) / (less + more - 2.0 * same).max(1e-9)).clamp(-0.5, 0.5);
+            shrinkage = (shrinkage + step).clamp(0.05, 4.0);
+            if step.abs() < 0.1 {
+                break;
+            }
+        }
+        let (loss, (accuracy, auc)) = (plain(shrinkage), self.figures(stage, shrinkage));
+        let sizes = self.folds.iter().map(|fold| fold.1.stage(stage).size);
+        Trial {
+            score: SizeScore {
+                features: sizes.max().unwrap_or(0),
+                accuracy,
+                auc,
+                log_loss: loss / self.rows().len() as f64,
+            },
+            loss: loss + penalty(shrinkage),
+            shrinkage,
+        }
+    }
+
+    /// The accuracy and the AUC, as means over the folds.
+    fn figures(&self, stage: usize, factor: f64) -> (f64, Option<f64>) {
+        let (scores, rows) = (self.scores(stage, factor), self.rows());
+        let label = |at: usize| self.examples.labels()[rows[at]] as usize;
+        let likeliest = |at: usize| match &scores[..] {
+            [only] => usize::from(only[at] > 0.0),
+            all => (0..all.len()).fold(0, |best, class| {
+                if all[class][at] > all[best][at] {
+                    class
+                } else {
+                    best
+                }
+            }),
+        };
+        let folds = self.folds.iter().scan(0, |start, fold| {
+            *start += fold.0.count();
+            Some(*start - fold.0.count()..*start)
+        });
+        let hits = |fold: std::ops::Range<usize>| {
+            mean(fold.map(|at| f64::from(likeliest(at) == label(at))))
+        };
+        let binary = folds.clone().filter(|_| self.examples.classes().len() == 2);
+        let ranked = |at: usize| (f64::from(scores[0][at]), label(at) == 1);
+        (
+            mean(folds.filter_map(hits)).unwrap_or(0.0),
+            mean(binary.filter_map(|fold| auc(fold.map(ranked)))),
+        )
+    }
+
+    /// Whether the search of a fold is also right about all that it held out.
+    pub(crate) fn carries_over(&self, fold: usize) -> bool {
+        let (rows, outcome) = &self.folds[fold];
+        let scores = &outcome.stage(usize::MAX).scores[0];
+        rows.iter()
+            .all(|row| (scores[row] > 0.0) == (self.examples.labels()[row] == 1))
+    }
+
+    /// By how many standard errors the lines of a stage pay on examples, or groups, that did not fit them.
+    fn evidence(&self, stage: usize) -> f64 {
+        // The slope of the likelihood towards the lines has more power than the gain at its peak.
+        let (bare, nudged) = (self.losses(stage, -0.05), self.losses(stage, 0.05));
+        let group = |row: usize| {
+            self.examples
+                .groups()
+                .map_or(row as u32, |groups| groups[row])
+        };
+        let gains = self
+            .rows()
+            .into_iter()
+            .map(group)
+            .zip(bare.iter().zip(nudged));
+        standard_score(
+            gains
+                .map(|(group, (bare, nudged))| (group, f64::from(bare - nudged)))
+                .collect(),
+        )
+    }
+
+    /// The best stage, and the largest that is not clearly worse. So many examples count as one as
+    /// the `redundancy` says.
+    pub(crate) fn size(&self, curve: &[Trial], redundancy: f64) -> (usize, usize) {
+        // Each stage's loss is blended with its neighbours', against noise.
+        let cost = |at: usize| {
+            let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
+            let around = mean(near.iter().map(|trial| trial.loss)).filter(|_| at > 0);
+            (curve[at].loss + around.unwrap_or(curve[at].loss)) / 2.0
+        };
+        let costs = Vec::from_iter((0..curve.len()).map(cost));
+        let least = costs.iter().copied().fold(f64::MAX, f64::min);
+        let within = |slack: f64| {
+            costs
+                .iter()
+                .rposition(|&cost| cost <= least + slack)
+                .unwrap_or(0)
+        };
+        match within(0.0) {
+            best if best == 0 || self.evidence(best) < CLEARLY => (0, 0),
+            best => (
+                best,
+                within((redundancy * SLACK).min((costs[0] - least) / 2.0)),
+            ),
+        }
+    }
+}
