@@ -29,7 +29,7 @@ enum Chore {
         #[arg(long)]
         accept: bool,
     },
-    /// Measure quality, speed and memory
+    /// Measure how each algorithm grows on seeded inputs; or, with DATA, quality, speed and memory
     Bench(bench::Args),
     /// Compare the SQL with `predict` on real engines
     Engines(engines::Args),

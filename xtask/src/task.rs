@@ -20,7 +20,7 @@ impl Task {
 
     /// The tasks of those names under `data`; with no names, `data` itself or all under it.
     pub(crate) fn find(data: &Path, names: &[String]) -> Result<Vec<Self>> {
-        let unopened = || format!("cannot open {}", data.display());
+        let unopened = || format!("cannot open the folder of tasks {}", data.display());
         let data = fs::canonicalize(data).with_context(unopened)?;
         let is_task = |folder: &PathBuf| folder.join("relsep.toml").is_file();
         let mut folders: Vec<PathBuf> = names.iter().map(|name| data.join(name)).collect();

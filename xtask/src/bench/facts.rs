@@ -13,7 +13,7 @@ use crate::task::Task;
 const PEERS: [&str; 2] = ["popper", "aleph"];
 
 pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
-    let Ok(entries) = fs::read_dir(bench.data.join("ilp")) else {
+    let Ok(entries) = fs::read_dir(bench.data("ilp")) else {
         return Ok(None);
     };
     let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
@@ -27,7 +27,7 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
     );
     let [mut slower, mut worse, mut longer] = [const { Vec::new() }; 3];
     for task in folders.into_iter().map(Task::new) {
-        let mut fit = Command::new(&bench.relsep);
+        let mut fit = Command::new(bench.relsep()?);
         fit.args(["fit", "--quiet", "--json"]).arg(&task.folder);
         let run = bench.time(fit)?;
         let rows = PEERS.map(|peer| {

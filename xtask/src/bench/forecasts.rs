@@ -14,11 +14,11 @@ use crate::shell;
 use crate::task::Task;
 
 pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
-    let Ok(databases) = Task::find(&bench.data.join("forecast"), &[]) else {
+    let Ok(databases) = Task::find(&bench.data("forecast"), &[]) else {
         return Ok(None);
     };
     let mut section = Section::table(
-        "Task | Examples | Validated AUC | Its interval | Test AUC | Features | Fit (s) | MiB",
+        "Task | Examples | Validated AUC | Its interval | Test AUC | Features | Processor time (s) | MiB",
     );
     let (model, mut aucs) = (shell::scratch("forecast")?.join("model.json"), Vec::new());
     for database in &databases {
@@ -31,13 +31,13 @@ pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
             let within = about["horizon_days"]
                 .as_f64()
                 .context("task.json has no horizon_days")?;
-            let mut fit = database.command(&bench.relsep, "fit");
+            let mut fit = database.command(bench.relsep()?, "fit");
             fit.arg("--examples").arg(folder.join("train.csv"));
             fit.args(["--within", &format!("{within}d"), "-o"])
                 .arg(&model);
             let fit = measure::median(|| measure::once(&mut fit))?;
 
-            let mut predict = Command::new(&bench.relsep);
+            let mut predict = Command::new(bench.relsep()?);
             predict
                 .args(["predict", "--quiet"])
                 .arg(&model)
@@ -65,7 +65,7 @@ pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
                 format!("{low} to {high}"),
                 fixed(tested, 3),
                 fit.atoms().len().to_string(),
-                rough(fit.wall),
+                rough(fit.cpu),
                 fixed(fit.peak / MIB, 0),
             ];
             section.row(

@@ -14,12 +14,13 @@ const RUNS: usize = 15;
 const ROWS: [u64; 2] = [100_000, 1_000_000];
 
 pub(super) fn snapshots(bench: &Bench) -> Result<Option<Section>> {
+    let relsep = bench.relsep()?;
     let mut section = Section::table("Task | CSV (ms) | Snapshot (ms) | Times faster");
     for task in &bench.tasks {
         let snapshot = shell::scratch("load")?.join("snapshot");
-        measure::once(task.command(&bench.relsep, "pack").arg("-o").arg(&snapshot))?;
+        measure::once(task.command(relsep, "pack").arg("-o").arg(&snapshot))?;
         let [mut files, mut packed] = [task.tables(), snapshot].map(|data| {
-            let mut inspect = Command::new(&bench.relsep);
+            let mut inspect = Command::new(relsep);
             inspect.args(["inspect", "--verbose"]).arg(data);
             inspect
         });
@@ -32,6 +33,7 @@ pub(super) fn snapshots(bench: &Bench) -> Result<Option<Section>> {
 }
 
 pub(super) fn formats(bench: &Bench) -> Result<Option<Section>> {
+    let relsep = bench.relsep()?;
     let (python, folder) = (shell::python("formats")?, shell::scratch("formats")?);
     let [small, large] = ROWS.map(|rows| folder.join(rows.to_string()));
     for (rows, folder) in ROWS.iter().zip([&small, &large]) {
@@ -44,7 +46,7 @@ pub(super) fn formats(bench: &Bench) -> Result<Option<Section>> {
     let mut section = Section::table("Format | Processor time (s) | Growth | Peak (MiB) | Growth");
     for format in formats {
         let [small, large] = [&small, &large].map(|folder| {
-            let mut inspect = Command::new(&bench.relsep);
+            let mut inspect = Command::new(relsep);
             inspect
                 .args(["inspect", "--json"])
                 .arg(folder.join(&format));

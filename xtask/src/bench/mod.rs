@@ -1,63 +1,159 @@
-//! Measures relsep, alone and beside its peers, for the sections of `docs/benchmarks.md`.
+//! Measures relsep, on seeded inputs or beside its peers, for the tables in `docs`.
 
+mod exact;
 mod facts;
 mod forecasts;
+mod growth;
 mod load;
 mod measure;
 mod page;
 mod peers;
 mod plot;
 mod quality;
+mod saved;
 mod scale;
 mod speed;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
+use xtask::record::Series;
 
 use crate::shell;
 use crate::task::Task;
+use Needs::{Data, Naming, Peers, Seed, Time};
 use measure::Run;
 use page::Section;
+use saved::Saved;
 
 /// Measures a section, unless the data has nothing for it.
 type Measure = fn(&Bench) -> Result<Option<Section>>;
 
-const SECTIONS: [(&str, Measure); 11] = [
-    ("race", speed::race),
-    ("threads", speed::threads),
-    ("quality", quality::against_peers),
-    ("larger", quality::larger),
-    ("shuffled", quality::shuffled),
-    ("forecasts", forecasts::on_later_examples),
-    ("facts", facts::against_peers),
-    ("load", load::snapshots),
-    ("formats", load::formats),
-    ("scale", scale::tenfold),
-    ("kernels", kernels),
+/// What a section needs, which decides whether it runs without being named.
+#[derive(Clone, Copy, PartialEq)]
+enum Needs {
+    /// Nothing. It runs without `DATA`, and can be saved and compared.
+    Seed,
+    /// No data but much time or memory, so it runs along with `DATA`.
+    Time,
+    Data,
+    Peers,
+    /// A server or a build of its own, so it runs only if `--only` names it.
+    Naming,
+}
+
+const SECTIONS: [(&str, Needs, Measure); 21] = [
+    ("fit", Seed, |bench| growth::of("fit", bench)),
+    ("cq-enum", Seed, |bench| growth::of("cq-enum", bench)),
+    ("cover-game", Seed, |bench| growth::of("cover-game", bench)),
+    ("qbe", Seed, |bench| growth::of("qbe", bench)),
+    ("approx-sep", Seed, |bench| growth::of("approx-sep", bench)),
+    ("focn-learner", Seed, |bench| {
+        growth::of("focn-learner", bench)
+    }),
+    ("race", Peers, speed::race),
+    ("threads", Data, speed::threads),
+    ("quality", Data, quality::against_peers),
+    ("larger", Data, quality::larger),
+    ("shuffled", Data, quality::shuffled),
+    ("forecasts", Data, forecasts::on_later_examples),
+    ("facts", Data, facts::against_peers),
+    ("exact", Data, exact::questions),
+    ("classify", Data, exact::classify),
+    ("load", Data, load::snapshots),
+    ("formats", Time, load::formats),
+    ("scale", Time, scale::tenfold),
+    ("kernels", Time, |_| {
+        Ok(Some(growth::workload("kernels")?.into()))
+    }),
+    ("planted", Naming, quality::planted),
+    ("postgres", Naming, scale::sample),
 ];
 
-struct Bench {
-    data: PathBuf,
-    tasks: Vec<Task>,
-    relsep: PathBuf,
-    /// The cross-validated scores of the peers.
-    baselines: PathBuf,
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Measure on real tasks, each a folder in this one with tables/, relsep.toml and folds.csv
+    data: Option<PathBuf>,
+    /// Those of its tasks to measure [default: all]
+    #[arg(value_name = "TASK")]
+    tasks: Vec<String>,
+    /// Measure only these [default: the first six; with DATA, from threads to kernels]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(SECTIONS.map(|section| section.0)))]
+    only: Vec<String>,
+    /// Save the run of the first six, as JSON
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Compare it with a saved run, and fail on a regression
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+    /// Put the tables and plots into docs/
+    #[arg(long)]
+    write: bool,
+    /// Also race Featuretools and getML, and --write
+    #[arg(long, requires = "data")]
+    peers: bool,
+    /// The peers' cross-validated scores [default: xtask/peers/baselines.csv]
+    #[arg(long, value_name = "FILE", requires = "data")]
+    baselines: Option<PathBuf>,
+    /// Cross-validate the peers again, and overwrite that file
+    #[arg(long, requires = "data")]
     rescore_peers: bool,
+    /// An empty PostgreSQL database, which `--only postgres` fills with 20 million rows
+    #[arg(long, value_name = "URL")]
+    postgres: Option<String>,
+}
+
+impl Args {
+    fn is_compared(&self) -> bool {
+        self.save.is_some() || self.against.is_some()
+    }
+
+    fn wants(&self, name: &str, needs: Needs) -> bool {
+        match needs {
+            _ if !self.only.is_empty() => self.only.iter().any(|only| only == name),
+            Seed => self.data.is_none() || self.is_compared(),
+            Time | Data => self.data.is_some(),
+            Peers => self.peers,
+            Naming => false,
+        }
+    }
+}
+
+struct Bench {
+    args: Args,
+    tasks: Vec<Task>,
+    relsep: OnceCell<PathBuf>,
     fits: RefCell<HashMap<PathBuf, Run>>,
+    series: RefCell<Vec<Series>>,
 }
 
 impl Bench {
+    /// The binary, which is built only for the sections that run it.
+    fn relsep(&self) -> Result<&Path> {
+        if let Some(path) = self.relsep.get() {
+            return Ok(path);
+        }
+        let path = shell::relsep()?;
+        Ok(self.relsep.get_or_init(|| path))
+    }
+
+    /// A path under `DATA`.
+    fn data(&self, path: &str) -> PathBuf {
+        self.args.data.clone().unwrap_or_default().join(path)
+    }
+
     /// A whole `fit` with default options, which is measured once for all sections.
     fn fit(&self, task: &Task) -> Result<Run> {
         if let Some(run) = self.fits.borrow().get(&task.folder) {
             return Ok(run.clone());
         }
-        let run = self.time(task.command(&self.relsep, "fit"))?;
+        let run = self.time(task.command(self.relsep()?, "fit"))?;
         (self.fits.borrow_mut()).insert(task.folder.clone(), run.clone());
         Ok(run)
     }
@@ -75,54 +171,40 @@ fn saving(mut fit: Command) -> Result<Command> {
     Ok(fit)
 }
 
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    /// A folder of tasks, each a folder with tables/ and relsep.toml, and perhaps folds.csv
-    data: PathBuf,
-    /// Those of its tasks to measure [default: all]
-    #[arg(value_name = "TASK")]
-    tasks: Vec<String>,
-    /// Measure only these
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    #[arg(value_parser = SECTIONS.map(|section| section.0))]
-    only: Option<Vec<String>>,
-    /// Put the tables and plots into docs/benchmarks.md
-    #[arg(long)]
-    write: bool,
-    /// Also race Featuretools and getML, and --write
-    #[arg(long)]
-    peers: bool,
-    /// The peers' cross-validated scores [default: xtask/peers/baselines.csv]
-    #[arg(long, value_name = "FILE")]
-    baselines: Option<PathBuf>,
-    /// Cross-validate the peers again, and overwrite that file
-    #[arg(long)]
-    rescore_peers: bool,
-}
-
 pub(crate) fn run(args: Args) -> Result<()> {
-    let (write, with_peers, only) = (args.write || args.peers, args.peers, args.only);
+    let mut chosen = Vec::from(SECTIONS);
+    chosen.retain(|&(name, needs, _)| args.wants(name, needs));
+    for (name, needs, _) in &chosen {
+        let is_possible = args.data.is_some() || ![Data, Peers].contains(needs);
+        ensure!(is_possible, "{name} needs DATA, a folder of tasks");
+    }
+    ensure!(
+        !args.is_compared() || chosen.iter().any(|section| section.1 == Seed),
+        "--save and --against need one of the benchmarks on seeded inputs"
+    );
+    let before = args.against.as_deref().map(Saved::read).transpose()?;
+    let tasks = args.data.as_ref().map(|data| Task::find(data, &args.tasks));
     let bench = Bench {
-        tasks: Task::find(&args.data, &args.tasks)?,
-        data: args.data,
-        relsep: shell::relsep()?,
-        baselines: args.baselines.unwrap_or(peers::file("baselines.csv")),
-        rescore_peers: args.rescore_peers,
+        tasks: tasks.transpose()?.unwrap_or_default(),
+        args,
+        relsep: OnceCell::new(),
         fits: RefCell::default(),
+        series: RefCell::default(),
     };
 
-    let (start, mut failed) = (Instant::now(), Vec::new());
-    let chosen = SECTIONS.into_iter().filter(|&(name, _)| match &only {
-        Some(only) => only.contains(&name.into()),
-        None => name != "race" || with_peers,
-    });
-    for (name, measure) in [("machine", machine as Measure)].into_iter().chain(chosen) {
-        println!("## {name}, from {} s\n", start.elapsed().as_secs());
+    if chosen.iter().any(|section| section.1 == Seed) {
+        growth::build()?;
+    }
+    let (machine, start, mut failed) = (machine()?, Instant::now(), Vec::new());
+    println!("On {machine}.\n");
+    for (name, _, measure) in chosen {
+        println!("## {name}\n");
         // A failure keeps no other section from being measured.
         match measure(&bench) {
-            Ok(Some(section)) => {
+            Ok(Some(mut section)) => {
                 println!("{}", section.text);
-                if write {
+                if bench.args.write || bench.args.peers {
+                    section.paragraph(&format!("Measured on {machine}."));
                     section.save(name)?;
                 }
             }
@@ -133,22 +215,22 @@ pub(crate) fn run(args: Args) -> Result<()> {
             }
         }
     }
+    println!("That took {} s.", start.elapsed().as_secs());
     ensure!(failed.is_empty(), "not measured: {}", failed.join(", "));
-    Ok(())
+
+    let series = bench.series.into_inner();
+    let now = Saved { machine, series };
+    if let Some(path) = &bench.args.save {
+        now.write(path)?;
+    }
+    before.map_or(Ok(()), |before| now.compare(&before))
 }
 
-fn machine(_: &Bench) -> Result<Option<Section>> {
+fn machine() -> Result<String> {
     let about = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let model = about.lines().find(|line| line.starts_with("model name"));
     let model = model.and_then(|line| line.split_once(": "));
     let model = model.map_or(std::env::consts::ARCH, |line| line.1);
     let cores = std::thread::available_parallelism()?;
-    let text = format!("The machine has {cores} cores ({model}).\n");
-    Ok(Some(text.into()))
-}
-
-fn kernels(_: &Bench) -> Result<Option<Section>> {
-    let mut example = shell::cargo(&["run", "--quiet", "--release", "--package", "xtask"]);
-    let (table, _) = measure::output(example.args(["--example", "kernels"]))?;
-    Ok(Some(table.into()))
+    Ok(format!("{cores} cores ({model})"))
 }

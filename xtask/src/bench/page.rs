@@ -1,8 +1,8 @@
-//! Markdown, and its place between the markers of `docs/benchmarks.md`.
+//! Markdown, and its place between the markers of a page in `docs`.
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use super::plot::Plot;
 use crate::shell;
@@ -57,10 +57,14 @@ impl Section {
         for (name, svg) in &self.plots {
             fs::write(docs.join(format!("plots/{name}.svg")), svg)?;
         }
-        let page = docs.join("benchmarks.md");
-        let text = replace(&fs::read_to_string(&page)?, name, &self.text);
-        let text = text.with_context(|| format!("{} has no markers for {name}", page.display()))?;
-        Ok(fs::write(page, text)?)
+        for entry in fs::read_dir(docs)? {
+            let page = entry?.path();
+            let text = fs::read_to_string(&page).unwrap_or_default();
+            if let Some(text) = replace(&text, name, &self.text) {
+                return Ok(fs::write(page, text)?);
+            }
+        }
+        bail!("no page in docs has the markers for {name}")
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::Bench;
 use super::measure::{self, Run, mean};
 use super::page::{Section, fixed, grouped, rough};
-use super::peers::{Baseline, Peers};
+use super::peers::{self, Baseline, Peers};
 use super::plot::{Axis, Plot};
 use crate::shell;
 use crate::task::Task;
@@ -28,10 +28,12 @@ fn title(task: &Task, measure: &str) -> String {
 }
 
 pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
-    if bench.rescore_peers {
-        Peers::install()?.score(&bench.tasks, &bench.baselines)?;
+    let file = bench.args.baselines.clone();
+    let file = file.unwrap_or(peers::file("baselines.csv"));
+    if bench.args.rescore_peers {
+        Peers::install()?.score(&bench.tasks, &file)?;
     }
-    let baselines = Baseline::read(&bench.baselines)?;
+    let baselines = Baseline::read(&file)?;
     let mut section = Section::table(
         "Task | Examples | relsep | Best peer, 20 inputs | Best peer, LightGBM | Its inputs \
          | relsep's accuracy | Features | Atoms",
@@ -44,7 +46,7 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
     };
     let mut binary = Vec::new();
     for task in &bench.tasks {
-        let cv = measure::once(&mut task.command(&bench.relsep, "cv"))?;
+        let cv = measure::once(&mut task.command(bench.relsep()?, "cv"))?;
         let (measure, own) = score(&cv);
         let best = |model: &str| {
             let rows = baselines.iter();
@@ -88,7 +90,7 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
         ("Behind the best peer with 20 inputs", behind(1)),
         ("Behind the best peer with LightGBM", behind(2)),
     ]);
-    section.paragraph(match bench.rescore_peers {
+    section.paragraph(match bench.args.rescore_peers {
         true => "The peers' scores are from the same run.",
         false => "The peers' scores are from another run, on the same folds.",
     });
@@ -101,19 +103,37 @@ pub(super) fn larger(bench: &Bench) -> Result<Option<Section>> {
     let Some(task) = bench.tasks.iter().find(|task| task.name == name) else {
         return Ok(None);
     };
-    let [mut cv, mut fit] = ["cv", "fit"].map(|verb| task.command(&bench.relsep, verb));
+    let relsep = bench.relsep()?;
+    let [mut cv, mut fit] = ["cv", "fit"].map(|verb| task.command(relsep, verb));
     cv.args(["--max-features", size]);
     fit.args(["--max-features", size]);
     let (cv, fit) = (measure::once(&mut cv)?, bench.time(fit)?);
-    let mut section = Section::table("Task | AUC | Accuracy | Features | Atoms | Fit (s)");
+    let mut section =
+        Section::table("Task | AUC | Accuracy | Features | Atoms | Processor time (s)");
     let cells = [
         fixed(cv.figure("/auc"), 3),
         fixed(cv.figure("/accuracy"), 3),
         fixed(cv.figure("/features"), 1),
         fixed(mean(fit.atoms()), 1),
-        rough(fit.wall),
+        rough(fit.cpu),
     ];
     section.row(&format!("{name}, `--max-features {size}`"), cells);
+    Ok(Some(section))
+}
+
+/// The rows that the tests of planted rules print, as those alone have the generators.
+pub(super) fn planted(_: &Bench) -> Result<Option<Section>> {
+    let mut tests = shell::cargo(&["test", "--package", "relsep-scorecard", "--lib"]);
+    let (printed, _) = measure::output(tests.args(["planted", "--", "--show-output"]))?;
+    let mut section =
+        Section::table("Rule | Examples | Flipped | Agreement | Probability error | Features");
+    let mut rows = Vec::from_iter(
+        printed
+            .split_inclusive('\n')
+            .filter(|l| l.starts_with("| ")),
+    );
+    rows.sort_unstable();
+    section.text.extend(rows);
     Ok(Some(section))
 }
 
@@ -122,7 +142,7 @@ pub(super) fn shuffled(bench: &Bench) -> Result<Option<Section>> {
     for task in &bench.tasks {
         let copy = task.copy_to(shell::scratch("shuffled")?)?;
         let largest = shuffle_labels(bench, task, &copy)?;
-        let cv = measure::once(&mut copy.command(&bench.relsep, "cv"))?;
+        let cv = measure::once(&mut copy.command(bench.relsep()?, "cv"))?;
         let cells = [
             fixed(cv.figure("/auc"), 3),
             fixed(cv.figure("/accuracy"), 3),
@@ -134,16 +154,23 @@ pub(super) fn shuffled(bench: &Bench) -> Result<Option<Section>> {
     Ok(Some(section))
 }
 
-/// Deals the labels of `task` at random to the rows of `copy`. Returns the commonest one's share.
-fn shuffle_labels(bench: &Bench, task: &Task, copy: &Task) -> Result<f64> {
-    let schema = measure::once(&mut task.command(&bench.relsep, "inspect"))?.output;
+/// The table that holds the labels of a task, and their column in its CSV file.
+pub(super) fn target(bench: &Bench, task: &Task) -> Result<(String, usize)> {
+    let schema = measure::once(&mut task.command(bench.relsep()?, "inspect"))?.output;
     let target = schema["target"].as_str().and_then(|t| t.split_once('.'));
     let (table, column) = target.context("the task has no target")?;
+    let mut rows = csv::Reader::from_path(task.tables().join(format!("{table}.csv")))?;
+    let at = rows.headers()?.iter().position(|name| name == column);
+    let at = at.with_context(|| format!("{table} has no column {column}"))?;
+    Ok((table.into(), at))
+}
+
+/// Deals the labels of `task` at random to the rows of `copy`. Returns the commonest one's share.
+fn shuffle_labels(bench: &Bench, task: &Task, copy: &Task) -> Result<f64> {
+    let (table, at) = target(bench, task)?;
     let file = format!("{table}.csv");
     let open = || csv::Reader::from_path(task.tables().join(&file));
     let header = open()?.headers()?.clone();
-    let at = header.iter().position(|name| name == column);
-    let at = at.with_context(|| format!("{file} has no column {column}"))?;
 
     let mut left: BTreeMap<String, usize> = BTreeMap::new();
     for row in open()?.records() {

@@ -84,7 +84,7 @@ pub(super) fn threads(bench: &Bench) -> Result<Option<Section>> {
         Section::table("Task | One thread (s) | Two threads (s) | Times faster | Peak, two (MiB)");
     for task in &bench.tasks {
         let on = |threads: &str| {
-            let mut fit = saving(task.command(&bench.relsep, "fit"))?;
+            let mut fit = saving(task.command(bench.relsep()?, "fit"))?;
             once(fit.args(["--threads", threads]))
         };
         // In turns, as a shared machine's speed drifts.

@@ -56,9 +56,7 @@ impl Bandwidth {
     }
 }
 
-fn main() -> anyhow::Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1);
-    pool.use_current_thread().build_global()?;
+pub(crate) fn print() {
     let (bandwidth, mut rng) = (Bandwidth::measure(), Rng::with_seed(1));
     println!("| Kernel | Million rows/s | GB/s | Of the bandwidth | Speed |");
     println!("|---|--:|--:|--:|---|");
@@ -69,7 +67,6 @@ fn main() -> anyhow::Result<()> {
     relsep_scorecard::time_kernels(ROWS, |name, rows, bytes, kernel| {
         bandwidth.row(name, [rows, bytes], time(kernel).0, "");
     });
-    Ok(())
 }
 
 fn bitsets(bandwidth: &Bandwidth, rng: &mut Rng) {
