@@ -8,6 +8,8 @@ use super::measure::{self, mean};
 use super::page::{MIB, Section, grouped, rough};
 use crate::shell;
 
+type Figure = fn(&Cost) -> f64;
+
 const WORKLOADS: [&str; 5] = ["--release", "--package", "xtask", "--example", "workloads"];
 
 /// Builds the program in `xtask/workloads`, with cargo's progress on show.
@@ -55,7 +57,7 @@ fn table(series: &Series) -> String {
             cells.into_iter().chain(literal),
         );
     }
-    let figures: [(_, fn(&Cost) -> f64); 3] = [
+    let figures: [(_, Figure); 3] = [
         ("steps", |cost| cost.steps as f64),
         ("allocated", |cost| cost.allocated as f64),
         ("time", |cost| cost.seconds),
