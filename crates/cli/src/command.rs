@@ -6,7 +6,7 @@ use clap_complete::Shell;
 
 use crate::args::Global;
 use crate::commands::{
-    classify, cv, explain, features, fit, focn, inspect, pack, predict, qbe, separate, sql, verify,
+    classify, cv, explain, features, fit, focn, inspect, pack, predict, qbe, separate, show, sql, verify,
 };
 use crate::context::{self, Context, Outcome};
 
@@ -36,10 +36,10 @@ pub(crate) enum Command {
   relsep inspect tables/
   relsep inspect shop.sqlite --target customer.churned -o relsep.toml")]
     Inspect(inspect::Inspect),
-    /// Learn a scorecard: a few queries, whole-number points and a threshold
+    /// Learn a scorecard: a few lines, whole-number points and a threshold
     #[command(after_help = "Examples:
   relsep fit tables/ --target customer.churned -o model.json
-  relsep fit bank.sqlite --target loan.defaulted --cutoff loan.date --max-features 8
+  relsep fit bank.sqlite --target loan.defaulted --cutoff loan.date --max-lines 5
   relsep fit postgresql://me@localhost/shop --schema relsep.toml --sample 20000
   relsep fit trains/ --kinds exists")]
     Fit(fit::Fit),
@@ -48,6 +48,10 @@ pub(crate) enum Command {
   relsep cv tables/ --target customer.churned
   relsep cv tables/ --schema relsep.toml --folds-file folds.csv --predictions held_out.csv")]
     Cv(cv::Cv),
+    /// Print the card of a saved model
+    #[command(after_help = "Examples:
+  relsep show model.json")]
+    Show(show::Show),
     /// Apply a model, and write id,prediction,score,probability as CSV
     #[command(after_help = "Examples:
   relsep predict model.json tables/ -o scores.csv
@@ -107,6 +111,7 @@ impl Command {
             Self::Inspect(command) => command.run(cx),
             Self::Fit(command) => command.run(cx),
             Self::Cv(command) => command.run(cx),
+            Self::Show(command) => command.run(cx),
             Self::Predict(command) => command.run(cx),
             Self::Features(command) => command.run(cx),
             Self::Pack(command) => command.run(cx),

@@ -3,6 +3,19 @@
 use crate::tuples::Tuples;
 use crate::{BitSet, Error, Time};
 
+/// What it is to be wrong about a label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Loss {
+    /// To give its class a low probability.
+    Logistic,
+    /// The square of the error on an amount, so that a prediction is a mean.
+    Squared,
+    /// The size of that error, so that a prediction is a median.
+    Absolute,
+}
+
 /// Labelled tuples: entities when the arity is 1.
 ///
 /// A label is an index into [`classes`](Self::classes). With two classes, 1 is the positive one.
@@ -16,6 +29,7 @@ pub struct Examples {
     known_at: Option<Vec<Time>>,
     amounts: Option<Vec<f64>>,
     weights: Option<Vec<f64>>,
+    loss: Loss,
 }
 
 // No amount or weight is NaN.
@@ -43,12 +57,15 @@ impl Examples {
             known_at: None,
             amounts: None,
             weights: None,
+            loss: Loss::Logistic,
         }
     }
 
     /// Labels each tuple with a finite number.
-    pub fn of_amounts(tuples: Tuples, amounts: Vec<f64>) -> Result<Self, Error> {
-        if amounts.len() != tuples.len() || !amounts.iter().all(|amount| amount.is_finite()) {
+    pub fn of_amounts(tuples: Tuples, amounts: Vec<f64>, loss: Loss) -> Result<Self, Error> {
+        if loss == Loss::Logistic {
+            return Err(Error::Examples("the logistic loss is for classes".into()));
+        } else if amounts.len() != tuples.len() || !amounts.iter().all(|amount| amount.is_finite()) {
             return Err(Error::Examples(
                 "each example needs one finite amount".into(),
             ));
@@ -56,6 +73,7 @@ impl Examples {
         let (labels, amounts) = (vec![0; amounts.len()], Some(amounts));
         Ok(Self {
             amounts,
+            loss,
             ..Self::plain(tuples, labels, Vec::new())
         })
     }
@@ -80,6 +98,11 @@ impl Examples {
     /// The amount of each example, if that is what they are labelled with.
     pub fn amounts(&self) -> Option<&[f64]> {
         self.amounts.as_deref()
+    }
+
+    /// What it is to be wrong about their labels.
+    pub fn loss(&self) -> Loss {
+        self.loss
     }
 
     /// How much each example counts, if [that is said](Self::weighted).
@@ -185,6 +208,7 @@ impl Examples {
             known_at: self.known_at().map(|all| pick(all, indices)),
             amounts: self.amounts().map(|all| pick(all, indices)),
             weights: self.weights().map(|all| pick(all, indices)),
+            loss: self.loss,
         }
     }
 }

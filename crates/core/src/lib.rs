@@ -26,7 +26,7 @@ pub use classifier::{Calibration, Classifier, Feature, LinearClassifier, Predict
 pub use database::{Database, Facts, NULL, Names, Relation, Rows, Sort, Values};
 pub use error::Error;
 pub use evaluate::{Measurement, Witness};
-pub use examples::Examples;
+pub use examples::{Examples, Loss};
 pub use homomorphism::{CanonicalForm, Clash, Strategy, Structure, Symbol};
 pub use language::Language;
 pub use line::{Attribute, Band, Line, Position, Range, Subject};

@@ -102,6 +102,21 @@ impl Dataset {
         self.declared.within.as_deref()
     }
 
+    /// The most lines of a card, if the schema file says.
+    pub fn max_lines(&self) -> Option<usize> {
+        self.declared.max_lines
+    }
+
+    /// The columns with which the schema file lets points only rise, and only fall.
+    pub fn directions(&self) -> [&[String]; 2] {
+        [&self.declared.increasing.0, &self.declared.decreasing.0]
+    }
+
+    /// The column that weighs the examples, if the task names one.
+    pub fn weight(&self) -> Option<&str> {
+        self.declared.weight.as_deref()
+    }
+
     /// The database. Its rows are in a canonical order, whatever their order in the source.
     pub fn database(&self) -> &Database {
         &self.database
@@ -131,6 +146,13 @@ impl Dataset {
             Some(name) => format!("the target {name}"),
             None => "the label".into(),
         };
+        if let Some(amounts) = examples.amounts() {
+            return match amounts.first() {
+                _ if examples.varies() => Ok(examples),
+                Some(only) => Err(Error::new(format_args!("{target} has only one value, {only}, so there is nothing to learn"))),
+                None => Err(Error::new(format_args!("{target} is empty in every row, so there is nothing to learn"))),
+            };
+        }
         let mut occurs = vec![false; examples.classes().len()];
         examples
             .labels()

@@ -1,13 +1,13 @@
-//! A CSV file of examples: a column for each position, and perhaps `label`, `cutoff` and `known_at`.
+//! A CSV file of examples: a column for each position, and perhaps `label`, `cutoff`, `known_at` and `weight`.
 
 use std::path::Path;
 
 use relsep_core::{Coding, DAY, Element, Examples, NEVER, Sort, Time, Tuples};
 
+use crate::amounts::Target;
 use crate::dataset::Written;
 use crate::error::{Error, Result, quoted};
 use crate::ids::Ids;
-use crate::labels::Labels;
 use crate::raw::{Cells, RawTable};
 use crate::source::csv;
 use crate::text::Encoding;
@@ -199,12 +199,6 @@ impl ExamplesFile {
             };
             (examples, spelt) = (Ok(labelled), rows.iter().map(cell).collect());
         }
-        if table.position("weight").is_some() {
-            data.warnings.push(format!(
-                "{}: the column weight is not used, and all examples count alike",
-                table.origin.place
-            ));
-        }
         (data.entities, data.examples) = (Ok(tuples), examples);
         Ok(spelt)
     }
@@ -247,11 +241,8 @@ impl ExamplesFile {
         data: &Dataset,
     ) -> Result<(Examples, Vec<u32>)> {
         let (db, table) = (&data.database, &self.table);
-        let labels = Labels::read(
-            &table.columns[label],
-            &table.origin.place,
-            data.declared.positive.as_deref(),
-        )?;
+        let (name, weight) = (&table.origin.place, table.position("weight"));
+        let labels = Target { table, label, name, is_categorical: false, weight }.read(&data.declared)?;
         let (examples, rows) = labels.examples(tuples).map_err(|[first, second]| {
             table.fault(format_args!(
                 "the example {} is labelled both ways, on {} and {}",

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use relsep_core::{Element, Examples, NULL, Tuples};
+use relsep_core::{Element, Examples, Loss, NULL, Tuples};
 
 use crate::error::{Error, Result, listed, quoted};
 use crate::order;
@@ -11,9 +11,13 @@ use crate::raw::Cells;
 use crate::value::{case, is_missing, number, truth};
 
 /// A class for each row, or [`NULL`]. Of two classes the second is positive.
+#[derive(Default)]
 pub(crate) struct Labels {
     pub(crate) of_row: Vec<u32>,
     pub(crate) classes: Vec<String>,
+    /// In place of classes, each row's amount. A row that has one is of class 0.
+    pub(crate) amounts: Option<(Vec<f64>, Loss)>,
+    pub(crate) weights: Option<Vec<f64>>,
 }
 
 /// One label, however it is written.
@@ -134,7 +138,14 @@ impl Labels {
         Ok(Self {
             of_row: text.spread(&by_word, NULL),
             classes,
+            ..Self::default()
         })
+    }
+
+    /// All that is said of a row, as numbers that are equal if that is.
+    pub(crate) fn bits(&self, row: usize) -> impl Iterator<Item = u64> {
+        let numbers = self.amounts.iter().map(|it| &it.0).chain(&self.weights);
+        [self.of_row[row].into()].into_iter().chain(numbers.map(move |all| all[row].to_bits()))
     }
 
     /// The labelled ones of `tuples`, a row each, in the order of the database and without repeats.
@@ -155,7 +166,7 @@ impl Labels {
         let mut clash = None;
         rows.dedup_by(|second, first| {
             let is_repeat = tuple(first) == tuple(second);
-            if is_repeat && label(first) != label(second) {
+            if is_repeat && self.bits(*first as usize).ne(self.bits(*second as usize)) {
                 clash.get_or_insert([*first as usize, *second as usize]);
             }
             is_repeat
@@ -163,11 +174,15 @@ impl Labels {
         clash.map_or(Ok(()), Err)?;
         let labels = rows.iter().map(label).collect();
         let tuples = tuples.select(rows.iter().map(|&row| row as usize));
-        let examples = Examples::new(tuples, labels, self.classes);
-        Ok((
-            examples.expect("each label is one of at least two classes"),
-            rows,
-        ))
+        let pick = |all: &[f64]| rows.iter().map(|&row| all[row as usize]).collect();
+        let mut examples = match &self.amounts {
+            Some((amounts, loss)) => Examples::of_amounts(tuples, pick(amounts), *loss),
+            None => Examples::new(tuples, labels, self.classes),
+        };
+        if let Some(weights) = &self.weights {
+            examples = examples.and_then(|examples| examples.weighted(pick(weights)));
+        }
+        Ok((examples.expect("the labels and weights were checked"), rows))
     }
 }
 

@@ -16,6 +16,10 @@ pub struct Options {
     pub within: Option<String>,
     /// The column, as `TABLE.COLUMN`, whose examples validation keeps together; or `none`.
     pub group: Option<String>,
+    /// What it is to be wrong. By default, numbers with more than 20 values have the squared loss.
+    pub loss: Option<relsep_core::Loss>,
+    /// The column, as `TABLE.COLUMN` beside the target, that says how much each example counts.
+    pub weight: Option<String>,
     /// For [`load_as`](crate::load_as), the one cutoff at which all entities are scored.
     pub as_of: Option<String>,
     /// A schema file in TOML.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use relsep_core::Loss;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
 
@@ -25,6 +26,12 @@ pub(crate) struct SchemaFile {
     #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
     pub(crate) within: Option<String>,
     pub(crate) group: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) loss: Option<Loss>,
+    pub(crate) weight: Option<String>,
+    pub(crate) max_lines: Option<usize>,
+    pub(crate) increasing: Names,
+    pub(crate) decreasing: Names,
     /// The length of a step of the cutoffs.
     pub(crate) unit: Option<String>,
     pub(crate) dates: Option<DateOrder>,
@@ -50,6 +57,8 @@ pub(crate) struct TableEntry {
     pub(crate) ignore: Names,
     pub(crate) case_sensitive: Names,
     pub(crate) missing: Option<MissingEntry>,
+    pub(crate) name: Option<String>,
+    pub(crate) names: BTreeMap<String, String>,
     pub(crate) known: Names,
     pub(crate) known_at: BTreeMap<String, String>,
     pub(crate) unit: Option<String>,
@@ -150,8 +159,12 @@ impl SchemaFile {
         let mut file = options.schema.as_deref().map_or(Ok(self), Self::read)?;
         if options.target.is_some() && file.target.is_some() && options.target != file.target {
             // It is a label of another column.
-            file.positive = None;
+            (file.positive, file.loss) = (None, None);
         }
+        if options.positive.is_some() && options.loss.is_some_and(|loss| loss != Loss::Logistic) {
+            return Err(Error::new("an amount has no positive label, so give --loss or --positive"));
+        }
+        file.loss.take_if(|_| options.positive.is_some());
         let encoding = options.encoding.clone().map(Encoding::try_from);
         Ok(Self {
             target: options.target.clone().or(file.target),
@@ -159,6 +172,8 @@ impl SchemaFile {
             cutoff: options.cutoff.clone().or(file.cutoff),
             within: options.within.clone().or(file.within),
             group: options.group.clone().or(file.group),
+            loss: options.loss.or(file.loss),
+            weight: options.weight.clone().or(file.weight),
             dates: options.dates.or(file.dates),
             decimal: options.decimal.or(file.decimal),
             encoding: encoding.transpose()?.or(file.encoding),

@@ -50,6 +50,8 @@ impl Dataset {
             ),
             ("within", declared.within.clone()),
             ("group", declared.group.clone()),
+            ("loss", word(toml::Value::try_from(declared.loss))),
+            ("weight", declared.weight.clone()),
             ("unit", declared.unit.clone()),
             ("dates", word(toml::Value::try_from(declared.dates))),
             ("decimal", word(toml::Value::try_from(declared.decimal))),
@@ -61,9 +63,12 @@ impl Dataset {
                 .into_iter()
                 .for_each(|value| set(&mut file[name], value.into()));
         }
-        if !declared.ignore.0.is_empty() {
-            file.entry("ignore")
-                .or_insert(list(&declared.ignore.0).into());
+        if let Some(lines) = declared.max_lines {
+            set(&mut file["max_lines"], (lines as i64).into());
+        }
+        let lists = [("ignore", &declared.ignore), ("increasing", &declared.increasing), ("decreasing", &declared.decreasing)];
+        for (name, names) in lists.into_iter().filter(|it| !it.1.0.is_empty()) {
+            file.entry(name).or_insert(list(&names.0).into());
         }
         if let Some(missing) = &declared.missing {
             file.entry("missing")
@@ -207,6 +212,9 @@ impl Dataset {
             }
         };
         entries.extend(missing.map(|missing| ("missing", missing)));
+        entries.extend(declared.name.as_ref().map(|name| ("name", name.into())));
+        let names = InlineTable::from_iter(&declared.names);
+        entries.extend((!names.is_empty()).then(|| ("names", names.into())));
         let known_at = InlineTable::from_iter(&declared.known_at);
         entries.extend((!known_at.is_empty()).then(|| ("known_at", known_at.into())));
         entries

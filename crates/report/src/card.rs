@@ -1,128 +1,114 @@
 //! Scorecards for a terminal.
 
 use console::StyledObject;
-use relsep_core::{Calibration, Classifier, LinearClassifier, Schema, Weight};
+use relsep_core::{Calibration, Classifier, LinearClassifier, Weight};
 
 use crate::Look;
-use crate::validation::UNDATED;
-use crate::words::{grouped, percent, visible};
+use crate::sheet::{Entry, Sheet, UNDATED};
+use crate::words::{amount, decimal, grouped, percent, visible};
 
 /// The most scores in the line that turns points into probabilities.
 const SCALE: i64 = 9;
 
-/// Each scorecard with its features in words, and how points become a prediction.
-/// `coverage` has, for each feature, how many of `examples` it is true of, and `undated` whether it
-/// rests on rows with no time.
-pub(crate) fn render(
-    classifier: &Classifier,
-    schema: &Schema,
-    (coverage, undated): (&[usize], &[bool]),
-    examples: usize,
-    look: Look,
-) -> String {
-    let classes: Vec<_> = classifier.classes().iter().map(|c| visible(c)).collect();
-    let note = match undated.contains(&true) {
+/// Each scorecard with its lines in words, and how points become a prediction.
+pub(crate) fn render(sheet: &Sheet, look: Look) -> String {
+    let (classifier, bold) = (sheet.classifier, |text: String| look.style(text).bold());
+    let classes: Vec<_> = classifier.classes().iter().map(|c| bold(visible(c).into())).collect();
+    let note = match sheet.cards.iter().flatten().any(|entry| entry.is_undated) {
         true => format!("\n  * {UNDATED}\n"),
         false => String::new(),
     };
-    let mut coverage = coverage.iter().copied().zip(undated.iter().copied());
-    let mut features = |card| features(card, schema, &mut coverage, examples, look);
-    if let [card] = classifier.scorecards() {
-        let [no, yes] = [0, 1].map(|class| look.style(&classes[class]).bold());
-        if card.features.is_empty() {
-            let always = if card.threshold > Weight::default() {
-                no
-            } else {
-                yes
-            };
-            return format!("  It has no feature, so it always predicts {always}.\n");
+    let [card] = classifier.scorecards() else {
+        let mut out = String::new();
+        for ((class, card), entries) in classes.iter().zip(classifier.scorecards()).zip(&sheet.cards) {
+            out += &format!("  {class}: start at {}\n{}\n", -&card.threshold, lines(sheet, entries, look));
         }
-        let threshold = look
-            .style(format_args!("{} or more", card.threshold))
-            .bold()
-            .to_string();
-        let mut out = features(card) + &note;
-        out += &format!(
-            "\n  Add up the points: {threshold} predicts {yes}, and less predicts {no}.\n"
-        );
-        out.extend(
-            classifier
-                .calibration()
-                .and_then(|c| scale(card, c, &classes[1], look)),
-        );
-        return out;
+        return out + note.trim_start_matches('\n') + "  Add up the points of each class, and predict the one with the most.\n";
+    };
+    let (start, out) = (decimal(&-&card.threshold, classifier.decimals()), lines(sheet, &sheet.cards[0], look) + &note);
+    match (&classes[..], card.features.is_empty()) {
+        ([no, yes], true) => {
+            let always = if card.threshold > Weight::default() { no } else { yes };
+            format!("  It has no line, so it always predicts {always}.\n")
+        }
+        ([no, yes], false) => {
+            let threshold = bold(format!("{} or more", card.threshold));
+            let mut out = out + &format!("\n  Add up the points: {threshold} predicts {yes}, and less predicts {no}.\n");
+            out.extend(below_even_odds(classifier).map(|text| format!("  {text}\n")));
+            out.extend((classifier.calibration()).and_then(|it| scale(card, it, &visible(&classifier.classes()[1]), look)));
+            out
+        }
+        (_, true) => format!("  It has no line, so it always predicts {}.\n", bold(start)),
+        (_, false) => out + &format!("\n  Start at {} and add the points: that is the prediction.\n", bold(start)),
     }
-    let mut out = String::new();
-    for (class, card) in classes.iter().zip(classifier.scorecards()) {
-        let (class, start) = (look.style(class).bold(), -&card.threshold);
-        out += &format!("  {class}: start at {start}\n{}\n", features(card));
-    }
-    out + note.trim_start_matches('\n')
-        + "  Add up the points of each class, and predict the one with the most.\n"
 }
 
-fn features(
-    card: &LinearClassifier,
-    schema: &Schema,
-    coverage: &mut impl Iterator<Item = (usize, bool)>,
-    examples: usize,
-    look: Look,
-) -> String {
-    if card.features.is_empty() {
-        return String::new();
-    }
-    let heading = |name: &str| look.style(name).dim().to_string();
-    let mut rows = vec![["Points", "Covers", "", "Feature"].map(heading).to_vec()];
-    for (feature, (covered, undated)) in card.features.iter().zip(coverage) {
-        rows.push(vec![
-            points(&feature.weight, look).to_string(),
-            grouped(covered),
-            heading(&percent(covered as f64 / examples as f64)),
-            visible(&feature.query.describe(schema)).into_owned() + if undated { " *" } else { "" },
-        ]);
-    }
-    look.table(&rows, ">>>")
+/// What to say of a threshold that is not at even odds.
+pub(crate) fn below_even_odds(classifier: &Classifier) -> Option<&'static str> {
+    let is_below = classifier.calibration().is_some_and(|it| it.offset < -1e-3);
+    is_below.then_some("No score reaches even odds, so that is the threshold with the best F1.")
 }
 
-/// Points with their sign.
-pub(crate) fn points(weight: &Weight, look: Look) -> StyledObject<String> {
-    match *weight > Weight::default() {
-        true => look.style(format!("+{weight}")).green().bold(),
-        false => look.style(weight.to_string()).red().bold(),
+fn lines(sheet: &Sheet, entries: &[Entry], look: Look) -> String {
+    let (decimals, mut rows) = (sheet.classifier.decimals(), Vec::new());
+    for (number, entry) in (1..).zip(entries) {
+        let name = visible(&entry.name).into_owned() + if entry.is_undated { " *" } else { "" };
+        let (lead, rule) = (format!("  {number:>2}  "), entry.rule());
+        rows.extend(rule.is_none().then(|| (lead.clone(), name.clone(), Vec::new())));
+        for band in rule.map_or(&entry.bands[..], std::slice::from_ref) {
+            let mut cells = vec![points(&band.points, decimals, look).to_string()];
+            cells.extend(band.covers.map(|covers| match sheet.examples {
+                Some(all) => percent(covers as f64 / all as f64),
+                None => grouped(covers),
+            }));
+            cells.extend(band.mean.map(|mean| decimals.map_or_else(|| percent(mean), |it| amount(mean, it))));
+            rows.push(match rule {
+                Some(_) => (lead.clone(), name.clone(), cells),
+                None => (" ".repeat(10), visible(&band.name).into(), cells),
+            });
+        }
+    }
+    let columns = rows.iter().map(|row| row.2.len()).max().unwrap_or(0);
+    let heading = ["Points", "Share", &sheet.mean_heading()].map(|name| look.style(name).dim().to_string());
+    rows.splice(0..0, (columns > 0).then(|| (String::new(), String::new(), heading[..columns].to_vec())));
+    look.ledger(&rows)
+}
+
+/// Points, in the label's units if they have `decimals`.
+pub(crate) fn points(weight: &Weight, decimals: Option<u8>, look: Look) -> StyledObject<String> {
+    let text = look.style(decimal(weight, decimals));
+    match weight.cmp(&Weight::default()) {
+        std::cmp::Ordering::Greater => text.green().bold(),
+        std::cmp::Ordering::Equal => text,
+        std::cmp::Ordering::Less => text.red().bold(),
     }
 }
 
 /// Scores round the threshold that can be reached, over the probability of each.
-fn scale(
-    card: &LinearClassifier,
-    calibration: Calibration,
-    positive: &str,
-    look: Look,
-) -> Option<String> {
-    let points = card.features.iter().map(|feature| feature.weight.to_i64());
-    let points: Vec<i64> = points.collect::<Option<_>>()?;
-    let least: i64 = points.iter().filter(|&&points| points < 0).sum();
-    let most: i64 = points.iter().filter(|&&points| points > 0).sum();
+fn scale(card: &LinearClassifier, calibration: Calibration, positive: &str, look: Look) -> Option<String> {
+    let whole = |points: &Weight| points.to_i64().unwrap_or(0);
+    let mut lines = Vec::from_iter(card.lines().iter().map(|line| Vec::from_iter(line.bands.iter().map(|it| whole(&it.points)))));
+    if lines.is_empty() {
+        lines.extend(card.features.iter().map(|feature| vec![0, whole(&feature.weight)]));
+    }
+    let least: i64 = lines.iter().filter_map(|line| line.iter().min()).sum();
+    let most: i64 = lines.iter().filter_map(|line| line.iter().max()).sum();
     let threshold = card.threshold.to_i64()?;
     // A step is about one unit of log-odds, and small enough to show a short range.
     let step = (1.0 / calibration.slope).round() as i64;
     let step = step.min((most - least) / (SCALE - 1)).max(1);
-    let scores = (-SCALE / 2..=SCALE / 2).map(|steps| threshold + steps * step);
+    let above = ((most - threshold) / step).clamp(0, SCALE - 1).min((SCALE / 2).max(SCALE - 1 - (threshold - least) / step));
+    let scores = (above + 1 - SCALE..=above).map(|steps| threshold + steps * step);
     let mut scores: Vec<i64> = scores.map(|score| score.clamp(least, most)).collect();
     scores.dedup();
     let chance = |&score: &i64| {
         let log_odds = calibration.slope * (score - threshold) as f64 + calibration.offset;
         percent((1.0 / (1.0 + (-log_odds).exp())).clamp(1e-9, 1.0 - 1e-9))
     };
-    let row = |name: String, cells: Vec<String>| {
-        [vec![look.style(name).dim().to_string()], cells].concat()
-    };
+    let row = |name: String, cells: Vec<String>| [vec![look.style(name).dim().to_string()], cells].concat();
     let rows = [
-        row("Score".into(), scores.iter().map(i64::to_string).collect()),
-        row(
-            format!("Chance of {positive}"),
-            scores.iter().map(chance).collect(),
-        ),
+        row("Points".into(), scores.iter().map(i64::to_string).collect()),
+        row(format!("Chance of {positive}"), scores.iter().map(chance).collect()),
     ];
     let aligns = format!("<{}", ">".repeat(scores.len()));
     Some(format!("\n{}", look.table(&rows, &aligns)))

@@ -5,14 +5,18 @@ use relsep_workflow::{Card, Cell, Explanation, Item, Link, Name, Row, Summary};
 
 use crate::Look;
 use crate::card::points;
-use crate::words::{age, counted, grouped, percent, rounded, visible};
+use crate::words::{age, counted, decimal, grouped, percent, rounded, visible};
 
 /// The explanation in words, with the false features too if `all` are wanted.
 /// For JSON, an [`Explanation`] serialises itself.
 pub fn explanation(found: &Explanation, all: bool, look: Look) -> String {
     let bold = |text: &str| look.style(visible(text)).bold().to_string();
     let title = Vec::from_iter(found.entity.iter().map(name)).join(", ");
-    let mut out = format!("{} is predicted {}", bold(&title), bold(&found.prediction));
+    let prediction = match &found.prediction {
+        Cell::Text(class) => class.clone(),
+        _ => decimal(&(&found.score - &found.scorecards[0].threshold), found.decimals),
+    };
+    let mut out = format!("{} is predicted {}", bold(&title), bold(&prediction));
     if let Some(chance) = found.probability.map(percent) {
         out += &format!(
             "; the chance of {} is {chance}",
@@ -20,12 +24,15 @@ pub fn explanation(found: &Explanation, all: bool, look: Look) -> String {
         );
     }
     out += &match found.cutoff.as_deref() {
-        Some("missing") => ".\nIts cutoff is missing, so it sees no dated row.\n".into(),
-        Some(cutoff) => format!(".\nIt sees the rows dated before {cutoff}.\n"),
+        Some("missing") => ".\nIts cutoff is missing, so it sees nothing dated.\n".into(),
+        Some(cutoff) => format!(".\nIt sees what was known before {cutoff}.\n"),
         None => ".\n".into(),
     };
-    let features = |card| features(card, &found.schema, all, look);
-    if let [card] = &found.scorecards[..] {
+    let features = |card| features(card, found, all, look);
+    if let ([card], decimals @ Some(_)) = (&found.scorecards[..], found.decimals) {
+        let [start, points] = [&-&card.threshold, &card.points].map(|it| decimal(it, decimals));
+        return format!("{out}\n{}\nThat is the start of {start}, and these {points}.", features(card));
+    } else if let [card] = &found.scorecards[..] {
         let (score, threshold, class) = (&card.points, &card.threshold, visible(&card.class));
         let verdict = if score >= threshold {
             "at least"
@@ -46,24 +53,24 @@ pub fn explanation(found: &Explanation, all: bool, look: Look) -> String {
     out
 }
 
-fn features(card: &Card, schema: &Schema, all: bool, look: Look) -> String {
-    let digits = |points: &Weight| points.to_string().trim_start_matches('-').len();
+fn features(card: &Card, found: &Explanation, all: bool, look: Look) -> String {
+    let digits = |points: &Weight| decimal(points, found.decimals).len();
     let widest = card.features.iter().map(|item| digits(&item.points)).max();
-    let (column, mut out) = (3 + widest.unwrap_or(0), String::new());
+    let (column, mut out) = (2 + widest.unwrap_or(0), String::new());
     let heading = |item: &Item| {
-        let lead = format!("{:>column$}  ", points(&item.points, look));
+        let lead = format!("{:>column$}  ", points(&item.points, found.decimals, look));
         look.hanging(&lead, &visible(&item.text))
     };
     let (fired, others): (Vec<_>, Vec<_>) = card.features.iter().partition(|item| item.fired);
     for item in &fired {
         out += &heading(item);
-        for (depth, line) in Outline::of(&item.rows, schema) {
+        for (depth, line) in Outline::of(&item.rows, &found.schema) {
             let lines = look.hanging(&" ".repeat(column + 4 + 2 * depth), &visible(&line));
             out += &look.style(lines).dim().to_string();
         }
     }
     if fired.is_empty() {
-        out += "  No feature is true.\n";
+        out += "  No line gives it points.\n";
     }
     if all && !others.is_empty() {
         out += "\n  False, and so worth nothing here:\n";

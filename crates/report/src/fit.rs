@@ -1,140 +1,151 @@
-//! A scorecard with its figures, and a cross-validation.
+//! A model with its figures, as it is saved and as it was just fitted; and a cross-validation.
 
-use relsep_core::Examples;
-use relsep_scorecard::Validation;
+use relsep_model::{Figures, Model, Predictor, Task};
 use relsep_workflow::{CrossValidated, Fitted};
 use serde_json::{Value, json};
 
+use crate::sheet::Sheet;
 use crate::validation::{self, method, scores, subject};
-use crate::words::{counted, visible};
+use crate::words::{counted, error, visible};
 use crate::{Look, Report, card};
 
-impl Report for Fitted {
+impl Report for Model {
     fn text(&self, look: Look) -> String {
-        let Self {
-            fit,
-            model,
-            data,
-            examples,
-            ..
-        } = self;
-        let (schema, undated) = (model.schema(), model.reads_undated());
-        let card = card::render(
-            &fit.classifier,
-            schema,
-            (&fit.coverage, &undated),
-            examples.len(),
-            look,
-        );
-        let mut rows = match &fit.validation {
-            Some(result) => vec![
-                row("Validation", scores(result, look)),
-                row("", method(result, data)),
-            ],
-            None => {
-                let so_far = (fit.stopped).map_or("", |_| "; this is the best model so far");
-                let cause = validation::absence(fit, examples);
-                vec![row("Validation", format!("none, as {cause}{so_far}"))]
-            }
-        };
-        rows.push(baseline(examples, fit.validation.as_ref()));
-        rows.push(row(
-            "Training",
-            format!("accuracy {:.3}", fit.train_accuracy),
-        ));
-        let giveaways = validation::giveaways(fit, schema).into_iter();
-        rows.extend(giveaways.map(|text| row("Check", text)));
-        let sight = validation::sight(schema).map_or(String::new(), |sight| sight + "\n");
-        let (subject, rows) = (subject(schema, examples, look), look.table(&rows, "<"));
-        format!("Scorecard for {subject}\n{sight}\n{card}\n{rows}")
+        let stopped = self.stopped().map(|stop| row("Validation", format!("none, as {stop}")));
+        whole(self, stopped, None, Vec::new(), look)
     }
 
     fn json(&self) -> Value {
-        let Self { fit, model, .. } = self;
-        let (schema, undated) = (model.schema(), model.reads_undated());
-        let (classes, cards) = (fit.classifier.classes(), fit.classifier.scorecards());
-        let owners = || cards.iter().zip(&classes[classes.len() - cards.len()..]);
-        let features =
-            owners().flat_map(|(card, class)| card.features.iter().map(move |f| (f, class)));
-        let features = features.enumerate().map(|(at, (feature, class))| {
-            json!({
-                "text": feature.query.describe(schema),
-                "rule": feature.query.rule_over(schema),
-                "points": feature.weight,
-                "atoms": feature.query.size(),
-                "class": class,
-                "covers": fit.coverage[at],
-                "undated": undated[at],
-                "giveaway": fit.giveaways.contains(&at),
-            })
+        let (schema, training) = (self.schema(), self.training());
+        let mut result = json!({
+            "classes": self.classes(),
+            "examples": training.map(|it| it.examples.iter().sum::<usize>()),
+            "train_accuracy": training.and_then(|it| it.accuracy),
+            "validation": self.validation(),
+            "stopped": self.stopped(),
         });
-        let thresholds = owners().map(|(card, class)| (class.clone(), json!(card.threshold)));
-        json!({
-            "classes": classes,
-            "examples": self.examples.len(),
-            "features": features.collect::<Value>(),
-            "thresholds": thresholds.collect::<Value>(),
-            "train_accuracy": fit.train_accuracy,
-            "validation": model.validation(),
-            "stopped": fit.stopped,
-        })
+        let Some(sheet) = Sheet::of(self) else {
+            result["text"] = other(self).into();
+            return result;
+        };
+        let (classifier, undated) = (sheet.classifier, self.reads_undated());
+        let cards = || classifier.scorecards().iter().enumerate();
+        let features = cards().flat_map(|(at, card)| card.features.iter().map(move |feature| (feature, at)));
+        let features = features.zip(classifier.feature_names(schema)).enumerate();
+        result["features"] = Value::from_iter(features.map(|(at, ((feature, card), text))| {
+            json!({
+                "text": text,
+                "rule": feature.query.rule_over(schema),
+                "points": sheet.points(&feature.weight),
+                "atoms": feature.query.size(),
+                "class": sheet.class(card),
+                "covers": training.and_then(|it| it.covers.get(at)),
+                "undated": undated[at],
+            })
+        }));
+        result["lines"] = sheet.json();
+        result["thresholds"] = json!({});
+        for (at, card) in cards() {
+            match sheet.class(at) {
+                Some(class) => result["thresholds"][class] = json!(card.threshold),
+                None => (result["start"], result["train_mae"]) = (sheet.points(&-&card.threshold), json!(training.and_then(|it| it.mae))),
+            }
+        }
+        result
+    }
+}
+
+impl Report for Fitted {
+    fn text(&self, look: Look) -> String {
+        let Self { fit, model, examples, .. } = self;
+        let so_far = (fit.stopped).map_or("", |_| "; this is the best model so far");
+        let absence = row("Validation", format!("none, as {}{so_far}", validation::absence(fit, examples)));
+        let baseline = row("Baseline", validation::baseline(examples, fit.validation.as_ref()));
+        whole(model, Some(absence), Some(baseline), validation::giveaways(fit, model.schema()), look)
+    }
+
+    fn json(&self) -> Value {
+        let mut result = self.model.json();
+        for (at, feature) in result["features"].as_array_mut().into_iter().flatten().enumerate() {
+            feature["giveaway"] = self.fit.giveaways.contains(&at).into();
+        }
+        result
+    }
+}
+
+/// The heading, the card and its figures. `absence` stands in place of a validation.
+fn whole(model: &Model, absence: Option<Vec<String>>, baseline: Option<Vec<String>>, checks: Vec<String>, look: Look) -> String {
+    let Some(sheet) = Sheet::of(model) else {
+        return look.paragraph(&visible(&other(model)));
+    };
+    let (schema, training) = (model.schema(), model.training());
+    let mut rows = match model.validation() {
+        Some(figures) => {
+            let method = method(figures, schema, &model.task().cloned().unwrap_or_default());
+            vec![row("Validation", scores(figures, look)), row("", method)]
+        }
+        None => Vec::from_iter(absence),
+    };
+    rows.extend(baseline);
+    rows.extend(training.and_then(|it| it.accuracy).map(|it| row("Training", format!("accuracy {it:.3}"))));
+    rows.extend(training.and_then(|it| it.mae).map(|it| row("Training", format!("mean error {}", error(it)))));
+    rows.extend(checks.into_iter().map(|text| row("Check", text)));
+    let sight = validation::sight(schema).map_or(String::new(), |sight| sight + "\n");
+    let subject = subject(schema, model.classes(), training.map(|it| &it.examples[..]), look);
+    format!("Scorecard for {subject}\n{sight}\n{}\n{}", card::render(&sheet, look), look.table(&rows, "<"))
+}
+
+/// A model that is not made of queries.
+fn other(model: &Model) -> String {
+    match model.predictor() {
+        Predictor::Implicit(classifier) => format!("The model is {classifier}."),
+        Predictor::Formula(definition) => definition.to_string(),
+        Predictor::Local(hypothesis) => match hypothesis.definition(crate::focn::READABLE) {
+            Some(definition) => definition.to_string(),
+            None => format!("The model is a list of spheres of radius {}.", hypothesis.radius()),
+        },
+        _ => String::new(),
     }
 }
 
 impl Report for CrossValidated {
     fn text(&self, look: Look) -> String {
-        let Self {
-            validation,
-            accuracies,
-            data,
-            examples,
-            ..
-        } = self;
+        let Self { validation, accuracies, data, examples, .. } = self;
+        let (figures, schema) = (Figures::from(validation), data.database().schema());
         let (worst, best) = (accuracies.iter()).fold((1.0, 0.0), |(a, b), &x| (x.min(a), x.max(b)));
-        let (scores, folds) = (scores(validation, look), counted(accuracies.len(), "fold"));
-        let rows = [
+        let (scores, folds) = (scores(&figures, look), counted(accuracies.len(), "fold"));
+        let mut rows = vec![
             row("Held out", format!("{scores}, as means over {folds}")),
-            row("", method(validation, data)),
-            row("Range", format!("accuracy {worst:.3} to {best:.3}")),
-            baseline(examples, Some(validation)),
-            row(
-                "Size",
-                format!("{:.1} features on average", validation.features),
-            ),
+            row("", method(&figures, schema, &Task::new(data.within(), data.group(), examples))),
         ];
-        let subject = subject(data.database().schema(), examples, look);
-        format!(
-            "Cross-validation of {subject}\n\n{}",
-            look.table(&rows, "<")
-        )
+        rows.extend(figures.accuracy.map(|_| row("Range", format!("accuracy {worst:.3} to {best:.3}"))));
+        rows.push(row("Baseline", validation::baseline(examples, Some(validation))));
+        rows.push(row("Size", format!("{:.1} lines with {:.1} features on average", validation.lines, validation.features)));
+        let subject = validation::subject_of(schema, examples, look);
+        format!("Cross-validation of {subject}\n\n{}", look.table(&rows, "<"))
     }
 
     fn json(&self) -> Value {
         let result = &self.validation;
-        json!({
-            "accuracy": result.accuracy,
+        let mut json = json!({
+            "accuracy": Figures::from(result).accuracy,
             "auc": result.auc,
             "interval": result.interval,
             "scheme": result.scheme,
             "features": result.features,
+            "lines": result.lines,
             "folds": self.accuracies.len(),
-            "fold_accuracies": self.accuracies,
+            "fold_accuracies": result.mae.is_none().then_some(&self.accuracies),
             "examples": result.held_out.len(),
             "stopped": result.stopped,
-        })
+        });
+        if let Some(mae) = result.mae {
+            json["mae"] = mae.into();
+        }
+        json
     }
 }
 
 fn row(name: &str, text: String) -> Vec<String> {
     vec![name.into(), text]
-}
-
-/// What doing nothing gets.
-fn baseline(examples: &Examples, validation: Option<&Validation>) -> Vec<String> {
-    let (class, accuracy) = validation::baseline(examples, validation);
-    let class = visible(class);
-    row(
-        "Baseline",
-        format!("accuracy {accuracy:.3}, by always predicting {class}"),
-    )
 }

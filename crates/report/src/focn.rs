@@ -13,7 +13,7 @@ use crate::words::{counted, grouped, unfinished, verdict_word, visible};
 use crate::{Look, Report, Rows};
 
 /// The most atoms of a formula that is printed for a person, and of one in JSON.
-const READABLE: usize = 60;
+pub(crate) const READABLE: usize = 60;
 const PRINTABLE: usize = 50_000;
 
 impl Report for Learned {

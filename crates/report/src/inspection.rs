@@ -156,7 +156,7 @@ fn as_text(data: &Dataset, look: Look) -> String {
     if let Ok(examples) = data.examples() {
         out += &format!(
             "\nTask: {}\n",
-            validation::subject(db.schema(), examples, look)
+            validation::subject_of(db.schema(), examples, look)
         );
     }
     out.extend(validation::sight(db.schema()).map(|sight| sight + "\n"));

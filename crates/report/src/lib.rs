@@ -10,6 +10,7 @@ mod inspection;
 mod look;
 mod page;
 mod rows;
+mod sheet;
 mod validation;
 mod words;
 

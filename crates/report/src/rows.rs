@@ -26,7 +26,7 @@ impl Rows for Predictions {
         let entry = |(row, prediction): (usize, &Prediction)| {
             let entry = json!({
                 "id": self.ids[row],
-                "prediction": self.class(row),
+                "prediction": prediction.amount.map_or_else(|| json!(self.class(row)), Value::from),
                 "score": prediction.score,
                 "probability": prediction.probability,
             });
@@ -88,8 +88,11 @@ impl Rows for CrossValidated {
         for entry in &self.validation.held_out {
             let id = db.id(examples.tuples().get(entry.example));
             write_prediction(out, &id, examples.classes(), &entry.prediction)?;
-            let label = &examples.classes()[examples.labels()[entry.example] as usize];
-            write!(out, ",{},{}", csv_field(label), entry.fold)?;
+            let label = match examples.amounts() {
+                Some(amounts) => amounts[entry.example].to_string().into(),
+                None => csv_field(&examples.classes()[examples.labels()[entry.example] as usize]),
+            };
+            write!(out, ",{label},{}", entry.fold)?;
             let cutoff = cutoffs.map(|all| db.schema().spell_cutoff(all[entry.example]));
             end_row(out, cutoff.as_deref())?;
         }
@@ -131,8 +134,10 @@ fn write_prediction(
     classes: &[String],
     prediction: &Prediction,
 ) -> io::Result<()> {
-    let (id, class) = (csv_field(id), csv_field(&classes[prediction.class]));
-    write!(out, "{id},{class},{},", prediction.score)?;
+    match (csv_field(id), prediction.amount) {
+        (id, Some(amount)) => write!(out, "{id},{amount},{},", prediction.score)?,
+        (id, None) => write!(out, "{id},{},{},", csv_field(&classes[prediction.class]), prediction.score)?,
+    }
     match prediction.probability {
         Some(probability) => write!(out, "{probability:.6}"),
         None => Ok(()),

@@ -1,76 +1,72 @@
 //! What a card was learnt from, and its validated figures, in words.
 
 use relsep_core::{Examples, Schema};
-use relsep_io::Dataset;
+use relsep_model::{Figures, Task};
 use relsep_scorecard::{Fit, Scheme, Validation};
 
 use crate::Look;
-use crate::words::{counted, grouped, visible};
+use crate::words::{counted, error, grouped, visible};
 
-/// `loan.defaulted, from 354 examples (30 yes, 324 no)`.
-pub(crate) fn subject(schema: &Schema, examples: &Examples, look: Look) -> String {
-    let target = schema.target.as_ref();
-    let target = target.map_or("the labels".into(), ToString::to_string);
-    let classes = match (examples.classes(), &examples.class_sizes()[..]) {
-        ([no, yes], &[negative, positive]) => {
-            format!("{} {yes}, {} {no}", grouped(positive), grouped(negative))
-        }
-        (classes, _) => format!("{} classes", classes.len()),
+/// `loan.defaulted, from 354 examples (30 yes, 324 no)`. `sizes` has the examples of each class, or of none.
+pub(crate) fn subject(schema: &Schema, classes: &[String], sizes: Option<&[usize]>, look: Look) -> String {
+    let target = match (&schema.target, &schema.entities[..]) {
+        (Some(target), _) => target.to_string(),
+        (None, []) => "the labels".into(),
+        (None, tables) => format!("the labels of {}", tables.join(" and ")),
     };
-    let (target, examples) = (visible(&target), counted(examples.len(), "example"));
-    format!(
-        "{}, from {examples} ({})",
-        look.style(target).bold(),
-        visible(&classes)
-    )
+    let target = look.style(visible(&target)).bold();
+    let Some(sizes) = sizes else {
+        return target.to_string();
+    };
+    let classes = match (classes, sizes) {
+        ([no, yes], &[negative, positive]) => format!(" ({} {yes}, {} {no})", grouped(positive), grouped(negative)),
+        ([], _) => String::new(),
+        (classes, _) => format!(" ({} classes)", classes.len()),
+    };
+    format!("{target}, from {}{}", counted(sizes.iter().sum(), "example"), visible(&classes))
+}
+
+pub(crate) fn subject_of(schema: &Schema, examples: &Examples, look: Look) -> String {
+    let sizes = (examples.amounts()).map_or_else(|| examples.class_sizes(), |all| vec![all.len()]);
+    subject(schema, examples.classes(), Some(&sizes), look)
 }
 
 /// `AUC 0.944 (0.921 to 0.960), accuracy 0.932`.
-pub(crate) fn scores(validation: &Validation, look: Look) -> String {
-    let figure = |value: f64| look.style(format!("{value:.3}")).bold();
-    let (accuracy, interval) = (figure(validation.accuracy), interval(validation.interval));
-    match validation.auc {
-        Some(auc) => format!("AUC {} {interval}, accuracy {accuracy}", figure(auc)),
-        None => format!("accuracy {accuracy} {interval}"),
+pub(crate) fn scores(figures: &Figures, look: Look) -> String {
+    let bold = |value: f64| look.style(figure(figures, value)).bold();
+    let (accuracy, interval) = (bold(figures.accuracy.unwrap_or(0.0)), interval(figures, figures.interval));
+    match (figures.mae, figures.auc) {
+        (Some(mae), _) => format!("mean error {} {interval}", bold(mae)),
+        (_, Some(auc)) => format!("AUC {} {interval}, accuracy {accuracy}", bold(auc)),
+        _ => format!("accuracy {accuracy} {interval}"),
     }
 }
 
-pub(crate) fn interval([low, high]: [f64; 2]) -> String {
-    format!("({low:.3} to {high:.3})")
+fn figure(figures: &Figures, value: f64) -> String {
+    figures.mae.map_or_else(|| format!("{value:.3}"), |_| error(value))
+}
+
+pub(crate) fn interval(figures: &Figures, [low, high]: [f64; 2]) -> String {
+    format!("({} to {})", figure(figures, low), figure(figures, high))
 }
 
 /// Which examples were tested, and what the cards that scored them had seen.
-pub(crate) fn method(validation: &Validation, data: &Dataset) -> String {
-    let examples = counted(validation.held_out.len(), "example");
-    let group = visible(data.group().unwrap_or("group")).into_owned();
-    let Some(since) = validation.since else {
-        return match validation.scheme {
-            Scheme::Group => format!(
-                "On {examples}, each scored by a card that had seen no example of its {group}."
-            ),
+pub(crate) fn method(figures: &Figures, schema: &Schema, task: &Task) -> String {
+    let (examples, group) = (counted(figures.examples, "example"), visible(task.group.as_deref().unwrap_or("group")));
+    let Some(since) = figures.since.map(|since| schema.spell_cutoff(since)) else {
+        return match figures.scheme {
+            Scheme::Group => format!("On {examples}, each scored by a card that had seen no example of its {group}."),
             _ => format!("On {examples}, each scored by a card that had not seen it."),
         };
     };
-    let since = data.database().schema().spell_cutoff(since);
-    let is_said = data
-        .examples()
-        .is_ok_and(|examples| examples.known_at().is_some());
-    let delay = match is_said {
+    let delay = match task.delayed {
         true => "",
-        false => {
-            " A label is taken as known at its cutoff; if it is known later, say so with --within."
-        }
+        false => " A label is taken as known at its cutoff; if it is known later, say so with --within.",
     };
-    let newcomers = validation.newcomers.map_or(String::new(), |new| {
-        let (name, examples) = (
-            validation.auc.map_or("accuracy", |_| "AUC"),
-            counted(new.examples, "example"),
-        );
-        format!(
-            " On the {examples} of a new {group}, the {name} is {:.3} {}.",
-            new.figure,
-            interval(new.interval)
-        )
+    let newcomers = figures.newcomers.map_or(String::new(), |new| {
+        let name = figures.mae.map_or(figures.auc.map_or("accuracy", |_| "AUC"), |_| "mean error");
+        let (value, interval) = (figure(figures, new.figure), interval(figures, new.interval));
+        format!(" On the {} of a new {group}, the {name} is {value} {interval}.", counted(new.examples, "example"))
     });
     format!(
         "On the latest {examples}, from {since} on, each scored by a card that had seen only labels known before.{delay}{newcomers}"
@@ -86,20 +82,21 @@ pub(crate) fn absence(fit: &Fit, examples: &Examples) -> String {
     }
 }
 
-/// The class that is commonest among the tested examples, or else among all, with its share.
-pub(crate) fn baseline<'a>(
-    examples: &'a Examples,
-    validation: Option<&Validation>,
-) -> (&'a str, f64) {
-    let tested = validation.map(|v| {
-        examples.select(&Vec::from_iter(
-            v.held_out.iter().map(|entry| entry.example),
-        ))
-    });
+/// What one answer for all gets on the tested examples, or else on all.
+pub(crate) fn baseline(examples: &Examples, validation: Option<&Validation>) -> String {
+    let tested = validation.map(|it| examples.select(&Vec::from_iter(it.held_out.iter().map(|entry| entry.example))));
     let tested = tested.as_ref().unwrap_or(examples);
-    let sizes = tested.class_sizes().into_iter().zip(examples.classes());
-    let (size, class) = sizes.max().expect("there are classes");
-    (class, size as f64 / tested.len().max(1) as f64)
+    let weight = |at: usize| tested.weights().map_or(1.0, |all| all[at]);
+    let all: f64 = (0..tested.len()).map(weight).sum();
+    let mean = |of: &dyn Fn(usize) -> f64| (0..tested.len()).map(|at| weight(at) * of(at)).sum::<f64>() / all;
+    if let Some(amounts) = tested.amounts() {
+        let mut sorted = amounts.to_vec();
+        let median = *sorted.select_nth_unstable_by(amounts.len() / 2, f64::total_cmp).1;
+        return format!("mean error {}, by always predicting the median", error(mean(&|at| (amounts[at] - median).abs())));
+    }
+    let shares = (0..).zip(examples.classes()).map(|(class, name)| (mean(&|at| f64::from(tested.labels()[at] == class)), name));
+    let (share, class) = shares.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1))).expect("there are classes");
+    format!("accuracy {share:.3}, by always predicting {}", visible(class))
 }
 
 /// What an example sees, if time has a say in that.
@@ -118,20 +115,17 @@ pub(crate) fn sight(schema: &Schema) -> Option<String> {
     Some(format!("Each example sees what was known before {cutoff}."))
 }
 
-/// What to say of each feature that alone all but gives the label away.
+/// What to say of each line that alone all but gives the label away.
 pub(crate) fn giveaways(fit: &Fit, schema: &Schema) -> Vec<String> {
-    let features = fit.classifier.features().enumerate();
-    let named = features.filter(|(at, _)| fit.giveaways.contains(at) && !schema.is_facts());
-    let words = |(_, feature): (usize, &relsep_core::Feature)| {
+    let lines = fit.classifier.scorecards().iter().flat_map(|card| card.lines());
+    let starts = lines.scan(0, |next, line| Some((std::mem::replace(next, *next + line.scoring().count()), line)));
+    let named = starts.filter(|(at, _)| fit.giveaways.contains(at) && !schema.is_facts());
+    let words = |(_, line): (usize, &relsep_core::Line)| {
         format!(
             "\"{}\" alone all but gives the label away. Unless that is the rule, it is a leak: check \
              that it is known at the time of prediction.",
-            visible(&feature.query.describe(schema))
+            visible(&line.name(schema))
         )
     };
     named.map(words).collect()
 }
-
-/// What the mark on a feature means.
-pub(crate) const UNDATED: &str =
-    "Reads rows that have no time, which are taken never to have changed.";

@@ -39,7 +39,7 @@ pub(crate) fn learn(
     let limits = &Limits::new(db.schema(), examples.tuples().arity(), options)?;
     let sample = &examples.select(&folds::sample(examples, options.seed));
     let (objective, everyone) = (
-        &Objective::new(sample, options.loss),
+        &Objective::new(sample),
         BitSet::full(sample.len()),
     );
     let points = Points {

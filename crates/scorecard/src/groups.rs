@@ -63,7 +63,7 @@ mod tests {
             let examples = Examples::binary(Tuples::new(1, (0..400).collect()), label);
             redundancy(
                 Some(&groups),
-                &Objective::new(&examples, Default::default()).bare(&BitSet::full(400)),
+                &Objective::new(&examples).bare(&BitSet::full(400)),
             )
         };
         assert_eq!([of(|i| i % 8 < 4), of(|i| i % 2 == 0)], [4.0, 1.0]);

@@ -23,7 +23,7 @@ mod validate;
 
 pub use fit::fit;
 pub use fitted::{Fit, SizeScore, Tally};
-pub use options::{AmountLoss, Folds, Kinds, Options};
+pub use options::{Folds, Kinds, Options};
 #[cfg(feature = "timing")]
 pub use propose::timing::time_kernels;
 pub use validate::{HeldOut, Newcomers, Scheme, Validation, cross_validate};

@@ -21,24 +21,10 @@ pub struct Options {
     pub kinds: Kinds,
     /// Decides the folds, and the sample that the search sees of a large task.
     pub seed: u64,
-    /// What the error on an amount is.
-    pub loss: AmountLoss,
     /// Number columns, as `TABLE.COLUMN`, with which the points may only rise.
     pub increasing: Vec<String>,
     /// Those with which they may only fall.
     pub decreasing: Vec<String>,
-}
-
-/// What the error on an amount is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum AmountLoss {
-    /// Its square, so that a prediction is a mean.
-    #[default]
-    Squared,
-    /// Its size, so that a prediction is a median.
-    Absolute,
 }
 
 /// The kinds of feature. Each contains the one before it.
@@ -73,7 +59,6 @@ impl Default for Options {
             max_atoms: None,
             kinds: Kinds::default(),
             seed: 0,
-            loss: AmountLoss::default(),
             increasing: Vec::new(),
             decreasing: Vec::new(),
         }

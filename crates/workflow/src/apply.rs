@@ -71,9 +71,9 @@ impl Predictions {
         })
     }
 
-    /// The class that is predicted for the entity in that row.
+    /// The class that is predicted for the entity in that row. It is empty for an amount.
     pub fn class(&self, row: usize) -> &str {
-        &self.classes[self.rows[row].class]
+        self.classes.get(self.rows[row].class).map_or("", |class| class)
     }
 }
 
@@ -121,10 +121,9 @@ pub fn features(
     let classifier = classifier(model, "features")?;
     let data = control.load_for(model, &source.into(), task)?;
     let truth = classifier.truth(data.database(), data.entities()?)?;
-    let texts = (classifier.features()).map(|feature| feature.query.describe(model.schema()));
     Ok(Features {
         names: (1..=truth.len()).map(|n| format!("feature_{n}")).collect(),
-        texts: texts.collect(),
+        texts: classifier.feature_names(model.schema()),
         truth,
         ids: ids(&data)?,
         cutoffs: data.written_cutoffs(),

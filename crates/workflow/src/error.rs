@@ -36,6 +36,9 @@ pub enum Error {
     /// A formula is malformed, or does not suit its variables, their values or the data.
     #[error(transparent)]
     Formula(relsep_logic::Error),
+    /// An exact question was asked, and the labels are amounts.
+    #[error("an exact question is about two classes, and the labels are amounts; single one value out with --positive")]
+    Amounts,
     /// A formula was asked for under a cutoff.
     #[error(
         "`focn` takes no cutoff: a formula is about one structure, and under a cutoff each entity sees its own"

@@ -35,7 +35,7 @@ pub struct Name {
     pub id: String,
 }
 
-/// A value that is not null.
+/// A value that is not null, or a prediction.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Cell {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::Control;
 use crate::apply::classifier;
 use crate::error::Result;
-use crate::evidence::{Name, Row, instant};
+use crate::evidence::{Cell, Name, Row, instant};
 
 /// One entity's prediction, with the features and rows behind it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,8 +21,11 @@ pub struct Explanation {
     pub entity: Vec<Name>,
     /// The time before which it sees, or `missing`.
     pub cutoff: Option<String>,
-    /// The predicted class.
-    pub prediction: String,
+    /// The predicted class or amount.
+    pub prediction: Cell,
+    /// The decimals of all points, if they add up to an amount.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimals: Option<u8>,
     /// The score of the first scorecard.
     pub score: Weight,
     /// The chance of the first scorecard's class.
@@ -38,7 +41,7 @@ pub struct Explanation {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Card {
-    /// The class that it speaks for.
+    /// The class that it speaks for. It is empty for an amount.
     pub class: String,
     /// The points of the true features.
     pub points: Weight,
@@ -78,7 +81,9 @@ pub fn explain(
     let (entity, cutoff) = (example.get(0), db.cutoffs(example).pop());
     let (classes, cards) = (classifier.classes(), classifier.scorecards());
     let mut scorecards = Vec::new();
-    for (card, class) in cards.iter().zip(&classes[classes.len() - cards.len()..]) {
+    let mut names = classifier.feature_names(db.schema()).into_iter();
+    let mut owners = classes[classes.len().saturating_sub(cards.len())..].iter();
+    for card in cards {
         let mut features = Vec::new();
         for feature in &card.features {
             let witnesses = feature.query.witness_of(db, example, rows)?;
@@ -90,7 +95,7 @@ pub fn explain(
                 row
             };
             features.push(Item {
-                text: feature.query.describe(db.schema()),
+                text: names.next().unwrap_or_default(),
                 points: feature.weight.clone(),
                 fired: witnesses.is_some(),
                 rows: witnesses.iter().flatten().enumerate().map(row).collect(),
@@ -98,7 +103,7 @@ pub fn explain(
         }
         let fired = features.iter().filter(|item| item.fired);
         scorecards.push(Card {
-            class: class.clone(),
+            class: owners.next().cloned().unwrap_or_default(),
             points: fired.map(|item| &item.points).sum(),
             threshold: card.threshold.clone(),
             features,
@@ -113,7 +118,8 @@ pub fn explain(
             Time::MIN => "missing".into(),
             time => instant(db.schema(), time),
         }),
-        prediction: classes[prediction.class].clone(),
+        prediction: (prediction.amount).map_or_else(|| Cell::Text(classes[prediction.class].clone()), Cell::Number),
+        decimals: classifier.decimals(),
         score: prediction.score,
         probability: prediction.probability,
         scorecards,

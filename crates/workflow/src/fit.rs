@@ -66,8 +66,11 @@ pub fn fit(
 ) -> Result<Fitted> {
     let source = source.into();
     let (data, examples) = load(&source, task, control)?;
-    let fit = scorecard::fit(data.database(), &examples, search, &control.search(None))?;
-    let asked = Task::new(data.within(), data.group());
+    let search = steered(search, &data);
+    let fit = scorecard::fit(data.database(), &examples, &search, &control.search(None))?;
+    let mut asked = Task::new(data.within(), data.group(), &examples);
+    (asked.increasing, asked.decreasing) = (search.increasing, search.decreasing);
+    asked.weight = data.weight().map(Into::into);
     Ok(Fitted {
         model: Model::of_fit(data.database().schema(), &fit, &examples, asked),
         inputs: Inputs::new(source, task),
@@ -106,7 +109,7 @@ pub fn cv(
         Folds::Count(count) => scorecard::Folds::Count(*count),
         Folds::File(path) => scorecard::Folds::Given(data.read_folds(path)?),
     };
-    let budget = control.search(None);
+    let (search, budget) = (&steered(search, &data), control.search(None));
     let validation =
         scorecard::cross_validate(data.database(), &examples, &folds, search, &budget)?;
     let mut tally: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
@@ -121,6 +124,15 @@ pub fn cv(
         data,
         examples,
     })
+}
+
+/// The search, with what the schema file says where the caller has not.
+fn steered(search: &scorecard::Options, data: &Dataset) -> scorecard::Options {
+    let (mut search, [increasing, decreasing]) = (search.clone(), data.directions());
+    search.max_lines = search.max_lines.or(data.max_lines());
+    search.increasing.extend_from_slice(increasing);
+    search.decreasing.extend_from_slice(decreasing);
+    search
 }
 
 fn load(source: &Source, task: &Options, control: &Control) -> Result<(Dataset, Examples)> {

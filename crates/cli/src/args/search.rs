@@ -15,12 +15,21 @@ pub(crate) struct Search {
     pub(crate) data: PathBuf,
     #[command(flatten)]
     task: Task,
-    /// The most features, for each class if there are more than two; validation may choose fewer
-    #[arg(long, value_name = "L", help_heading = "Search")]
-    #[arg(default_value_t = Options::default().max_features as u16)]
+    /// The most lines, for each class if there are more than two; validation may choose fewer [default: 10]
+    #[arg(long, value_name = "N", help_heading = "Search")]
     #[arg(value_parser = value_parser!(u16).range(1..=1000))]
-    max_features: u16,
-    /// The most joins, conditions and windows in one feature [default: 24]
+    max_lines: Option<u16>,
+    /// The most bands with points; without --max-lines, there may then be as many lines
+    #[arg(long, value_name = "L", help_heading = "Search")]
+    #[arg(value_parser = value_parser!(u16).range(1..=1000))]
+    max_features: Option<u16>,
+    /// A column with which the points may only rise
+    #[arg(long, value_name = "TABLE.COLUMN", help_heading = "Search")]
+    increasing: Vec<String>,
+    /// A column with which the points may only fall
+    #[arg(long, value_name = "TABLE.COLUMN", help_heading = "Search")]
+    decreasing: Vec<String>,
+    /// The most joins, conditions and windows in one line [default: what 20 words can say]
     #[arg(long, value_name = "M", help_heading = "Search")]
     #[arg(value_parser = value_parser!(u16).range(1..=1000))]
     max_atoms: Option<u16>,
@@ -54,7 +63,9 @@ impl Search {
 
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
-        options.max_features = self.max_features.into();
+        options.max_lines = self.max_lines.map(usize::from);
+        options.max_features = self.max_features.map_or(options.max_features, usize::from);
+        (options.increasing, options.decreasing) = (self.increasing.clone(), self.decreasing.clone());
         options.max_atoms = self.max_atoms.map(usize::from);
         options.seed = self.sampling.seed;
         options.kinds = match self.kinds {

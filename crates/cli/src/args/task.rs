@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use relsep::Loss;
 use relsep::io::{DateOrder, DecimalMark, Options};
 use relsep::workflow::Inputs;
 
@@ -31,6 +32,12 @@ pub(crate) struct Task {
     /// The column whose examples validation keeps together, or `none` [default: inferred]
     #[arg(long, value_name = "TABLE.COLUMN")]
     group: Option<String>,
+    /// Predict the label as an amount, with this error; or as a class [default: squared for numbers with over 20 values]
+    #[arg(long, value_name = "LOSS")]
+    loss: Option<Error>,
+    /// The column that says how much each example counts
+    #[arg(long, value_name = "TABLE.COLUMN")]
+    weight: Option<String>,
     /// A schema file, such as `relsep inspect -o` writes
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
@@ -43,7 +50,7 @@ pub(crate) struct Task {
 #[command(about = None, long_about = None)]
 struct Reading {
     /// A CSV file of examples: a column for each position, headed TABLE.KEY or argN, and perhaps
-    /// label, cutoff and known_at
+    /// label, cutoff, known_at and weight
     #[arg(long, value_name = "FILE")]
     examples: Option<PathBuf>,
     /// How to read a date such as 01/02/2024, where the data does not tell
@@ -80,6 +87,13 @@ pub(crate) struct Sampling {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
+enum Error {
+    Squared,
+    Absolute,
+    Logistic,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Dates {
     DayFirst,
     MonthFirst,
@@ -104,6 +118,12 @@ impl Task {
         options.cutoff.clone_from(&self.cutoff);
         options.within.clone_from(&self.within);
         options.group.clone_from(&self.group);
+        options.weight.clone_from(&self.weight);
+        options.loss = self.loss.map(|loss| match loss {
+            Error::Squared => Loss::Squared,
+            Error::Absolute => Loss::Absolute,
+            Error::Logistic => Loss::Logistic,
+        });
         options.schema.clone_from(&self.schema);
         options
     }

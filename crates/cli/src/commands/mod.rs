@@ -12,5 +12,6 @@ pub(crate) mod pack;
 pub(crate) mod predict;
 pub(crate) mod qbe;
 pub(crate) mod separate;
+pub(crate) mod show;
 pub(crate) mod sql;
 pub(crate) mod verify;

@@ -257,6 +257,7 @@ impl Collected {
                     .map(|label| label.is_positive.into())
                     .collect(),
                 classes: vec!["neg".into(), "pos".into()],
+                ..Labels::default()
             };
             data.examples = Ok(labels
                 .examples(&tuples)

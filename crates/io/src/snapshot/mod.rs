@@ -41,6 +41,12 @@ struct Heading {
     /// Whether the times at which the labels are known follow those.
     #[serde(default)]
     has_label_times: bool,
+    /// The loss, if the labels are amounts.
+    #[serde(default)]
+    loss: Option<relsep_core::Loss>,
+    /// Whether the weights of the examples come last.
+    #[serde(default)]
+    has_weights: bool,
     /// Whether each list of tuples is followed by its cutoffs.
     #[serde(default)]
     has_own_cutoffs: bool,
@@ -63,6 +69,8 @@ pub(crate) fn write(path: &Path, data: &Dataset, tables: &[RawTable]) -> Result<
             classes: examples.map(|examples| examples.classes().into()),
             group: data.group.clone(),
             has_label_times: examples.is_some_and(|examples| examples.known_at().is_some()),
+            loss: examples.filter(|it| it.amounts().is_some()).map(Examples::loss),
+            has_weights: examples.is_some_and(|it| it.weights().is_some()),
             has_own_cutoffs: entities.is_some_and(|entities| entities.cutoffs().is_some()),
             tables: tables.len(),
         })?;
@@ -72,7 +80,10 @@ pub(crate) fn write(path: &Path, data: &Dataset, tables: &[RawTable]) -> Result<
         }
         if let Some(examples) = examples {
             indexed::write_tuples(&mut out, examples.tuples())?;
-            out.list(examples.labels())?;
+            match examples.amounts() {
+                Some(amounts) => out.list(amounts)?,
+                None => out.list(examples.labels())?,
+            }
             examples
                 .groups()
                 .map(|groups| out.list(groups))
@@ -81,6 +92,7 @@ pub(crate) fn write(path: &Path, data: &Dataset, tables: &[RawTable]) -> Result<
                 .known_at()
                 .map(|times| out.list(times))
                 .transpose()?;
+            examples.weights().map(|all| out.list(all)).transpose()?;
         }
         tables
             .iter()
@@ -210,15 +222,20 @@ impl Snapshot {
                 data.entities = Ok(tuples(from)?);
             }
             if let Some(classes) = &heading.classes {
-                let (tuples, labels) = (tuples(from)?, from.list()?);
-                let mut examples =
-                    Examples::new(tuples, labels, classes.clone()).map_err(|_| damaged())?;
+                let examples = match (tuples(from)?, heading.loss) {
+                    (tuples, Some(loss)) => Examples::of_amounts(tuples, from.list()?, loss),
+                    (tuples, None) => Examples::new(tuples, from.list()?, classes.clone()),
+                };
+                let mut examples = examples.map_err(|_| damaged())?;
                 let len = examples.len();
                 if heading.group.is_some() {
                     examples = examples.in_groups(one_each(from, len)?);
                 }
                 if heading.has_label_times {
                     examples = examples.labelled_at(one_each(from, len)?);
+                }
+                if heading.has_weights {
+                    examples = examples.weighted(from.list()?).map_err(|_| damaged())?;
                 }
                 data.examples = Ok(examples);
             }

@@ -114,7 +114,7 @@ fn by_content(content: &Content, labels: Option<&Labels>) -> Vec<u32> {
             Values::Category { codes, .. } => u64::from(codes[row]),
             _ => values.number(row).to_bits(),
         });
-        let label = labels.map(|labels| u64::from(labels.of_row[row]));
+        let label = labels.into_iter().flat_map(|labels| labels.bits(row));
         let hash = parents.chain(values).chain(label).fold(0, crate::hash::mix);
         let parent = first.map_or(0, |rows| rows[row]);
         u128::from(parent) << 96 | u128::from(hash) << 32 | row as u128

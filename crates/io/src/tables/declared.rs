@@ -56,6 +56,17 @@ pub(crate) fn declared(
     {
         layouts[t].group = Some(column);
     }
+    if let Some(weight) = &file.weight {
+        let (t, column) = raw::qualified(tables, weight)?;
+        if examples.is_some() || layouts[t].target.is_none_or(|target| target == column) {
+            return Err(Error::new(format_args!(
+                "the weight {weight} must be another column of the target's table; a file of examples has its own column `weight`"
+            )));
+        }
+        // It is there to weigh, and may not be known when predicting.
+        layouts[t].weight = Some(column);
+        layouts[t].ignored.push(column);
+    }
     if let Some(cutoff) = file.cutoff_column() {
         let (t, column) = raw::qualified(tables, cutoff)?;
         if !layouts[t].is_entity {
@@ -104,6 +115,10 @@ fn from_entry(table: &RawTable, entry: &TableEntry, layout: &mut Layout) -> Resu
             }
         }
         None => {}
+    }
+    layout.name.clone_from(&entry.name);
+    for (column, name) in &entry.names {
+        layout.names.push((table.column(column)?, name.clone()));
     }
     layout.known = table.positions(&entry.known.0)?;
     for (column, time) in &entry.known_at {

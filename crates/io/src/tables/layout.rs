@@ -15,6 +15,10 @@ pub(crate) struct Layout {
     pub(crate) is_open: bool,
     pub(crate) is_entity: bool,
     pub(crate) target: Option<usize>,
+    pub(crate) weight: Option<usize>,
+    /// What people call a row, and some columns.
+    pub(crate) name: Option<String>,
+    pub(crate) names: Vec<(usize, String)>,
     /// Holds `None` if the table is settled to be undated.
     pub(crate) time: Option<(Option<usize>, Reason)>,
     pub(crate) cutoff: Option<usize>,

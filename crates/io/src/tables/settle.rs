@@ -6,12 +6,12 @@ use relsep_core::{Clock, Coding, ColumnName, Reference, Schema, Table};
 use super::assemble::{Content, assemble};
 use super::layout::{Layout, is_parent};
 use super::{declared, joins};
+use crate::amounts::Target;
 use crate::error::{Error, Result, in_order};
 use crate::examples_file::ExamplesFile;
 use crate::finding::Reason;
 use crate::forecast::{self, Hints};
 use crate::infer::{self, Timing};
-use crate::labels::Labels;
 use crate::raw::{self, RawTable};
 use crate::schema_file::SchemaFile;
 use crate::value::Conventions;
@@ -77,15 +77,11 @@ pub(crate) fn settle(
     schema.cutoff = named(|layout| layout.cutoff).map(|(name, _)| name);
     schema.encoding = file.encoding.map(String::from);
     let mut labels = None;
-    if let Some((name, cells)) = named(|layout| layout.target) {
-        if examples.is_none() {
-            labels = Some(Labels::read(
-                cells,
-                &name.to_string(),
-                file.positive.as_deref(),
-            )?);
-        }
-        schema.target = Some(name);
+    schema.target = named(|layout| layout.target).map(|(name, _)| name);
+    let labelled = (tables.iter().zip(&layouts)).find_map(|(table, it)| Some((table, it, it.target?)));
+    if let (Some((table, layout, label)), None) = (labelled, examples) {
+        let (name, is_categorical) = (&table.label(&[label]), layout.categorical.contains(&label));
+        labels = Some(Target { table, label, name, is_categorical, weight: layout.weight }.read(file)?);
     }
 
     let conventions = Conventions::of(&tables, file.dates, file.decimal);
@@ -142,6 +138,11 @@ pub(crate) fn settle(
             && !layout.is_entity
             && !is_parent[t];
         (table.columns, table.time) = (columns, typed.time);
+        table.label.clone_from(&layout.name);
+        for column in &mut table.columns {
+            let named = layout.names.iter().find(|it| tables[t].headers[it.0] == column.name);
+            column.label = named.map(|it| it.1.clone());
+        }
         schema.tables.push(table);
         let parents = layout
             .joins

@@ -5,6 +5,7 @@ use relsep_cover_game::Separator;
 use relsep_workflow::exact::Setting;
 use serde_json::{Value, json};
 
+use crate::sheet::Sheet;
 use crate::words::{counted, grouped, listed, verdict_word, visible};
 use crate::{Look, card};
 
@@ -61,8 +62,7 @@ pub(super) fn classifier(
         return format!("  Always predict {}.\n", visible(class));
     }
     let (schema, examples) = (setting.db.schema(), setting.examples.len());
-    let undated = vec![false; coverage.len()];
-    card::render(classifier, schema, (coverage, &undated), examples, look)
+    card::render(&Sheet::new(classifier, schema, coverage, Some(examples)), look)
 }
 
 pub(super) fn add_classifier(schema: &Schema, separator: &Separator, result: &mut Value) {

@@ -1,117 +1,93 @@
-//! The features with their points, and what a score means.
+//! The lines with their points, and what a score means.
 
 use std::collections::BTreeMap;
 
-use relsep_core::{BitSet, Error, Feature, Weight};
+use relsep_core::{BitSet, Error, Weight};
 
 use super::markup::{Html, all, html};
 use super::subject::Subject;
-use super::tree;
-use crate::words::{counted, grouped, percent};
+use crate::card::below_even_odds;
+use crate::sheet::{Entry, Sheet, UNDATED};
+use crate::words::{amount, counted, decimal, grouped, percent};
 
 /// The most rows in the table of scores.
 const BANDS: i64 = 10;
-/// With more features than this, only the first class starts unfolded.
+/// With more lines than this, only the first class starts unfolded.
 const UNFOLDED: usize = 30;
 
 pub(super) fn section(subject: Subject) -> Result<Html, Error> {
     let (classifier, classes) = (&subject.fit.classifier, subject.classes());
-    let truth = classifier.truth(subject.db, subject.examples.tuples())?;
-    if let [card] = classifier.scorecards() {
-        if card.features.is_empty() {
-            let always = &classes[usize::from(card.threshold <= Weight::default())];
-            return Ok(html!(
-                "<p>It has no feature, so it always predicts <b>{}</b>.</p>\n",
-                always
-            ));
-        }
+    let sheet = Sheet::of(subject.model).expect("a fit is made of queries");
+    let [card] = classifier.scorecards() else {
+        let part = |(class, (card, entries)): (usize, (&relsep_core::LinearClassifier, &Vec<Entry>))| {
+            html!(
+                "<details class=\"class\"{}><summary><b>{}</b> <span class=\"note\">{}; starts at {}</span>\
+                 </summary>\n{}</details>\n",
+                if class == 0 || subject.fit.bands.len() <= UNFOLDED { " open" } else { "" },
+                classes[class],
+                counted(entries.len(), "line"),
+                -&card.threshold,
+                lines(&sheet, entries),
+            )
+        };
         return Ok(html!(
-            "<p>Add up the points of the features that are true. A score of <b>{} or more</b> \
-             predicts <b>{}</b>, and less predicts <b>{}</b>. Under each feature are the joins \
-             that it follows; click it to fold them away.</p>\n{}{}",
+            "<p>For each class, add up the points of its lines, and predict the class with the most. \
+             Click a class to see its lines.</p>\n{}",
+            all(classifier.scorecards().iter().zip(&sheet.cards).enumerate().map(part)),
+        ));
+    };
+    let (start, lines) = (decimal(&-&card.threshold, classifier.decimals()), lines(&sheet, &sheet.cards[0]));
+    Ok(match classes {
+        _ if card.features.is_empty() => {
+            let always = classes.get(usize::from(card.threshold <= Weight::default())).unwrap_or(&start);
+            html!("<p>It has no line, so it always predicts <b>{}</b>.</p>\n", always)
+        }
+        [no, yes] => html!(
+            "<p>Add up the points of each line. A score of <b>{} or more</b> predicts <b>{}</b>, and \
+             less predicts <b>{}</b>. {}</p>\n{}{}",
             card.threshold,
-            classes[1],
-            classes[0],
-            features(subject, 1, &card.features, &truth),
-            bands(subject, &truth, card.threshold.to_i64().unwrap_or(0)),
-        ));
-    }
-    let (mut parts, mut rest) = (Vec::new(), &truth[..]);
-    for (class, card) in classifier.scorecards().iter().enumerate() {
-        let own;
-        (own, rest) = rest.split_at(card.features.len());
-        parts.push(html!(
-            "<details class=\"class\"{}><summary><b>{}</b> <span class=\"note\">{}; starts at {}</span>\
-             </summary>\n{}</details>\n",
-            if class == 0 || truth.len() <= UNFOLDED { " open" } else { "" },
-            classes[class],
-            counted(own.len(), "feature"),
-            -&card.threshold,
-            features(subject, class, &card.features, own),
-        ));
-    }
-    Ok(html!(
-        "<p>For each class, add up the points of the features that are true, and predict the class \
-         with the most. Click a class to see its features, and a feature to see the joins that it follows.</p>\n{}",
-        all(parts),
-    ))
+            yes,
+            no,
+            below_even_odds(classifier).unwrap_or_default(),
+            lines,
+            bands(subject, &classifier.truth(subject.db, subject.examples.tuples())?, card.threshold.to_i64().unwrap_or(0)),
+        ),
+        _ => html!("<p>Start at <b>{}</b> and add the points of each line: that is the prediction.</p>\n{}", start, lines),
+    })
 }
 
-fn features(subject: Subject, class: usize, features: &[Feature], truth: &[BitSet]) -> Html {
-    if features.is_empty() {
+fn lines(sheet: &Sheet, entries: &[Entry]) -> Html {
+    if entries.is_empty() {
         return Html::default();
     }
-    let (labels, schema) = (subject.examples.labels(), subject.db.schema());
-    let (name, size) = (&subject.classes()[class], subject.class_size(class));
-    let undated = subject.model.reads_undated();
-    let is_undated = |feature: &Feature| {
-        subject
-            .fit
-            .classifier
-            .features()
-            .zip(&undated)
-            .any(|(own, &undated)| undated && own == feature)
-    };
-    let note = features
-        .iter()
-        .any(is_undated)
-        .then(|| html!("<p class=\"note\">* {}</p>\n", crate::validation::UNDATED));
-    let row = |(feature, covered): (&Feature, &BitSet)| {
-        let hits = covered.iter().filter(|&i| labels[i] as usize == class);
-        let (hits, covers) = (hits.count(), covered.count());
-        let rate = |hits: usize, of: usize| percent(hits as f64 / of.max(1) as f64);
-        let (sign, side) = match feature.weight > Weight::default() {
-            true => ("+", "up"),
-            false => ("", "down"),
-        };
+    let decimals = sheet.classifier.decimals();
+    let cells = |band: &crate::sheet::Band| {
+        let share = band.covers.zip(sheet.examples).map(|(covers, all)| percent(covers as f64 / all as f64));
         html!(
-            "<details class=\"feature\"{}><summary><span class=\"points {}\">{}{}</span>\
-             <span class=\"text\">{}</span>\
-             <span class=\"cell\"><b>{}</b> <small><span class=\"narrow\">of the examples: </span>{}</small></span>\
-             <span class=\"cell\"><b>{}</b> <small><span class=\"narrow\">of those are {}; </span>else {}</small></span>\
-             </summary>{}</details>\n",
-            if subject.positive().is_some() {
-                " open"
-            } else {
-                ""
-            },
-            side,
-            sign,
-            feature.weight.to_string().replace('-', "−"),
-            feature.query.describe(schema) + if is_undated(feature) { " *" } else { "" },
-            rate(covers, labels.len()),
-            grouped(covers),
-            rate(hits, covers),
-            name,
-            rate(size - hits, labels.len() - covers),
-            tree::draw(&feature.query, schema),
+            "<td class=\"points{}\">{}</td><td>{}</td><td>{}</td>",
+            if band.points == Weight::default() { "" } else { " up" },
+            decimal(&band.points, decimals).replace('-', "−"),
+            share.unwrap_or_default(),
+            (band.mean.map(|mean| decimals.map_or_else(|| percent(mean), |it| amount(mean, it)))).unwrap_or_default(),
         )
     };
+    let line = |(number, entry): (usize, &Entry)| {
+        let name = html!("<small>{}</small> {}{}", number, entry.name, if entry.is_undated { " *" } else { "" });
+        let band = |band: &crate::sheet::Band| html!("<tr><td class=\"left band\">{}</td>{}</tr>\n", band.name, cells(band));
+        match entry.rule() {
+            Some(holds) => html!("<tbody><tr><th scope=\"row\">{}</th>{}</tr></tbody>\n", name, cells(holds)),
+            None => html!(
+                "<tbody><tr><th scope=\"rowgroup\" colspan=\"4\">{}</th></tr>\n{}</tbody>\n",
+                name,
+                all(entry.bands.iter().map(band))
+            ),
+        }
+    };
+    let note = (entries.iter().any(|entry| entry.is_undated)).then(|| html!("<p class=\"note\">* {}</p>\n", UNDATED));
     html!(
-        "<div class=\"card\"><div class=\"heading\"><span>Points</span><span>Feature</span>\
-         <span class=\"cell\">True of</span><span class=\"cell\">Of those, {}</span></div>\n{}</div>\n{}",
-        name,
-        all(features.iter().zip(truth).map(row)),
+        "<table class=\"card\"><thead><tr><th></th><th>Points</th><th>Share</th><th>{}</th></tr></thead>\n{}</table>\n{}",
+        sheet.mean_heading(),
+        all((1..).zip(entries).map(line)),
         all(note),
     )
 }

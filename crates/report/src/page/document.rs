@@ -10,7 +10,7 @@ use super::markup::{Html, all, html};
 use super::subject::Subject;
 use super::{card, quality, schema};
 use crate::validation;
-use crate::words::{counted, grouped};
+use crate::words::{counted, error, grouped};
 
 /// The report of a fit: one page with the scorecard, charts and SQL, which needs no script.
 pub fn html(fitted: &Fitted) -> Result<String, Error> {
@@ -94,6 +94,7 @@ fn summary(subject: Subject) -> Html {
                 no
             )
         }
+        [] => html!("each with an amount"),
         classes => html!("{} classes", classes.len()),
     };
     let sight = validation::sight(subject.db.schema()).unwrap_or_default();
@@ -112,34 +113,20 @@ fn figures(subject: Subject) -> Html {
         )
     };
     let share = |value: f64| format!("{:.1}%", 100.0 * value);
-    let (commonest, baseline) = validation::baseline(examples, fit.validation.as_ref());
-    let baseline = format!("always “{commonest}” gets {}", share(baseline));
-    let mut tiles = Vec::new();
-    if let Some(validation) = &fit.validation {
-        let auc = |auc| {
-            tile(
-                format!("{auc:.3}"),
-                "Held-out AUC",
-                format!(
-                    "{}; 0.5 is chance",
-                    validation::interval(validation.interval)
-                ),
-            )
-        };
-        tiles.extend(validation.auc.map(auc));
-        tiles.push(tile(
-            share(validation.accuracy),
-            "Held-out accuracy",
-            baseline,
-        ));
+    let (baseline, mut tiles) = (validation::baseline(examples, fit.validation.as_ref()), Vec::new());
+    if let Some(figures) = subject.model.validation() {
+        let interval = validation::interval(figures, figures.interval);
+        tiles.extend((figures.auc).map(|auc| tile(format!("{auc:.3}"), "Held-out AUC", format!("{interval}; 0.5 is chance"))));
+        tiles.extend(figures.accuracy.map(|it| tile(share(it), "Held-out accuracy", format!("beside {baseline}"))));
+        tiles.extend(figures.mae.map(|it| tile(error(it), "Held-out mean error", format!("{interval}, beside {baseline}"))));
     }
     let seen = "on the examples it learned from".into();
-    tiles.push(tile(share(fit.train_accuracy), "Training accuracy", seen));
-    let atoms: usize = fit.classifier.features().map(|f| f.query.size()).sum();
-    let features = fit.coverage.len();
-    let mean = atoms as f64 / features.max(1) as f64;
-    let note = format!("{mean:.1} joins and tests each");
-    tiles.push(tile(grouped(features), "Features", note));
+    tiles.push(match fit.train_mae {
+        Some(mae) => tile(error(mae), "Training mean error", seen),
+        None => tile(share(fit.train_accuracy), "Training accuracy", seen),
+    });
+    let note = format!("with points for {}", counted(fit.coverage.len(), "band"));
+    tiles.push(tile(grouped(fit.bands.len()), "Lines", note));
     html!("<dl class=\"figures\">{}</dl>", all(tiles))
 }
 

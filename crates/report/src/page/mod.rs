@@ -8,6 +8,5 @@ mod markup;
 mod quality;
 mod schema;
 mod subject;
-mod tree;
 
 pub use document::html;

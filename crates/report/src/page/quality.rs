@@ -6,7 +6,7 @@ use super::chart::{Axis, Chart};
 use super::curves::{self, Outcome};
 use super::markup::{Html, all, html};
 use super::subject::Subject;
-use crate::words::{counted, grouped, percent};
+use crate::words::{counted, error, grouped, percent};
 
 const DIAGONAL: [(f64, f64); 2] = [(0.0, 0.0), (1.0, 1.0)];
 
@@ -15,6 +15,24 @@ pub(super) fn section(subject: Subject) -> Html {
         let cause = crate::validation::absence(subject.fit, subject.examples);
         return html!("<p>There are no held-out results, as {}.</p>\n", cause);
     };
+    let task = subject.model.task().cloned().unwrap_or_default();
+    let method = crate::validation::method(&validation.into(), subject.db.schema(), &task);
+    let reading = "Lower is better, and this decides the size.";
+    let loss = by_size(subject, "Loss", reading, |size| Some(size.log_loss));
+    let section = |charts: Html, rest: Html| {
+        html!(
+            "<p>{} The card above was then fitted to all examples. The charts by number of lines come \
+             from the inner searches that chose its size, and so flatter that size.</p>\n\
+             <div class=\"charts\">{}{}</div>\n{}",
+            method,
+            charts,
+            loss,
+            rest,
+        )
+    };
+    if let Some(amounts) = subject.examples.amounts() {
+        return section(by_prediction(validation, amounts), Html::default());
+    }
     let (labels, classes) = (subject.examples.labels(), subject.classes().len());
     let mut confusion = vec![vec![0; classes]; classes];
     let mut outcomes = Vec::new();
@@ -39,18 +57,29 @@ pub(super) fn section(subject: Subject) -> Html {
             Some(size.accuracy)
         }),
     };
-    let reading = "Lower is better, and this decides the size.";
-    html!(
-        "<p>{} The card above was then fitted to all examples. The charts by number of features come \
-         from the inner searches that chose its size, and so flatter that size.</p>\n\
-         <div class=\"charts\">{}{}{}{}</div>\n{}",
-        crate::validation::method(validation, subject.data),
-        ranking,
-        calibration(&outcomes, subject.positive()),
-        by_size,
-        self::by_size(subject, "Log loss", reading, |size| Some(size.log_loss)),
-        matrix(&confusion, subject.classes()),
-    )
+    let charts = all([ranking, calibration(&outcomes, subject.positive()), by_size]);
+    section(charts, matrix(&confusion, subject.classes()))
+}
+
+/// The mean amount of each tenth of the held-out examples, by their predictions.
+fn by_prediction(validation: &Validation, amounts: &[f64]) -> Html {
+    let pairs = validation.held_out.iter().map(|it| (it.prediction.amount.unwrap_or(0.0), amounts[it.example]));
+    let mut pairs = Vec::from_iter(pairs);
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mean = |part: &[(f64, f64)]| {
+        let len = part.len() as f64;
+        part.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0 / len, sum.1 + it.1 / len))
+    };
+    let points = Vec::from_iter(pairs.chunks(pairs.len().div_ceil(10).max(1)).map(mean));
+    let values = || points.iter().flat_map(|point| [point.0, point.1]);
+    let (least, most) = values().fold((f64::MAX, f64::MIN), |(a, b), x| (a.min(x), b.max(x)));
+    let axis = |title: &str| Axis::covering(title, values(), 10f64.powf((most - least).max(1e-6).log10().floor() - 1.0));
+    let mut chart = Chart::new(axis("Predicted"), axis("Observed mean"));
+    chart.line("reference", &[(least, least), (most, most)]);
+    for &(predicted, observed) in &points {
+        chart.dot("dot", (predicted, observed), &format!("off by {}", error((observed - predicted).abs())));
+    }
+    chart.figure("Calibration", "Each dot is a tenth of the examples. On the diagonal, a prediction is their mean.")
 }
 
 fn roc(outcomes: &[Outcome], confusion: &[Vec<usize>], validation: &Validation, yes: &str) -> Html {
@@ -130,10 +159,10 @@ fn by_size(
         return Html::default();
     }
     let cards = subject.fit.classifier.scorecards().iter();
-    let chosen = cards.map(|card| card.features.len()).max().unwrap_or(0) as f64;
+    let chosen = cards.map(|card| card.lines().len()).max().unwrap_or(0) as f64;
     let title = match subject.positive() {
-        Some(_) => "Features",
-        None => "Features for each class",
+        Some(_) => "Lines",
+        None => "Lines for each class",
     };
     let sizes = points.iter().map(|point| point.0).chain([chosen]);
     let x = Axis::covering(title, sizes, 1.0);
@@ -145,7 +174,7 @@ fn by_size(
         chart.dot("dot", (size, score), &format!("{score:.3} with {size}"));
     }
     chart.figure(
-        &format!("{name} by number of features"),
+        &format!("{name} by number of lines"),
         &format!("{reading} The dashed line is the size of this model."),
     )
 }

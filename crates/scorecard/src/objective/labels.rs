@@ -8,7 +8,6 @@ use super::amount::{Absolute, Squared, mean, median};
 use super::logistic::Logistic;
 use super::loss::Loss;
 use super::regression::{Regression, offsets};
-use crate::options::AmountLoss;
 
 #[derive(Clone)]
 pub(crate) struct Objective {
@@ -24,8 +23,8 @@ pub(crate) struct Objective {
 }
 
 impl Objective {
-    pub(crate) fn new(examples: &Examples, loss: AmountLoss) -> Self {
-        let len = examples.len();
+    pub(crate) fn new(examples: &Examples) -> Self {
+        let (len, is_absolute) = (examples.len(), examples.loss() == relsep_core::Loss::Absolute);
         let weights = match examples.weights() {
             Some(given) => {
                 let mean = given.iter().sum::<f64>() / len as f64;
@@ -50,12 +49,12 @@ impl Objective {
         }
         if let Some(amounts) = examples.amounts() {
             let all = || amounts.iter().copied();
-            scale = match loss {
-                AmountLoss::Absolute => {
+            scale = match is_absolute {
+                true => {
                     let centre = median(all(), &weights);
                     (centre, mean(all().map(|x| (x - centre).abs()), &weights))
                 }
-                _ => {
+                false => {
                     let centre = mean(all(), &weights);
                     (
                         centre,
@@ -65,12 +64,12 @@ impl Objective {
             };
             scale.1 = if scale.1 > 0.0 { scale.1 } else { 1.0 };
             let labels = padded(&|row| (amounts[row] - scale.0) / scale.1);
-            losses.push(match loss {
-                AmountLoss::Absolute => Arc::new(Absolute {
+            losses.push(match is_absolute {
+                true => Arc::new(Absolute {
                     labels,
                     teacher: None,
                 }),
-                _ => Arc::new(Squared(labels)),
+                false => Arc::new(Squared(labels)),
             });
         }
         Self {
@@ -151,15 +150,10 @@ mod tests {
         let (mut rng, len) = (fastrand::Rng::with_seed(3), 300);
         let tuples = Tuples::new(1, (0..len as u32).collect());
         let amounts = Vec::from_iter((0..len).map(|_| 90.0 * rng.f64().powi(3)));
-        let amounts = Examples::of_amounts(tuples.clone(), amounts).unwrap();
-        let classes = Examples::binary(tuples, |_| rng.u8(..3) == 0);
-        let mut all = [
-            (&classes, AmountLoss::Squared),
-            (&amounts, AmountLoss::Squared),
-            (&amounts, AmountLoss::Absolute),
-        ]
-        .map(|(examples, loss)| Objective::new(examples, loss).losses.remove(0))
-        .to_vec();
+        let of = |loss| Examples::of_amounts(tuples.clone(), amounts.clone(), loss).unwrap();
+        let [squared, absolute] = [relsep_core::Loss::Squared, relsep_core::Loss::Absolute].map(of);
+        let examples = [Examples::binary(tuples, |_| rng.u8(..3) == 0), squared, absolute];
+        let mut all = Vec::from_iter(examples.iter().map(|it| Objective::new(it).losses.remove(0)));
         let scores = Vec::from_iter((0..len).map(|_| 12.0 * (rng.f32() - 0.5)));
         all.extend(
             all.clone()

@@ -60,7 +60,7 @@ impl Points<'_> {
         price: f64,
         shrinkage: f64,
     ) -> Result<Card, Error> {
-        let objective = Objective::new(self.examples, self.options.loss);
+        let objective = Objective::new(self.examples);
         let cards = self.settled(lines, &objective, price)?;
         let (centre, spread) = objective.scale;
         let scores = |card: &Selection, points: &[i64]| {

@@ -91,7 +91,7 @@ mod tests {
         let examples = Examples::binary(Tuples::new(1, (0..len as u32).collect()), |row| {
             rng.u8(..20) < 9 + 3 * u8::from(common.contains(row))
         });
-        let bare = Objective::new(&examples, Default::default())
+        let bare = Objective::new(&examples)
             .bare(&BitSet::full(len))
             .remove(0);
         let fitted = |sets: &[Arc<BitSet>]| bare.with(sets.iter().map(|rows| (rows.clone(), 0.0)));

@@ -26,6 +26,7 @@ const FEWEST: usize = 12;
 struct Run {
     predictions: Vec<Prediction>,
     features: usize,
+    lines: usize,
     stopped: Option<Stop>,
 }
 
@@ -126,6 +127,7 @@ fn run(
     Ok(Run {
         predictions: fit.classifier.predict(db, &unseen)?,
         features: fit.coverage.len(),
+        lines: fit.bands.len(),
         stopped: fit.stopped,
     })
 }
@@ -139,6 +141,7 @@ fn summary(
 ) -> Validation {
     let (cutoffs, groups) = (db.cutoffs(examples.tuples()), examples.groups());
     let features = mean(runs.iter().map(|run| run.features as f64)).unwrap_or(0.0);
+    let lines = mean(runs.iter().map(|run| run.lines as f64)).unwrap_or(0.0);
     let stopped = runs.iter().find_map(|run| run.stopped);
     let (mut held_out, mut all, mut new) = (Vec::new(), Vec::new(), Vec::new());
     for (split, run) in splits.iter().zip(runs) {
@@ -213,6 +216,7 @@ fn summary(
         scheme,
         since: all.iter().filter_map(|tested| tested.cutoff).min(),
         newcomers: newcomers.filter(differs),
+        lines,
         features,
         held_out,
         stopped,

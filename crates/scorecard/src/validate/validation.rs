@@ -35,6 +35,8 @@ pub struct Validation {
     pub since: Option<Time>,
     /// There too, the same figure on groups that training had not seen, if it clearly differs.
     pub newcomers: Option<Newcomers>,
+    /// The mean number of lines, of all scorecards together.
+    pub lines: f64,
     /// The mean number of features, of all scorecards together.
     pub features: f64,
     /// The predictions, in the order of the examples.

@@ -77,7 +77,7 @@ impl Setting {
         options: &Options,
         control: &Control,
     ) -> Result<Self> {
-        let data = control.load(&source, task)?;
+        let data = control.load_classes(&source, task)?;
         let (db, examples) = (data.database(), data.examples()?.clone());
         options.language.check(db, &examples)?;
         let conditions = db.quantile_conditions(options.bins);

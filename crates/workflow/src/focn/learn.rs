@@ -87,7 +87,7 @@ pub fn learn(
         let learned = search(&mut file, entities.as_ref(), &examples, options, control)?;
         return Ok(Learned { inputs, ..learned });
     }
-    let data = control.load(&source, task)?;
+    let data = control.load_classes(&source, task)?;
     let db = timeless(&data)?;
     let mut symbols = Symbol::all(db);
     let entities = data.entities().ok().filter(|_| data.has_default_entities());

@@ -46,7 +46,7 @@ pub fn parameters(
     control: &Control,
 ) -> Result<Parameters> {
     let source = source.into();
-    let data = control.load(&source, task)?;
+    let data = control.load_classes(&source, task)?;
     let (db, examples) = (timeless(&data)?, data.examples()?);
     check_two_classes(examples)?;
     warn_of_unknown_relations(&formula, db, control);
