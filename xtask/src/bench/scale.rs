@@ -58,11 +58,8 @@ pub(super) fn sample(bench: &Bench) -> Result<Option<Section>> {
         "customer.renewal",
     ]);
     let run = measure::once(&mut fit)?;
-    let mut section = Section::table("Sample | Fit (s) | Peak (MiB) | Validation AUC");
+    let mut section = Section::table("Sample | Peak (MiB) | Validation AUC");
     let auc = fixed(run.figure("/validation/auc"), 3);
-    section.row(
-        "20,000 customers",
-        [rough(run.wall), fixed(run.peak / MIB, 0), auc],
-    );
+    section.row("20,000 customers", [fixed(run.peak / MIB, 0), auc]);
     Ok(Some(section))
 }
