@@ -11,6 +11,8 @@ use super::peers::{self, Baseline};
 use crate::task::Task;
 
 const PEERS: [&str; 2] = ["popper", "aleph"];
+/// The seconds that a fit has, which is about what the peers had.
+const LIMIT: &str = "60";
 
 pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
     let Ok(entries) = fs::read_dir(bench.data("ilp")) else {
@@ -29,6 +31,7 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
     for task in folders.into_iter().map(Task::new) {
         let mut fit = Command::new(bench.relsep()?);
         fit.args(["fit", "--quiet", "--json"]).arg(&task.folder);
+        fit.args(["--time-limit", LIMIT]);
         let run = bench.time(fit)?;
         let rows = PEERS.map(|peer| {
             let is_it =
@@ -47,6 +50,9 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
         let atoms = each(Some(run.atoms().iter().sum()), &body);
 
         let mut times = walls.map(rough);
+        if !run.output["stopped"].is_null() {
+            times[0].insert_str(0, "over ");
+        }
         for (time, row) in times[1..].iter_mut().zip(rows) {
             if row.is_some_and(|row| row.text("status") == "timeout") {
                 time.insert_str(0, "over ");

@@ -70,9 +70,7 @@ fn milliseconds(inspect: &mut Command) -> Result<f64> {
     let mut times = Vec::new();
     for _ in 0..RUNS {
         let log = String::from_utf8(inspect.output()?.stderr)?;
-        let seconds = log
-            .lines()
-            .find_map(|l| l.split_once(" s  loaded the data"));
+        let seconds = log.lines().find_map(|l| l.split_once("s load: "));
         let (seconds, _) = seconds.with_context(|| format!("nothing was loaded: {log}"))?;
         times.push(1e3 * seconds.trim().parse::<f64>()?);
     }
