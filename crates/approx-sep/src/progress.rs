@@ -2,12 +2,11 @@
 
 use relsep_certificate::Claim;
 use relsep_core::{
-    Budget, Classifier, Database, Error, Examples, Feature, Language, LinearClassifier, Stop,
-    Verdict,
+    Budget, Classifier, Database, Error, Examples, Feature, LinearClassifier, Stop, Verdict,
 };
 use relsep_cover_game::Separator;
 
-use crate::{Answer, Bounds, Goal, Question, Reason, bounded, games};
+use crate::{Answer, Bounds, Goal, Question, Reason};
 
 /// A classifier that is known to exist.
 pub(crate) struct Model {
@@ -29,7 +28,7 @@ pub(crate) struct Progress<'a> {
     /// The part of `least_errors` that holds for any number of features, with its evidence.
     pub(crate) forced: Option<Forced>,
     /// The budget of the search, which hears of each better bound.
-    listening: Budget,
+    pub(crate) listening: Budget,
 }
 
 /// Errors that no number of features avoids.
@@ -69,24 +68,6 @@ impl<'a> Progress<'a> {
             progress.least_errors = errors;
         }
         progress
-    }
-
-    /// Searches by the method for the language.
-    pub(crate) fn search(&mut self, budget: &Budget) -> Result<(), Stop> {
-        self.listening = budget.clone();
-        match self.question.language {
-            _ if self.is_trivial() => Ok(()),
-            Language::CqAtoms { atoms, .. } => bounded::search(self, atoms, budget),
-            _ => games::search(self, budget),
-        }
-    }
-
-    /// Whether the classifier so far leaves nothing to search for.
-    fn is_trivial(&self) -> bool {
-        match self.minimises_dimension() {
-            true => self.is_settled(),
-            false => self.errors() == self.least_errors,
-        }
     }
 
     pub(crate) fn minimises_dimension(&self) -> bool {

@@ -1,9 +1,6 @@
-//! The questions that can be asked, and the one entry point.
+//! The questions that can be asked.
 
-use relsep_core::{Budget, Database, Error, Examples, Language};
-
-use crate::Answer;
-use crate::progress::Progress;
+use relsep_core::Language;
 
 /// Is there a linear classifier over `language` within these limits?
 #[derive(Clone, Debug)]
@@ -51,22 +48,4 @@ impl Question {
             evidence: false,
         }
     }
-}
-
-/// Answers `question`, or says how far the budget reached.
-///
-/// On tables, queries test only the conditions that `db` [holds as relations](Database::with_conditions).
-pub fn separate(
-    db: &Database,
-    examples: &Examples,
-    question: &Question,
-    budget: &Budget,
-) -> Result<Answer, Error> {
-    question.language.check(db, examples)?;
-    let mut progress = Progress::new(db, examples, question);
-    let outcome = match progress.try_samples(budget) {
-        Ok(false) => progress.search(budget),
-        ended => ended.map(drop),
-    };
-    progress.finish(outcome.err(), budget)
 }

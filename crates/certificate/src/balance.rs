@@ -7,8 +7,9 @@ use hashbrown::HashMap;
 use num_bigint::BigInt;
 use relsep_core::{Language, Stop};
 
-use crate::document::{Checker, ensure};
-use crate::witness::integer;
+use crate::checker::Checker;
+use crate::claim::integer;
+use crate::fault::ensure;
 use crate::{Fault, Share};
 
 impl Checker<'_> {

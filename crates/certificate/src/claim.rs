@@ -5,8 +5,6 @@ use relsep_core::{Clash, Classifier, Element, Query, Var, Weight};
 use relsep_logic::Definition;
 use serde::{Deserialize, Serialize};
 
-use crate::witness::integer;
-
 /// One statement about the data, with its evidence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -124,4 +122,11 @@ pub struct Fold {
     pub query: Query,
     /// The homomorphism: a variable of the query before (0 at first), an element, and their image.
     pub map: Vec<(Var, Element, Var)>,
+}
+
+pub(crate) fn integer(weight: &Weight) -> BigInt {
+    weight
+        .to_string()
+        .parse()
+        .expect("a weight prints as an integer")
 }

@@ -5,6 +5,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Claim;
+use crate::checker::Checker;
+use crate::fault::{Fault, ensure};
 use crate::fingerprint::fingerprint;
 
 const VERSION: u32 = 1;
@@ -42,18 +44,6 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::E
     }
 }
 
-/// Why a certificate was not accepted.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Fault {
-    /// A claim is false, or its evidence does not show it, or the data is other data.
-    #[error("{0}")]
-    Rejected(String),
-    /// The check did not finish.
-    #[error(transparent)]
-    Stopped(#[from] Stop),
-}
-
 /// What a certificate that was not rejected shows, in words.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -64,14 +54,6 @@ pub struct Report {
     pub unproved: Vec<String>,
     /// What the budget was too small to check, and why.
     pub unchecked: Vec<(String, Stop)>,
-}
-
-/// What every check works on. The conditions are relations of `db`.
-pub(crate) struct Checker<'a> {
-    pub(crate) db: &'a Database,
-    pub(crate) examples: &'a Examples,
-    pub(crate) language: Language,
-    pub(crate) budget: &'a Budget,
 }
 
 impl Certificate {
@@ -150,63 +132,6 @@ impl Certificate {
     }
 }
 
-impl Checker<'_> {
-    pub(crate) fn check(&self, claim: &Claim) -> Result<(), Fault> {
-        match claim {
-            Claim::Classifier {
-                classifier,
-                misclassified,
-                selected,
-                points,
-            } => self.classifier(classifier, misclassified, selected, points),
-            Claim::Balanced {
-                groups,
-                sets,
-                errors,
-            } => self.balanced(groups, sets, *errors),
-            Claim::Explanation { query } => self.explanation(query),
-            Claim::NoExplanation { atoms, examples } => self.no_explanation(*atoms, examples),
-            Claim::NoSingleFeature {
-                positives,
-                negatives,
-            } => self.no_single_feature(positives, negatives),
-            Claim::Forced {
-                folds,
-                negative,
-                image,
-            } => self.forced(folds, *negative, image.as_deref()),
-            Claim::Indistinguishable { clashes } => self.indistinguishable(clashes),
-            Claim::Formula {
-                definition,
-                misclassified,
-            } => self.definition(definition, misclassified),
-            Claim::Unproved { .. } => Ok(()),
-        }
-    }
-
-    pub(crate) fn id(&self, example: usize) -> String {
-        self.db.id(self.examples.tuples().get(example))
-    }
-
-    pub(crate) fn is_positive(&self, example: usize) -> bool {
-        self.examples.labels()[example] == 1
-    }
-
-    pub(crate) fn known(&self, mut examples: impl Iterator<Item = usize>) -> Result<(), Fault> {
-        let exist = examples.all(|example| example < self.examples.len());
-        ensure(
-            exist,
-            "the certificate names an example that the data lacks",
-        )
-    }
-}
-
 fn conditions(db: &Database) -> impl Iterator<Item = &Condition> {
     db.relations().iter().filter_map(Relation::condition)
-}
-
-pub(crate) fn ensure(holds: bool, otherwise: impl Into<String>) -> Result<(), Fault> {
-    holds
-        .then_some(())
-        .ok_or_else(|| Fault::Rejected(otherwise.into()))
 }

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use relsep_core::{Atom, Budget, Database, Element, Query, Stop, Var};
 
 use crate::Fault;
-use crate::document::ensure;
+use crate::fault::ensure;
 
 /// The index of a relation, and variables.
 pub(crate) type Literal = (usize, Vec<usize>);

@@ -4,8 +4,9 @@ use hashbrown::HashSet;
 use relsep_core::{Language, Query, Stop, Var};
 
 use crate::Fault;
-use crate::document::{Checker, ensure};
+use crate::checker::Checker;
 use crate::evaluate::{Evaluator, Flat, Literal};
+use crate::fault::ensure;
 
 /// Sees a query and the examples that it selects, and says whether to go on to longer ones.
 type Visit<'a> = dyn FnMut(&Flat, &[usize]) -> Result<bool, Fault> + 'a;

@@ -4,7 +4,7 @@ use relsep_core::Language;
 use relsep_logic::{Definition, Formula};
 
 use crate::Fault;
-use crate::document::Checker;
+use crate::checker::Checker;
 
 impl Checker<'_> {
     /// The number of features, if the formula is a linear classifier over `efo+` and no single query.

@@ -5,8 +5,9 @@
 use hashbrown::{HashMap, HashSet};
 use relsep_core::{Element, Language};
 
-use crate::document::{Checker, ensure};
+use crate::checker::Checker;
 use crate::evaluate::{Flat, Literal};
+use crate::fault::ensure;
 use crate::{Fault, Fold};
 
 impl Checker<'_> {

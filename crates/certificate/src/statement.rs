@@ -1,7 +1,7 @@
 //! Claims in words.
 
 use crate::Claim;
-use crate::document::Checker;
+use crate::checker::Checker;
 
 impl Checker<'_> {
     /// What `claim` says. Its examples have been checked to exist.

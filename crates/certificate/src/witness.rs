@@ -3,9 +3,11 @@
 use num_bigint::BigInt;
 use relsep_core::{Classifier, Examples, Language, Query, Weight};
 
-use crate::document::{Checker, ensure};
+use crate::checker::Checker;
+use crate::claim::integer;
 use crate::evaluate::{Evaluator, Flat};
 use crate::exhaust::filter;
+use crate::fault::ensure;
 use crate::{Claim, Fault};
 
 impl Checker<'_> {
@@ -161,11 +163,4 @@ impl Checker<'_> {
             evaluator.holds(tuples.get(example))
         })?)
     }
-}
-
-pub(crate) fn integer(weight: &Weight) -> BigInt {
-    weight
-        .to_string()
-        .parse()
-        .expect("a weight prints as an integer")
 }

@@ -6,7 +6,6 @@ impl Budget {
     /// Runs `step` with at most `steps` of work, which count against this budget too.
     ///
     /// Gives `None` if the step ran out of those or of memory, and an error if this budget has ended.
-    #[doc(hidden)]
     pub fn attempt<T>(
         &self,
         steps: u64,

@@ -35,7 +35,6 @@ impl BitSet {
     }
 
     /// The indices of the `bytes` that lie in `range`.
-    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8], range: RangeInclusive<u8>) -> Self {
         let (words, len) = (
             words_within(bytes, *range.start(), *range.end()),
@@ -58,7 +57,6 @@ impl BitSet {
 
     /// The members as bits, 64 to a word, from the lowest bit of the first word on.
     #[inline]
-    #[doc(hidden)]
     pub fn words(&self) -> &[u64] {
         &self.words
     }

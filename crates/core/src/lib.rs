@@ -1,27 +1,4 @@
-//! The types that every part of relsep shares: one [`Database`], one [`Query`], one [`Classifier`].
-//!
-//! This crate knows nothing of files, terminals or search. A database comes from facts or from
-//! tables and a query is a yes/no question about a tuple of its elements.
-//!
-//! ```
-//! use relsep_core::{Atom, Facts, Query, Tuples};
-//!
-//! let mut facts = Facts::default();
-//! facts.add("edge", &["a", "b"]);
-//! facts.add("edge", &["b", "c"]);
-//! facts.add("red", &["c"]);
-//! let db = facts.build();
-//!
-//! let query = Query::unary(vec![
-//!     Atom::Relation("edge".into(), vec![0, 1]),
-//!     Atom::Relation("red".into(), vec![1]),
-//! ]);
-//! assert_eq!(query.rule(), "q(X) :- entity(X), edge(X,Y), red(Y).");
-//! let everything = Tuples::new(1, vec![0, 1, 2]);
-//! let selected = query.evaluate(&db, &everything)?;
-//! assert_eq!(selected.iter().map(|i| db.id(everything.get(i))).collect::<Vec<_>>(), ["b"]);
-//! # Ok::<(), relsep_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod attempt;
 mod bitset;
@@ -38,15 +15,16 @@ mod progress;
 mod query;
 mod schema;
 mod time;
+mod tuples;
 mod weight;
 
 pub use bitset::BitSet;
 pub use budget::{Budget, Stop, Verdict};
 pub use classifier::{Calibration, Classifier, Feature, LinearClassifier, Prediction};
-pub use database::{Database, Element, Facts, NULL, Names, Relation, Rows, Sort, Values};
+pub use database::{Database, Facts, NULL, Names, Relation, Rows, Sort, Values};
 pub use error::Error;
 pub use evaluate::{Measurement, Witness};
-pub use examples::{Examples, Tuples};
+pub use examples::Examples;
 pub use homomorphism::{CanonicalForm, Clash, Strategy, Structure, Symbol};
 pub use language::Language;
 pub use local::{InMemory, LocalAccess};
@@ -57,4 +35,5 @@ pub use schema::{
     Spelling, Table,
 };
 pub use time::{Calendar, DAY, NEVER, Period, Time, YEAR, spell_time};
+pub use tuples::{Element, Tuples};
 pub use weight::Weight;

@@ -139,7 +139,10 @@ impl Board {
     }
 
     /// Those of the tuples in `among` that Duplicator wins on, from `tuple` in `structure`.
-    #[doc(hidden)]
+    /// The structure numbers its symbols as [`Structure::of`] the board's database does.
+    ///
+    /// # Panics
+    /// If `tuple` has another arity than the board's tuples.
     pub fn reached(
         &self,
         structure: &Structure,

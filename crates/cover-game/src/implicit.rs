@@ -161,8 +161,10 @@ impl Reach {
 
 impl ImplicitClassifier {
     /// The classifier with these weights, each for the tuples that one of its prototypes reaches.
-    /// The structures number their symbols as [`Structure::of`] `db` does. `classes` has two names.
-    #[doc(hidden)]
+    /// A prototype is a tuple in a structure, which numbers its symbols as [`Structure::of`] `db` does.
+    ///
+    /// # Panics
+    /// If `classes` has fewer than two names.
     pub fn new(
         db: &Database,
         game: Game,
@@ -188,7 +190,6 @@ impl ImplicitClassifier {
 
     /// Notes why the features were not written down.
     #[must_use]
-    #[doc(hidden)]
     pub fn instead(mut self, reason: Unwritten) -> Self {
         if let Unwritten::TooLarge { atoms } = reason {
             self.0.atoms = Some(atoms);

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use relsep_core::{Budget, Examples, Language, Stop};
 
 use crate::numbering::groups;
-use crate::weights::Standing;
 use crate::{Board, Separator};
 
 /// The labelling with the fewest errors that the language can separate (Theorem 7.4).
@@ -91,4 +90,12 @@ impl Separation<'_> {
             }
         }
     }
+}
+
+/// How a class stands to those with the other label.
+pub(crate) struct Standing {
+    /// Those that are above it.
+    pub(crate) above: Vec<u32>,
+    /// The rounds of the 1-cover game that exclude all the others, if any number does.
+    pub(crate) rounds: Option<u32>,
 }

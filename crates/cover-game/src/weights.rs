@@ -14,15 +14,8 @@ use crate::challenger::Challenger;
 use crate::distinguish::check_size;
 use crate::implicit::{Draft, Reach};
 use crate::preorder::MAX_CLASSES;
+use crate::separation::Standing;
 use crate::{ImplicitClassifier, Separation, Unwritten, first_order};
-
-/// How a class stands to those with the other label.
-pub(crate) struct Standing {
-    /// Those that are above it.
-    above: Vec<u32>,
-    /// The rounds of the 1-cover game that exclude all the others, if any number does.
-    rounds: Option<u32>,
-}
 
 /// The scores of the classes under the features chosen so far.
 struct Tally<'a> {

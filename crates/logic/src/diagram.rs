@@ -89,7 +89,6 @@ impl Naming {
 impl Formula {
     /// The existential formula that is true where `structure` has a one-to-one homomorphism that
     /// takes `tuple` to the variables in `head`.
-    #[doc(hidden)]
     pub fn embedding(
         structure: &Structure,
         tuple: &[Element],
@@ -102,7 +101,6 @@ impl Formula {
     /// The sphere formula: true where the sphere of that radius around the variables in `head` is
     /// isomorphic to `sphere` around `tuple`. With a radius past its size it describes a whole
     /// component. It has one block of `exists` and one of `forall`.
-    #[doc(hidden)]
     pub fn sphere(
         sphere: &Structure,
         tuple: &[Element],

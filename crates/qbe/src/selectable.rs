@@ -20,7 +20,6 @@ const MAX_BYTES: usize = 512 << 20;
 
 /// Distinct non-empty sets of tuples, each of which a query of one language selects.
 /// Set 0 is all tuples.
-#[doc(hidden)]
 pub struct Selectable(Source);
 
 enum Source {

@@ -5,8 +5,8 @@ use relsep_core::{
     BitSet, Budget, Classifier, Database, Error, Examples, Feature, LinearClassifier, Query, Time,
 };
 
+use crate::column::Rule;
 use crate::learn::{Effort, Learner};
-use crate::rule::Rule;
 use crate::search::Targets;
 use crate::validate::folds;
 use crate::{Fit, Options, points};
@@ -16,6 +16,7 @@ const MAX_CLASSES: usize = 200;
 
 /// A feature gives a class away if it alone errs on no more examples than this share of that class.
 const GIVEAWAY: f64 = 0.15;
+
 /// A smaller class is matched by chance.
 const FEWEST: usize = 5;
 

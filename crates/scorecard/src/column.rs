@@ -1,16 +1,23 @@
-//! A value for each row, binned so that all tests on it can be scored in one pass.
+//! A value for each row, binned so that all tests on it can be scored in one pass, and rules of such
+//! tests. A column may count the rows that pass a rule, so the two nest.
 
 use std::sync::Arc;
 
 use relsep_core::{Calendar, Query, Step, Time, Var};
 
 use crate::cuts::{self, Unit};
-use crate::rule::Rule;
 
 /// The nats that a feature must gain for each join and condition in it.
 pub(crate) const ATOM_CHARGE: f64 = 0.5;
+
 /// The part of the code length of a threshold or category that is charged.
 pub(crate) const CHOICE_CHARGE: f64 = 0.4;
+
+/// The nats charged for each test after the first, for the many pairs that were tried.
+pub(crate) const AND_CHARGE: f64 = 1.5;
+
+/// The same for each category in a list after the first, beside its code length.
+const OR_CHARGE: f64 = 0.5;
 
 /// Joins from one position of an example, or from the row of a filter.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,6 +87,25 @@ pub(crate) struct Column {
     /// Equal for columns that split the rows alike.
     pub(crate) fingerprint: u64,
 }
+
+/// A test on a column, by the index of a cut or by category codes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Split {
+    AtLeast(u8),
+    Below(u8),
+    In(Vec<u32>),
+    Not(u32),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Literal {
+    pub(crate) column: Arc<Column>,
+    pub(crate) split: Split,
+}
+
+/// A conjunction. With no literal it passes every row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Rule(pub(crate) Vec<Literal>);
 
 impl Source {
     /// What the rows at the end of the path must pass, if anything.
@@ -151,6 +177,33 @@ impl Column {
             fingerprint,
         })
     }
+}
+
+impl Literal {
+    fn charge(&self) -> f64 {
+        match (&self.column.cells, &self.split) {
+            (Cells::Category { names, .. }, Split::In(codes)) => {
+                self.column.charge + list_charge(codes.len(), names.len())
+            }
+            _ => self.column.charge,
+        }
+    }
+}
+
+impl Rule {
+    pub(crate) fn atoms(&self) -> usize {
+        self.0.iter().map(|literal| literal.column.atoms).sum()
+    }
+
+    pub(crate) fn charge(&self) -> f64 {
+        let own: f64 = self.0.iter().map(Literal::charge).sum();
+        own + AND_CHARGE * self.0.len().saturating_sub(1) as f64
+    }
+}
+
+/// The charge for a list of `len` categories out of `levels`, beyond that for one.
+pub(crate) fn list_charge(len: usize, levels: usize) -> f64 {
+    (len - 1) as f64 * (OR_CHARGE + CHOICE_CHARGE * (levels as f64 / len as f64).ln())
 }
 
 /// Hashes `N` cells at a time, in four chains, as each round of one must wait for the last.

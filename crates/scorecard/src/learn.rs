@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use relsep_core::{BitSet, Budget, Database, Examples};
 
+use crate::column::Rule;
 use crate::progress::Stretch;
-use crate::rule::Rule;
 use crate::search::{self, Consensus, Outcome, Targets};
 use crate::size::{Trial, Trials};
 use crate::space::Space;

@@ -1,40 +1,11 @@
-//! Conjunctions of tests on columns, and the queries that they stand for.
+//! The rows that a rule passes, and the query that it stands for.
 
 use std::sync::Arc;
 
 use relsep_core::{Aggregate, Atom, BitSet, Bound, Condition, Measure, Query, Step, Test, Var};
 
-use crate::column::{CHOICE_CHARGE, Cells, Column, Source};
+use crate::column::{Cells, Column, Literal, Rule, Source, Split};
 use crate::cuts::Unit;
-
-/// The nats charged for each test after the first, for the many pairs that were tried.
-pub(crate) const AND_CHARGE: f64 = 1.5;
-/// The same for each category in a list after the first, beside its code length.
-const OR_CHARGE: f64 = 0.5;
-
-/// A test on a column, by the index of a cut or by category codes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Split {
-    AtLeast(u8),
-    Below(u8),
-    In(Vec<u32>),
-    Not(u32),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Literal {
-    pub(crate) column: Arc<Column>,
-    pub(crate) split: Split,
-}
-
-/// A conjunction. With no literal it passes every row.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Rule(pub(crate) Vec<Literal>);
-
-/// The charge for a list of `len` categories out of `levels`, beyond that for one.
-pub(crate) fn list_charge(len: usize, levels: usize) -> f64 {
-    (len - 1) as f64 * (OR_CHARGE + CHOICE_CHARGE * (levels as f64 / len as f64).ln())
-}
 
 impl PartialEq for Literal {
     fn eq(&self, other: &Self) -> bool {
@@ -82,15 +53,6 @@ impl Literal {
             Split::In(_) => return None,
         };
         Some(Self::new(&self.column, split))
-    }
-
-    fn charge(&self) -> f64 {
-        match (&self.column.cells, &self.split) {
-            (Cells::Category { names, .. }, Split::In(codes)) => {
-                self.column.charge + list_charge(codes.len(), names.len())
-            }
-            _ => self.column.charge,
-        }
     }
 
     fn bound(&self) -> Bound {
@@ -301,14 +263,6 @@ impl Rule {
     }
 
     /// At least the size of its query, where joins to one row may be shared.
-    pub(crate) fn atoms(&self) -> usize {
-        self.0.iter().map(|literal| literal.column.atoms).sum()
-    }
-
-    pub(crate) fn charge(&self) -> f64 {
-        let own: f64 = self.0.iter().map(Literal::charge).sum();
-        own + AND_CHARGE * self.0.len().saturating_sub(1) as f64
-    }
 
     /// The rows that pass, of `len`.
     pub(crate) fn rows(&self, len: usize) -> BitSet {

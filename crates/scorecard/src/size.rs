@@ -4,13 +4,14 @@ use hashbrown::HashSet;
 use relsep_core::{BitSet, Examples};
 
 use crate::SizeScore;
+use crate::column::Rule;
 use crate::groups::clearly_gain;
 use crate::metrics::{auc, mean};
-use crate::rule::Rule;
 use crate::search::{Choice, Outcome, Stage};
 
 /// How far the training loss flatters a scorecard, as a multiple of its charges.
 const OPTIMISM: f64 = 1.5;
+
 /// Held-out losses that differ by fewer nats count as equal.
 const SLACK: f64 = 5.0;
 

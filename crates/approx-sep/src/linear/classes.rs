@@ -1,8 +1,7 @@
 //! Examples that lie in the same sets, taken together.
 
+use num_bigint::BigInt;
 use relsep_core::{BitSet, Budget, Stop};
-
-use super::Balance;
 
 /// A classifier gives one label to a whole class. So it is wrong on the class's minority at least,
 /// and what is left is a weighted problem on the classes.
@@ -129,3 +128,6 @@ fn refine(sets: &[&BitSet], count: usize, budget: &Budget) -> Result<Vec<usize>,
     }
     Ok(class_of)
 }
+
+/// Classes with positive multipliers, under which each set holds as much of either label.
+pub(crate) type Balance = Vec<(usize, BigInt)>;

@@ -11,7 +11,7 @@ mod rule;
 mod short;
 mod simplex;
 
-pub(crate) use classes::Classes;
+pub(crate) use classes::{Balance, Classes};
 pub(crate) use errors::{Fit, Target};
 pub(crate) use rule::{Rule, weight};
-pub(crate) use simplex::{Balance, Outcome, decide};
+pub(crate) use simplex::{Outcome, decide};

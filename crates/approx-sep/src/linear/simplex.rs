@@ -10,11 +10,9 @@ use num_integer::Integer;
 use num_traits::{CheckedAdd, CheckedMul, CheckedSub, Signed, ToPrimitive};
 use relsep_core::{BitSet, Budget, Stop};
 
+use super::classes::Balance;
 use super::rule::round;
 use super::{Classes, Rule};
-
-/// Classes with positive multipliers, under which each set holds as much of either label.
-pub(crate) type Balance = Vec<(usize, BigInt)>;
 
 pub(crate) enum Outcome {
     Separable(Rule),
@@ -50,7 +48,9 @@ pub(super) fn simplified(
 }
 
 trait Whole: Integer + Signed + CheckedAdd + CheckedSub + CheckedMul + Clone + Into<BigInt> {}
+
 impl Whole for i128 {}
+
 impl Whole for BigInt {}
 
 enum Halt {

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use relsep_core::{Element, Stop};
 
 use super::sorted;
-use crate::document::Checker;
+use crate::checker::Checker;
 
 impl Checker<'_> {
     pub(super) fn is_colouring(

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use relsep_core::{Budget, Element, Stop};
 
 use super::{Fact, sorted};
-use crate::document::Checker;
+use crate::checker::Checker;
 use crate::evaluate::Flat;
 
 /// The most sets, and the most answers, that one game may hold.

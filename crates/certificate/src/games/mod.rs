@@ -9,7 +9,8 @@ use relsep_core::{Clash, Element, Language, Stop, Strategy};
 use relsep_logic::Definition;
 
 use crate::Fault;
-use crate::document::{Checker, ensure};
+use crate::checker::Checker;
+use crate::fault::ensure;
 
 /// The index of a relation, and a tuple of it.
 type Fact<'a> = (usize, &'a [Element]);

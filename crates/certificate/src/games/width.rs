@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use relsep_core::{Budget, Stop};
 
 use super::sorted;
-use crate::document::Checker;
+use crate::checker::Checker;
 use crate::evaluate::Flat;
 
 struct Hypergraph<'a> {

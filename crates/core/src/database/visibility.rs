@@ -1,26 +1,10 @@
 //! When each row and each delayed value becomes visible, as the schema has it.
 
-use std::sync::Arc;
-
+use super::store::{Times, Timetable};
 use crate::{
     Arrival, Database, Edge, Element, Error, Guard, Join, NEVER, Relation, Sort, Table, Time,
     Tuples, Values,
 };
-
-/// An instant for each row. A cutoff sees the row, or the value, if it is later.
-type Times = Arc<Values>;
-
-/// The times of one sort. Where there are none, no cutoff hides anything.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Timetable {
-    anyhow: Option<Times>,
-    /// These are the earliest, by whichever way a row is reached.
-    from_child: Option<Times>,
-    /// For each foreign key of the table.
-    from_parent: Vec<Option<Times>>,
-    /// For each attribute.
-    delays: Vec<Option<Times>>,
-}
 
 fn instants(times: &Option<Times>) -> Option<&[Time]> {
     times.as_deref()?.times()

@@ -1,9 +1,9 @@
 //! Aggregates: out along the path to see which rows it reaches, then back with their summaries.
 
-use super::join::Plan;
+use super::plan::Plan;
 use super::summary::{Fold, Summary};
 use super::timelines::Timelines;
-use super::{delays, is_visible};
+use super::visible::{delays, is_visible};
 use crate::{
     Aggregate, BitSet, Bound, Database, Edge, Element, Error, Kind, Measure, Query, Relation, Sort,
     Step, Time, Values,

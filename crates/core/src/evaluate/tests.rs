@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::is_visible;
+use super::visible::is_visible;
 use crate::*;
 
 /// Tables `a`, `b` and `c`, of which `a` has the cutoff, with cycles and a ternary link.

@@ -154,7 +154,7 @@ fn count_before(times: &[Time], slots: &[u32], end: Time) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::super::is_visible;
+    use super::super::visible::is_visible;
     use super::*;
     use crate::NEVER;
 

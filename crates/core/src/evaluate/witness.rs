@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::is_visible;
-use super::join::Plan;
+use super::plan::Plan;
+use super::visible::is_visible;
 use crate::{Aggregate, Atom, Database, Element, Error, Measure, Query, Step, Time, Tuples, Var};
 
 /// A row, or a constant, that plays a part in making a query true.

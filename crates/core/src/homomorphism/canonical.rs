@@ -81,7 +81,6 @@ impl Structure {
 
     /// A colour for each element, which isomorphisms preserve: colour refinement, run until stable.
     /// Equal colours prove nothing, and the numbers may change between releases.
-    #[doc(hidden)]
     pub fn colours(&self, budget: &Budget) -> Result<Vec<u64>, Stop> {
         let mut labeller = Labeller::new(self, budget);
         labeller.refine(&mut (0..self.size() as Element).collect::<Vec<_>>())?;

@@ -29,7 +29,6 @@ impl Structure {
 
     /// The sorted elements left after dropping each one that another can stand in for in all its
     /// facts. The structure maps to the part that they induce, with `fixed` in place.
-    #[doc(hidden)]
     pub fn without_dominated(
         &self,
         fixed: &[Element],

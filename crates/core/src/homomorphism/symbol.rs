@@ -55,7 +55,6 @@ impl Structure {
     }
 
     /// Whether each fact has one of these symbols, with its arity.
-    #[doc(hidden)]
     pub fn is_over(&self, symbols: &[Symbol]) -> bool {
         let arity = |symbol: u32| symbols.get(symbol as usize).map(Symbol::arity);
         (self.facts()).all(|(symbol, args)| arity(symbol) == Some(args.len()))

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use relsep_core::{Budget, Element, Stop};
 
-use super::pinned_facts;
+use super::pins::pinned_facts;
 use crate::numbering::{Numbering, is_within, set_of};
 use crate::parts::Pointed;
 

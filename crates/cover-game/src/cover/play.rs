@@ -3,7 +3,8 @@
 
 use relsep_core::{BitSet, Budget, Element, Stop, Strategy, Structure};
 
-use super::{Arena, Mismatch, pin};
+use super::Arena;
+use super::pins::{Mismatch, pin};
 use crate::numbering::{Numbering, as_set};
 use crate::parts::Pointed;
 

@@ -1,94 +1,15 @@
 //! The 1-cover game on relations of arity at most 2. Two bags then share at most one element, so
 //! Duplicator's strategy is a set of answers for each element: a simulation, kept in bitsets.
 
-use relsep_core::{Budget, Element, Stop, Structure};
+use relsep_core::{Budget, Element, Stop};
 
-use super::{pin, pinned_facts};
+use super::graph::{Label, arrivals, marks};
+use super::pins::{pin, pinned_facts};
 use crate::numbering::{Numbering, as_set, is_within, set_of};
 use crate::parts::Pointed;
 
 /// The most words that the answers of one game may take.
 const MAX_WORDS: usize = 1 << 25;
-
-/// All the facts from one element to another: each symbol with the position of the first.
-type Label = Vec<(u32, usize)>;
-
-/// Calls `visit` with each element that has a binary fact with `element`, and the label from there.
-fn arrivals(
-    structure: &Structure,
-    element: Element,
-    mut visit: impl FnMut(Element, &[(u32, usize)]),
-) {
-    let binary = structure
-        .occurrences(element)
-        .filter_map(|(fact, position)| {
-            let (symbol, args) = structure.fact(fact);
-            (args.len() == 2).then(|| (args[1 - position], (symbol, 1 - position)))
-        });
-    let mut label = Vec::new();
-    for same in set_of(binary).chunk_by(|a, b| a.0 == b.0) {
-        label.clear();
-        label.extend(same.iter().map(|&(_, key)| key));
-        visit(same[0].0, &label);
-    }
-}
-
-/// The symbols of the facts that are about `element` alone.
-fn marks(structure: &Structure, element: Element) -> Vec<u32> {
-    let facts = structure
-        .occurrences(element)
-        .map(|(fact, _)| structure.fact(fact));
-    let own = facts.filter(|(_, args)| args.iter().all(|&e| e == element));
-    set_of(own.map(|(symbol, _)| symbol))
-}
-
-/// Duplicator's side.
-pub(crate) struct Graph {
-    size: usize,
-    labels: Vec<Label>,
-    /// The arcs into element `e` are `arcs[offsets[e]..offsets[e + 1]]`: their start and label.
-    offsets: Vec<usize>,
-    arcs: Vec<(Element, u32)>,
-    /// Each mark with an element that has it, sorted.
-    marked: Vec<(u32, Element)>,
-}
-
-impl Graph {
-    pub(crate) fn new(structure: &Structure) -> Self {
-        let (mut labels, mut offsets) = (Numbering::default(), vec![0]);
-        let (mut arcs, mut marked) = (Vec::new(), Vec::new());
-        for element in 0..structure.size() as Element {
-            arrivals(structure, element, |from, label| {
-                arcs.push((from, labels.of_list(label)))
-            });
-            offsets.push(arcs.len());
-            marked.extend(
-                marks(structure, element)
-                    .into_iter()
-                    .map(|mark| (mark, element)),
-            );
-        }
-        marked.sort_unstable();
-        let (size, labels) = (structure.size(), labels.into_values());
-        Self {
-            size,
-            labels,
-            offsets,
-            arcs,
-            marked,
-        }
-    }
-
-    /// Adds to `set` the elements with an arc into `end` whose label `fits`.
-    #[inline]
-    fn add_starts(&self, end: usize, fits: &[bool], set: &mut [u64]) -> usize {
-        let arcs = &self.arcs[self.offsets[end]..self.offsets[end + 1]];
-        for &(start, label) in arcs {
-            set[start as usize / 64] |= u64::from(fits[label as usize]) << (start % 64);
-        }
-        arcs.len()
-    }
-}
 
 /// What an answer must satisfy before any move.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 use relsep_core::{Budget, Element, Stop, Structure, Weight};
 
-use super::Mismatch;
+use super::pins::Mismatch;
 use super::play::{Loss, Play};
 use crate::numbering::set_of;
 use crate::parts::Pointed;

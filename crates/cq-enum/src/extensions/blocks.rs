@@ -6,7 +6,7 @@
 use hashbrown::HashSet;
 use relsep_core::{BitSet, Budget, Stop, Var};
 
-use super::Memory;
+use super::memory::Memory;
 use super::world::{Link, World};
 use crate::Options;
 use crate::body::{Body, Literal};

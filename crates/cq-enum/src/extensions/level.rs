@@ -3,9 +3,9 @@
 use hashbrown::HashSet;
 use relsep_core::{BitSet, Budget, Stop};
 
-use super::Memory;
 use super::blocks::Block;
 use super::matcher::Matcher;
+use super::memory::Memory;
 use super::table::{Entry, Recipe, Table};
 use super::world::World;
 use crate::Options;
@@ -210,6 +210,7 @@ impl Level<'_> {
 
 /// A variable, the table of its sort, and the entries that may hang from it, smallest first.
 type Choices<'a> = (usize, &'a Table, Vec<usize>);
+
 type Emit<'a> = dyn FnMut(&BitSet, &[(usize, usize)]) -> Result<(), Stop> + 'a;
 
 struct Hanging<'a> {

@@ -7,6 +7,7 @@
 mod blocks;
 mod level;
 mod matcher;
+mod memory;
 mod table;
 mod world;
 
@@ -19,6 +20,7 @@ use self::table::{Recipe, Table};
 use self::world::World;
 use crate::Options;
 use crate::body::Literal;
+use memory::Memory;
 
 /// Every non-empty set of the given tuples that a query of the class selects, each with a query
 /// of the fewest atoms. They come smallest query first; set 0 is all tuples, by no atoms.
@@ -33,16 +35,6 @@ pub struct Extensions {
     head: Table,
     /// The first entry of `head` for each set.
     listed: Vec<usize>,
-}
-
-/// The bytes that are still free.
-struct Memory(usize);
-
-impl Memory {
-    fn claim(&mut self, bytes: usize) -> Result<(), Stop> {
-        self.0 = self.0.checked_sub(bytes).ok_or(Stop::Memory)?;
-        Ok(())
-    }
 }
 
 impl Extensions {

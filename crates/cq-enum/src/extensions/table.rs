@@ -6,7 +6,7 @@ use std::ops::Range;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use relsep_core::{BitSet, Stop};
 
-use super::Memory;
+use super::memory::Memory;
 
 /// How a query is made from smaller ones.
 pub(super) enum Recipe {

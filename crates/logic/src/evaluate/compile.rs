@@ -1,38 +1,12 @@
 //! A formula with its names resolved against a database and its negations pushed inwards.
 
 use hashbrown::HashMap;
-use relsep_core::{Condition, Database, Kind, Relation, Sort, Test, Tuples, Values};
+use relsep_core::{Condition, Database, Kind, Relation, Sort, Test, Tuples};
 
 use super::number::Number;
-use super::plan::Block;
+use super::tree::{Block, Node, Slot, Value};
 use crate::sorts::Variables;
-use crate::{Aggregator, Comparison, Error, Formula, Predicates, Term, predicates};
-
-/// The place of a variable's value.
-pub(super) type Slot = usize;
-
-pub(super) enum Node<'a> {
-    Relation(Relation, Vec<Slot>),
-    Equal(Slot, Slot),
-    Distinct(Vec<Slot>),
-    Compare(Value<'a>, Comparison, Value<'a>),
-    Predicate(predicates::Test, Vec<Value<'a>>),
-    Not(Box<Node<'a>>),
-    All(Vec<Node<'a>>),
-    Any(Vec<Node<'a>>),
-    Iff(Box<[Node<'a>; 2]>),
-    Exists(Box<Block<'a>>),
-}
-
-pub(super) enum Value<'a> {
-    Constant(Number),
-    Variable(Slot),
-    Attribute(&'a Sort, &'a Values, Slot),
-    Count(Box<Block<'a>>),
-    Aggregate(Aggregator, Box<Value<'a>>, Box<Block<'a>>),
-    Sum(Vec<Value<'a>>),
-    Product(Vec<Value<'a>>),
-}
+use crate::{Comparison, Error, Formula, Predicates, Term};
 
 pub(super) struct Compiler<'a, 'f> {
     db: &'a Database,
@@ -214,34 +188,5 @@ impl<'a, 'f> Compiler<'a, 'f> {
                 Value::Product(vec![Value::Constant(Number::Whole(-1)), self.value(inner)?])
             }
         })
-    }
-}
-
-impl Node<'_> {
-    /// Adds the slots that are free in the node, with repeats.
-    pub(super) fn free(&self, slots: &mut Vec<Slot>) {
-        match self {
-            Self::Relation(_, args) | Self::Distinct(args) => slots.extend(args),
-            Self::Equal(a, b) => slots.extend([a, b]),
-            Self::Compare(a, _, b) => [a, b].iter().for_each(|value| value.free(slots)),
-            Self::Predicate(_, values) => values.iter().for_each(|value| value.free(slots)),
-            Self::Not(inner) => inner.free(slots),
-            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.free(slots)),
-            Self::Iff(parts) => parts.iter().for_each(|part| part.free(slots)),
-            Self::Exists(block) => slots.extend(&block.free),
-        }
-    }
-}
-
-impl Value<'_> {
-    pub(super) fn free(&self, slots: &mut Vec<Slot>) {
-        match self {
-            Self::Constant(_) => {}
-            Self::Variable(slot) | Self::Attribute(_, _, slot) => slots.push(*slot),
-            Self::Count(block) | Self::Aggregate(_, _, block) => slots.extend(&block.free),
-            Self::Sum(parts) | Self::Product(parts) => {
-                parts.iter().for_each(|part| part.free(slots))
-            }
-        }
     }
 }

@@ -4,6 +4,7 @@ mod compile;
 mod number;
 mod plan;
 mod run;
+mod tree;
 
 use std::ops::ControlFlow;
 
@@ -11,9 +12,9 @@ use relsep_core::{Budget, Database};
 
 use crate::sorts::Variables;
 use crate::{Error, Formula, Predicates, Range};
-use compile::{Compiler, Slot};
-use plan::Block;
+use compile::Compiler;
 use run::Machine;
+use tree::{Block, Slot};
 
 /// A formula made ready to be asked about one database. A relation that the database lacks is empty.
 ///

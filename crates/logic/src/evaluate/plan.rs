@@ -1,54 +1,10 @@
 //! The order in which a quantifier's variables are tried, and where their values come from.
 
 use hashbrown::{HashMap, HashSet};
-use relsep_core::Relation;
 
-use super::compile::{Node, Slot, Value};
+use super::tree::{Block, Guard, Node, Slot, Step, Value};
+use crate::Comparison;
 use crate::sorts::Variables;
-use crate::{Comparison, Range};
-
-/// Variables bound together by a quantifier, count or aggregate, over a conjunction.
-pub(super) struct Block<'a> {
-    pub(super) id: usize,
-    pub(super) free: Vec<Slot>,
-    pub(super) conjuncts: Vec<Node<'a>>,
-    /// The conjuncts that need none of the block's variables.
-    pub(super) first: Vec<usize>,
-    pub(super) steps: Vec<Step>,
-}
-
-/// The choice of one variable.
-pub(super) struct Step {
-    pub(super) slot: Slot,
-    pub(super) guard: Guard,
-    /// The conjuncts that can be tested once it has a value.
-    pub(super) tests: Vec<usize>,
-    /// Each `distinct` list that it is in, by conjunct, with its place. The lists are sorted by
-    /// step, so that a clash with an earlier variable shows at once.
-    pub(super) differs: Vec<(usize, usize)>,
-}
-
-/// A superset of the values that can make a formula true.
-pub(super) enum Guard {
-    Same(Slot),
-    /// The value of a side of the equation that is this conjunct.
-    Solved {
-        conjunct: usize,
-        left: bool,
-    },
-    /// Position `to` of the tuples with the value of `slot` at position `from`.
-    Index {
-        relation: Relation,
-        from: usize,
-        slot: Slot,
-        to: usize,
-    },
-    Union(Vec<Guard>),
-    /// The second guard, with the slot set to each value of the first.
-    Through(Slot, Box<[Guard; 2]>),
-    Column(Relation, usize),
-    All(Range),
-}
 
 /// How far a guard is sought through the variables of inner quantifiers.
 const MAX_HOPS: usize = 3;

@@ -3,9 +3,8 @@
 use hashbrown::HashMap;
 use relsep_core::Budget;
 
-use super::compile::{Node, Value};
 use super::number::Number;
-use super::plan::{Block, Guard, Step};
+use super::tree::{Block, Guard, Node, Step, Value};
 use crate::{Aggregator, Comparison, Error, Range};
 
 /// The most results that are remembered at a time.

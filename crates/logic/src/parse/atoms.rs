@@ -3,7 +3,7 @@
 use relsep_core::{Condition, Test, Time};
 
 use super::lexer::{Sign, Token};
-use super::{Level, Parsed, Parser, Read};
+use super::state::{Level, Parsed, Parser, Read};
 use crate::{Aggregator, Comparison, Formula, Term};
 
 impl Parser<'_> {

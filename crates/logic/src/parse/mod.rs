@@ -3,14 +3,16 @@
 
 mod atoms;
 mod lexer;
+mod state;
 
 use std::str::FromStr;
 
-pub(crate) use lexer::is_plain;
-use lexer::{Sign, Token, Tokens};
-
 use crate::sorts::Variables;
 use crate::{Comparison, Error, Formula, Predicates, Term};
+use lexer::{Sign, Token};
+use state::{Level, Parsed, Parser, Read};
+
+pub(crate) use lexer::is_plain;
 
 impl FromStr for Formula {
     type Err = Error;
@@ -64,68 +66,7 @@ fn locate(text: &str, at: usize, cause: String) -> Error {
     }
 }
 
-/// A result, or the offset and cause of an error.
-type Parsed<T> = Result<T, (usize, String)>;
-
-/// The operators, loosest first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Level {
-    Iff,
-    Implies,
-    Or,
-    And,
-    Comparison,
-    Sum,
-    Product,
-    Operand,
-}
-
-/// What has been read, before its place shows whether it is a formula or a term.
-enum Read {
-    Formula(Formula),
-    Term(Term),
-    /// `table.column(x)`: an attribute, or a unary relation with a dot in its name.
-    Dotted([String; 3]),
-}
-
-struct Parser<'a> {
-    text: &'a str,
-    tokens: Tokens,
-    next: usize,
-    depth: usize,
-    /// The offset of each mention of a variable.
-    mentions: Vec<usize>,
-    predicates: &'a Predicates,
-}
-
 impl Parser<'_> {
-    fn peek(&self) -> &Token {
-        &self.tokens[self.next].0
-    }
-
-    fn offset(&self) -> usize {
-        self.tokens[self.next].1.start
-    }
-
-    fn eat(&mut self, sign: Sign) -> bool {
-        let found = *self.peek() == Token::Sign(sign);
-        self.next += usize::from(found);
-        found
-    }
-
-    fn expect(&mut self, sign: Sign, what: &str) -> Parsed<()> {
-        let found = self.eat(sign).then_some(());
-        found.ok_or_else(|| self.expected(what))
-    }
-
-    fn expected(&self, what: &str) -> (usize, String) {
-        let found = match &self.tokens[self.next] {
-            (Token::End, _) => "the end".into(),
-            (_, span) => self.text[span.clone()].chars().take(40).collect::<String>(),
-        };
-        (self.offset(), format!("expected {what}, found {found}"))
-    }
-
     fn formula(&mut self, level: Level) -> Parsed<Formula> {
         let at = self.offset();
         let read = self.expression(level)?;

@@ -5,10 +5,11 @@ use relsep_core::BitSet;
 use super::pool::Pool;
 use super::pulls::{PARENTS, Pulls};
 use super::scan::{Found, Scan};
-use crate::rule::{AND_CHARGE, Literal, Rule};
+use crate::column::{AND_CHARGE, Literal, Rule};
 
 /// The most tests in a conjunction.
 const MOST_LITERALS: usize = 4;
+
 /// Scoring a column's histogram takes as long as reading this many rows.
 const COLUMN_COST: usize = 300;
 

@@ -6,8 +6,8 @@ use super::beam::{Beam, Parent, Width};
 use super::propose::Proposer;
 use super::pulls::{Pulls, SCANNED};
 use super::selection::{Selection, Term};
+use crate::column::Rule;
 use crate::logistic::Logistic;
-use crate::rule::Rule;
 use crate::space::Space;
 
 const ROOT_WIDTH: Width = Width {
@@ -15,19 +15,29 @@ const ROOT_WIDTH: Width = Width {
     deepenings: ROOT_DEEPENINGS,
     kept: [ROOT_SINGLES, ROOT_EXTENSIONS],
 };
+
 const ROOT_CELLS: usize = 3_000_000;
+
 const ROOT_DEEPENINGS: usize = 1;
+
 const ROOT_SINGLES: usize = 48;
+
 const ROOT_EXTENSIONS: usize = 3;
+
 /// The proposed columns that the root keeps.
 const ROOT_ROOM: usize = 300;
+
 /// The parents that a round takes from the model, and the features that it tries to adjust.
 const EXTENDED: usize = 15;
+
 const ADJUSTED: usize = 8;
+
 /// The runners-up that are scored again in the next round.
 const RESERVE: usize = 30;
+
 /// Past a loss of this many nats, description gets dearer, so that large data keeps short features.
 const PRICE_SCALE: f64 = 1500.0;
+
 /// What a nat of description costs. Less than one, as the consensus removes much of what is noise.
 const PRICE: f64 = 0.8;
 

@@ -6,21 +6,25 @@
 use relsep_core::BitSet;
 
 use super::beam::{Beam, Parent, Width};
+use super::outcome::{Outcome, schedule};
 use super::pool::Pool;
 use super::pulls::{Pulls, SCANNED};
 use super::selection::{Selection, Term};
-use super::{Outcome, schedule};
+use crate::column::Rule;
 use crate::logistic::{Logistic, rivals};
-use crate::rule::Rule;
 
 /// How far each label is moved towards the average prediction.
 const SMOOTHING: f32 = 0.7;
+
 /// What a nat of description costs with smoothed labels, which have little noise left to fit.
 const SMOOTH_PRICE: f64 = 0.05;
+
 /// What it costs for the few strong features: more than the best of many noisy ones gains.
 const STRICT_PRICE: f64 = 3.0;
+
 /// The rounds of swaps alone that follow the last addition.
 const POLISHING_ROUNDS: usize = 4;
+
 /// The search for new conjunctions of the tests that the inner searches used.
 const WIDTH: Width = Width {
     cells: [3_000_000, 1_000_000],

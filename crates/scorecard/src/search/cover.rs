@@ -8,7 +8,7 @@ use relsep_core::{BitSet, Budget};
 use super::beam::{Beam, Width};
 use super::propose::Proposer;
 use super::pulls::Pulls;
-use crate::rule::{Literal, Rule};
+use crate::column::{Literal, Rule};
 use crate::space::Space;
 
 const COVER_WIDTH: Width = Width {
@@ -16,9 +16,12 @@ const COVER_WIDTH: Width = Width {
     deepenings: 1,
     kept: [32, 4],
 };
+
 /// The conjunctions of each length that are extended, and the most tests in a rule.
 const CONJUNCTIONS: usize = 10;
+
 const RULE_LITERALS: usize = 4;
+
 /// The searches for new tests that go into one rule. They end sooner once it stays pure.
 const ATTEMPTS: usize = 8;
 

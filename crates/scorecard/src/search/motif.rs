@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use relsep_core::{Aggregate, Atom, Bound, Measure, Query};
 
-use crate::column::{ATOM_CHARGE, Cells, Column, Source};
+use crate::column::{ATOM_CHARGE, Cells, Column, Literal, Rule, Source, Split};
 use crate::logistic::RIDGE;
-use crate::rule::{Literal, Rule, Split};
 use crate::space::{Census, Colouring};
 
 /// The colours that one try starts from, and the examples that each must occur in.
 const MOTIF_SEEDS: usize = 6;
+
 const MOTIF_SUPPORT: usize = 5;
+
 /// Larger counts of a motif are not told apart while it is shortened.
 const COUNTS: usize = 32;
+
 /// A colour with more neighbours is too rare and long to start from.
 const MOST_NEIGHBOURS: usize = 12;
 

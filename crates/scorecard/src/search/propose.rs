@@ -10,8 +10,7 @@ use super::motif::Miner;
 use super::pool::Pool;
 use super::pulls::{PARENTS, Pulls};
 use super::scan::Scan;
-use crate::column::{Column, Source};
-use crate::rule::{Literal, Rule, Split};
+use crate::column::{Column, Literal, Rule, Source, Split};
 use crate::space::{LANES, Route, Space};
 
 const FILTER_WIDTH: Width = Width {
@@ -19,25 +18,39 @@ const FILTER_WIDTH: Width = Width {
     deepenings: FILTER_DEEPENINGS,
     kept: [FILTER_SINGLES, FILTER_EXTENSIONS],
 };
+
 const FILTER_CELLS: usize = 600_000;
+
 const FILTER_DEEPENINGS: usize = 1;
+
 const FILTER_SINGLES: usize = 8;
+
 const FILTER_EXTENSIONS: usize = 3;
+
 /// The rows that a scan for filters reads: this many for each example, within these bounds.
 const ROWS_PER_EXAMPLE: usize = 4;
+
 const LEAST_ROWS: usize = 1_500;
+
 const MOST_ROWS: usize = 12_000;
+
 /// The share of the last round's best score that a colour needs to start a motif.
 const MOTIF_BAR: f32 = 0.3;
+
 /// The filters that one try counts.
 const COUNTED: usize = 16;
+
 /// The proposed columns that a node other than the root keeps.
 const INNER_ROOM: usize = 48;
+
 /// The work of a round's proposals, per example and in all.
 const WORK_PER_EXAMPLE: usize = 1500;
+
 const LEAST_WORK: usize = 200_000;
+
 /// What is expected of a route that was never tried falls by this with each join.
 const LENGTH_DOUBT: f32 = 0.85;
+
 /// The first round may do the work of this many.
 const FIRST_ROUND: f32 = 3.0;
 

@@ -6,14 +6,16 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::pulls::{BATCH, PARENTS, Panel, Sums};
-use crate::column::{Cells, Column};
+use crate::column::{Cells, Column, Split, list_charge};
 use crate::cuts::MAX_CUTS;
-use crate::rule::{Split, list_charge};
 
 /// The lengths of the lists of categories that are tried.
 const LIST_LENGTHS: [usize; 7] = [2, 3, 4, 6, 8, 12, 16];
+
 const LONGEST_LIST: usize = 12;
+
 pub(super) const BINS: usize = MAX_CUTS + 2;
+
 /// The columns that are read together, so that additions to one crowded bin need not wait.
 pub(super) const WIDTH: usize = 4;
 
@@ -227,10 +229,9 @@ mod tests {
 
     use super::super::pulls::Pulls;
     use super::*;
-    use crate::column::Source;
+    use crate::column::{Literal, Source};
     use crate::cuts::Unit;
     use crate::logistic::RIDGE;
-    use crate::rule::Literal;
 
     #[test]
     fn the_best_cut_is_the_one_found_by_trying_each() {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use relsep_core::BitSet;
 
 use super::tableau::Tableau;
-use crate::column::mix;
+use crate::column::{Rule, mix};
 use crate::logistic::Logistic;
-use crate::rule::Rule;
 
 const MAX_SWAPS: usize = 6;
+
 /// A feature that saves fewer nats than this, at a price of one, is not added.
 const LEAST_GAIN: f64 = 0.3;
 
@@ -213,8 +213,7 @@ fn best_exchange(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::column::{Cells, Column, Source};
-    use crate::rule::{Literal, Split};
+    use crate::column::{Cells, Column, Literal, Source, Split};
 
     /// Strong effects make forecasts poor, so many swaps are tried and taken back.
     #[test]

@@ -1,4 +1,4 @@
-//! The scoring kernels on random data, for `cargo xtask bench`. This is no part of the API.
+//! The scoring kernels on random data, for `cargo xtask bench`.
 
 use std::hint::black_box;
 

@@ -9,13 +9,13 @@ use relsep_core::{BitSet, Time};
 use super::attributes::{Dates, Numbers, age};
 use super::route::{Route, Window};
 use crate::Kinds;
-use crate::column::{Cells, Column, Path, Source};
+use crate::column::{Cells, Column, Path, Rule, Source};
 use crate::cuts::Unit;
 use crate::metrics::mean;
-use crate::rule::Rule;
 
 /// The filters that one pass over a route counts for.
 pub(crate) const LANES: usize = 16;
+
 /// The rows whose counts are turned from lanes into columns at a time, within the cache.
 const BLOCK: usize = 64;
 
@@ -86,6 +86,7 @@ fn advance(latest: &mut [u32; LANES], targets: &[u32], stretch: Range<u32>, flag
 
 /// The highest value and the highest negated one.
 type Extremes = [f32; 2];
+
 const NO_VALUE: Extremes = [f32::NEG_INFINITY; 2];
 
 #[inline]

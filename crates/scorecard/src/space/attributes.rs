@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use relsep_core::{Coding, Database, Element, NULL, Relation, Sort, Time, Values};
 
-use super::expand::Lookup;
+use super::draft::Lookup;
 use super::hop::ENTITY;
 use super::lists::renumber;
 use crate::Kinds;
-use crate::column::{Cells, Column, Path, Source};
+use crate::column::{Cells, Column, Path, Rule, Source};
 use crate::cuts::{self, Unit};
-use crate::rule::Rule;
 
 /// A number attribute of a node's rows, ready to be summed.
 pub(crate) struct Numbers<'a> {

@@ -3,41 +3,22 @@
 //! A row's colour at depth 0 is its categories. At the next depth it also has the colours of its
 //! neighbours. Thousands of deep patterns are thus at hand without a search for each.
 
-use std::sync::Arc;
-
 use hashbrown::HashMap;
 
-use super::Node;
+use super::census::{Census, Colouring};
+use super::node::Node;
 use super::route::Route;
-use crate::column::{Cells, Column, Path, Source, mix};
+use crate::column::{Cells, Column, Source, mix};
 
 /// Lists that are longer on average are no neighbourhoods.
 const MEAN_DEGREE: usize = 8;
+
 const MAX_DEPTH: usize = 3;
+
 /// A column with more categories, or with more before it, is no part of a colour.
 const MOST_LEVELS: usize = 128;
+
 const MOST_COLUMNS: usize = 16;
-
-/// The colours of the rows of one node at one depth.
-pub(crate) struct Colouring {
-    pub(crate) of_row: Vec<u32>,
-    /// The categories and unary relations of the node.
-    pub(crate) columns: Vec<Arc<Column>>,
-    /// For each colour and column, the code that a test can ask for, or 0.
-    codes: Vec<u32>,
-    /// The way to the neighbours, and their colours one depth down.
-    pub(crate) below: Option<(Arc<Path>, Box<Colouring>)>,
-    offsets: Vec<u32>,
-    neighbours: Vec<u32>,
-}
-
-/// A colouring of the end of a route, with the examples that reach each colour.
-pub(crate) struct Census {
-    pub(crate) colouring: Colouring,
-    offsets: Vec<u32>,
-    /// Each example with its number of rows of the colour, from the most down.
-    holders: Vec<[u32; 2]>,
-}
 
 impl Colouring {
     /// The colouring, if the node has neighbours to that depth.

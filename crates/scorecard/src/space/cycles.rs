@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use relsep_core::{BitSet, Database, Element, NULL, Query, Time, Tuples, Var};
 
-use super::expand::Lookup;
+use super::draft::Lookup;
 use super::hop::Hop;
 use super::lists::Lists;
 use super::numbering::Numbering;
@@ -16,12 +16,17 @@ use crate::column::Path;
 
 /// The examples on which cycles are tried out, and those of them that must close one.
 const PROBED: usize = 256;
+
 const LEAST_CLOSED: usize = 2;
+
 /// The walks that all examples may have along one arm, and along the arms of all cycles.
 const ARM_WALKS: usize = 600_000;
+
 const CYCLE_WALKS: usize = 1_000_000;
+
 /// The mean number of walks of an arm whose hops both lead to many rows.
 const BUSHY_WALKS: usize = 48;
+
 const MAX_CYCLES: usize = 24;
 
 /// Up to two hops from one position of the examples.

@@ -5,7 +5,7 @@
 
 use relsep_core::{Database, NULL, Time};
 
-use super::expand::{Draft, Lookup};
+use super::draft::{Draft, Lookup};
 use super::lists::Lists;
 
 /// The list entries allowed for all of that. Beyond it, delayed values of a path are not searched.

@@ -9,6 +9,7 @@ use relsep_core::{Database, Element, NULL, Time, Tuples, Var};
 
 use super::cycles::Cycles;
 use super::delays;
+use super::draft::{Draft, Lookup, MAX_STEPS};
 use super::hop::Hop;
 use super::lists::{Lists, renumber};
 use super::merge::merge_upwards;
@@ -16,16 +17,19 @@ use super::numbering::Numbering;
 use crate::column::Path;
 use crate::metrics::mean;
 
-/// The most joins from an example to a list of rows, and from a row to a row that it refers to.
-pub(super) const MAX_STEPS: usize = 4;
 const MAX_LOOKUP_STEPS: usize = 3;
+
 /// Shorter paths come first, so these limits cut off the longest.
 const MAX_NODES: usize = 40;
+
 const MAX_LOOKUPS: usize = 24;
+
 /// The list entries allowed beyond those of the examples' own lists.
 const SPARE_ENTRIES: usize = 1_000_000;
+
 /// The share of a hop's rows that must be visible at once for it to be [prompt](Sight::Prompt).
 const PROMPT: f64 = 0.9;
+
 /// The walks from the examples after which it may be, as prediction takes each of them.
 const MAX_WALKS: f64 = 2e7;
 
@@ -37,50 +41,6 @@ enum Sight {
     /// Only an example knows its cutoff. But nearly all that this hop leads to is visible under the
     /// first cutoff that sees its start, and the search does without the rest.
     Prompt,
-}
-
-/// The one row, if any, that each row of a node reaches by joins to one row.
-pub(super) struct Lookup {
-    pub(super) path: Arc<Path>,
-    pub(super) sort: usize,
-    pub(super) elements: Vec<Element>,
-    /// The hop that led to these elements.
-    pub(super) last: Option<usize>,
-}
-
-impl Lookup {
-    /// The elements of a variable themselves.
-    pub(super) fn own(var: Var, sort: usize, elements: Vec<Element>) -> Self {
-        Self {
-            path: Arc::new(Path {
-                var,
-                ..Path::default()
-            }),
-            sort,
-            elements,
-            last: None,
-        }
-    }
-}
-
-/// The examples, or the rows at the end of one path from them.
-#[derive(Default)]
-pub(super) struct Draft {
-    pub(super) len: usize,
-    /// First the rows themselves, for each position.
-    pub(super) lookups: Vec<Lookup>,
-    pub(super) lists: Vec<Lists>,
-    /// The joins from the examples, which are more than its parent's.
-    pub(super) steps: usize,
-    /// If the rows are [split by state](delays), a cutoff that sees each in its state.
-    pub(super) moments: Vec<Time>,
-    /// About how many walks lead from the examples to the rows.
-    pub(super) walks: f64,
-    pub(super) after_dated_step: bool,
-    /// Whether the path has had the choice of either end of a bond. It then takes both together.
-    pub(super) after_bond: bool,
-    /// For each row, the one example that reaches it; empty unless each has just one.
-    pub(super) origins: Vec<Element>,
 }
 
 struct Unfolding<'a> {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use relsep_core::{Database, Values};
 
 use super::attributes::unary_relations;
-use super::expand::{Draft, MAX_STEPS};
+use super::draft::{Draft, MAX_STEPS};
 use crate::column::mix;
 
 /// Merges the rows of each node but the root, from the leaves up.

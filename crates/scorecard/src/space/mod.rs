@@ -6,13 +6,16 @@
 mod aggregate;
 mod attributes;
 mod calendar;
+mod census;
 mod colours;
 mod cycles;
 mod delays;
+mod draft;
 mod expand;
 mod hop;
 mod lists;
 mod merge;
+mod node;
 mod numbering;
 mod route;
 mod seeds;
@@ -23,15 +26,16 @@ use hashbrown::HashSet;
 use rayon::prelude::*;
 use relsep_core::{Budget, Database, Time, Tuples};
 
-pub(crate) use aggregate::LANES;
-pub(crate) use colours::{Census, Colouring};
-pub(crate) use route::Route;
-
 use crate::column::Column;
 use crate::cuts::Unit;
 use crate::{Kinds, Options};
-use attributes::{Dates, Numbers};
 use calendar::Drift;
+use draft::{Draft, Lookup};
+use node::Node;
+
+pub(crate) use aggregate::LANES;
+pub(crate) use census::{Census, Colouring};
+pub(crate) use route::Route;
 
 pub(crate) struct Space<'a> {
     /// The root first.
@@ -41,16 +45,6 @@ pub(crate) struct Space<'a> {
     /// One for each example, or none.
     cutoffs: Vec<Time>,
     drift: Drift,
-}
-
-#[derive(Default)]
-pub(crate) struct Node<'a> {
-    pub(crate) len: usize,
-    /// No two split the rows alike.
-    pub(crate) columns: Vec<Arc<Column>>,
-    pub(crate) routes: Vec<Route>,
-    numbers: Vec<Numbers<'a>>,
-    dates: Option<Dates<'a>>,
 }
 
 impl<'a> Space<'a> {
@@ -85,13 +79,7 @@ impl<'a> Space<'a> {
         space
     }
 
-    fn node(
-        &self,
-        db: &'a Database,
-        draft: expand::Draft,
-        is_root: bool,
-        budget: &Budget,
-    ) -> Node<'a> {
+    fn node(&self, db: &'a Database, draft: Draft, is_root: bool, budget: &Budget) -> Node<'a> {
         let cutoffs = if is_root { &self.cutoffs[..] } else { &[] };
         let aggregates = self.kinds == Kinds::Aggregate;
         // A dated list of an inner node only serves to extend the examples' lists.
@@ -110,7 +98,7 @@ impl<'a> Space<'a> {
         let routes: Vec<Route> = usable.map(route).collect();
 
         // An inner row stands for one state of its own values, and not of its parents'.
-        let moments = |lookup: &expand::Lookup| match (is_root, lookup.path.steps.is_empty()) {
+        let moments = |lookup: &Lookup| match (is_root, lookup.path.steps.is_empty()) {
             (true, _) => cutoffs,
             (false, true) => &draft.moments[..],
             (false, false) => &[],

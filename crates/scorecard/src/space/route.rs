@@ -4,12 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use relsep_core::{DAY, Time};
 
-use super::colours::Census;
+use super::census::Census;
 use super::lists::{Lists, renumber};
 use crate::column::Path;
 use crate::cuts::Unit;
 
 const HOUR: Time = 3_600_000;
+
 /// The windows that people use, longest first.
 const WINDOWS: [Time; 12] = [
     1825 * DAY,
@@ -25,8 +26,10 @@ const WINDOWS: [Time; 12] = [
     HOUR,
     HOUR / 6,
 ];
+
 /// The same where time is in steps.
 const STEPS: [Time; 12] = [5000, 2000, 1000, 500, 200, 100, 50, 20, 10, 5, 2, 1];
+
 const MAX_WINDOWS: usize = 4;
 
 pub(crate) struct Route {

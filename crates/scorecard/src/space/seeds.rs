@@ -3,23 +3,29 @@
 use rayon::prelude::*;
 use relsep_core::{BitSet, Budget};
 
+use super::Space;
 use super::aggregate::{LANES, Wanted};
 use super::attributes::Numbers;
+use super::node::Node;
 use super::route::Route;
-use super::{Node, Space};
 use crate::Kinds;
-use crate::column::{Cells, Column};
-use crate::rule::{Literal, Rule, Split};
+use crate::column::{Cells, Column, Literal, Rule, Split};
 
 /// The most common values of a category that get a count of their own.
 const SEED_CATEGORIES: usize = 8;
+
 /// The conditions on a cycle that are also counted in pairs.
 const PAIRED: usize = 24;
+
 /// The work, in cells and list entries, allowed for the examples' seeds and for another node's.
 const ROOT_WORK: usize = 40_000_000;
+
 const INNER_WORK: usize = 4_000_000;
+
 const ROOT_COLUMNS: usize = 1500;
+
 const INNER_COLUMNS: usize = 40;
+
 /// Conditions on cycles are many, long and cheap, so they have their own room.
 const CYCLE_COLUMNS: usize = 3000;
 

@@ -4,9 +4,8 @@ use fastrand::Rng;
 use relsep_core::{BitSet, Budget, Database, Tuples};
 
 use super::synthetic::{Molecule, Shop, invoices, scene_facts, scenes};
-use crate::column::Cells;
+use crate::column::{Cells, Literal, Rule, Split};
 use crate::progress::Stretch;
-use crate::rule::{Literal, Rule, Split};
 use crate::space::Space;
 use crate::{Kinds, Options, search};
 

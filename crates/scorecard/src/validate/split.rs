@@ -2,16 +2,21 @@
 
 use relsep_core::{Database, Examples, Time};
 
-use super::{Scheme, folds};
+use super::folds;
+use super::validation::Scheme;
 
 /// The folds of a fit's own validation.
 const FOLDS: usize = 5;
+
 /// A fit tests on this many examples or on one fold, whichever is more.
 const ENOUGH: usize = 1500;
+
 /// The latest period has at most this share of the examples, so that it is still recent.
 const LATEST: f64 = 1.0 / 3.0;
+
 /// Cutoffs vary if some instant has this share of the examples on each side.
 const LEAST_SHARE: f64 = 0.1;
+
 /// A test set is made longer, up to half of the examples, to have this many outside its largest class.
 const RARE: usize = 10;
 
