@@ -236,7 +236,7 @@ fn workspace() -> &'static Path {
 }
 
 /// The crates that are checked only if `TIDY_ALL` is set.
-const UNTIDY: &[&str] = &["cli", "core", "io", "sql", "xtask"];
+const UNTIDY: &[&str] = &["xtask"];
 
 /// Every library and binary, by its root file.
 static CRATES: LazyLock<Vec<(PathBuf, Crate)>> = LazyLock::new(|| {

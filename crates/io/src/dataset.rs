@@ -3,7 +3,6 @@
 use relsep_core::{Database, Element, Examples, Tuples};
 
 use crate::error::{Error, Result, listed, quoted};
-use crate::forecast::Written;
 use crate::raw::Origin;
 use crate::schema_file::SchemaFile;
 use crate::{Finding, leaks};
@@ -28,6 +27,15 @@ pub struct Dataset {
     pub(crate) cutoff_cells: Option<Written>,
     /// Whether the day comes first in the dates of the tables, if they tell.
     pub(crate) day_first: Option<bool>,
+}
+
+/// Where the cutoffs of some tuples are written.
+#[derive(Clone, Debug)]
+pub(crate) struct Written {
+    pub(crate) origin: Origin,
+    pub(crate) column: String,
+    /// One for each row there.
+    pub(crate) tuples: Tuples,
 }
 
 impl Dataset {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use relsep_core::{Coding, DAY, Element, Examples, NEVER, Sort, Time, Tuples};
 
+use crate::dataset::Written;
 use crate::error::{Error, Result, quoted};
-use crate::forecast::Written;
 use crate::ids::Ids;
 use crate::labels::Labels;
 use crate::raw::{Cells, RawTable};

@@ -1,22 +1,4 @@
-//! Files and databases in, documents out.
-//!
-//! Every source becomes the same untyped tables, from which keys, types and times are inferred
-//! unless they are declared. So the same data gives the same [`Dataset`] from any source and in any
-//! row order. What cannot be read in just one way is an [`Error`] that names the place and the fix.
-//!
-//! ```
-//! # let folder = tempfile::tempdir()?;
-//! # let shop = folder.path();
-//! std::fs::write(shop.join("customer.csv"), "customer_id,left\n1,yes\n2,no\n")?;
-//! std::fs::write(shop.join("sale.csv"), "customer_id,amount\n1,9.50\n1,20\n")?;
-//!
-//! let mut options = relsep_io::Options::default();
-//! options.target = Some("customer.left".into());
-//! let data = relsep_io::load(shop, &options)?;
-//! assert!(data.database().relation("sale.customer_id", 2).is_some());
-//! assert_eq!(data.examples()?.classes(), ["no", "yes"]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod apart;
 mod dataset;
@@ -26,6 +8,7 @@ mod examples_file;
 mod facts;
 mod fetch;
 mod finding;
+mod folds;
 mod forecast;
 mod hash;
 mod ids;
@@ -52,10 +35,6 @@ mod tables;
 mod text;
 mod value;
 
-/// The Arrow library whose batches a [`Source`] holds.
-#[cfg(feature = "arrow")]
-pub use arrow_array;
-
 pub use apart::check_apart;
 pub use dataset::Dataset;
 pub use document::{read_json, write_json};
@@ -70,4 +49,8 @@ pub use options::{DateOrder, DecimalMark, Options};
 pub use output::{csv_field, write_atomically};
 #[cfg(feature = "parquet")]
 pub use source::arrow::write_parquet;
-pub use source::{Source, TABLE_EXTENSIONS, files_of};
+pub use source::{Source, TABLE_EXTENSIONS};
+
+/// The Arrow library whose batches a [`Source`] holds.
+#[cfg(feature = "arrow")]
+pub use arrow_array;

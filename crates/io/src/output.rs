@@ -10,7 +10,6 @@ use crate::error::{Error, Result};
 /// Writes to a temporary file beside `path`, and renames it once it is whole and on disk.
 ///
 /// If anything fails, a file that was at `path` is as before. A device or pipe is written directly.
-#[doc(hidden)]
 pub fn write_atomically(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
@@ -67,7 +66,6 @@ pub(crate) fn destination(path: &Path) -> PathBuf {
 ///
 /// Text that a spreadsheet would run as a formula, such as `=1+1`, gets a leading apostrophe.
 /// Files of examples and folds are read back without it.
-#[doc(hidden)]
 pub fn csv_field(text: &str) -> Cow<'_, str> {
     let text = match is_formula(text) {
         true => Cow::Owned(format!("'{text}")),

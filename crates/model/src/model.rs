@@ -148,7 +148,7 @@ impl Model {
 
     /// Warnings about categories in `db` that training never had, and tested ones that have vanished.
     pub fn surprises(&self, db: &Database) -> Vec<String> {
-        surprises::of(self, db)
+        surprises::of(self.classifier(), &self.schema, db)
     }
 
     /// The classifier, of whichever kind.

@@ -2,25 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use relsep_core::{Atom, Column, Database, Measure, NULL, Query, Test, Values};
-
-use crate::Model;
+use relsep_core::{Atom, Classifier, Column, Database, Measure, NULL, Query, Schema, Test, Values};
 
 /// A category has vanished if at its rate in training it would fill this many rows.
 const EXPECTED: f64 = 5.0;
+
 /// The most categories that one warning names.
 const NAMED: usize = 3;
 
 /// Each category that a condition names, after its table and column.
 type Tested<'a> = BTreeSet<[&'a str; 3]>;
 
-pub(crate) fn of(model: &Model, db: &Database) -> Vec<String> {
+pub(crate) fn of(classifier: Option<&Classifier>, schema: &Schema, db: &Database) -> Vec<String> {
     let mut tested = Tested::new();
-    for feature in model.classifier().into_iter().flat_map(|c| c.features()) {
+    for feature in classifier.into_iter().flat_map(|c| c.features()) {
         add_tested(&feature.query, &mut tested);
     }
     let mut warnings = Vec::new();
-    for table in &model.schema().tables {
+    for table in &schema.tables {
         for column in table.columns.iter().filter(|c| !c.categories.is_empty()) {
             let values = db.sort(&table.name).and_then(|s| s.values(&column.name));
             if let Some(Values::Category { codes, names }) = values {

@@ -191,6 +191,7 @@ impl Literal {
 }
 
 impl Rule {
+    /// At least the size of its query, where joins to one row may be shared.
     pub(crate) fn atoms(&self) -> usize {
         self.0.iter().map(|literal| literal.column.atoms).sum()
     }

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::Dialect;
-use crate::dialect::comment;
 use crate::error::Result;
+use crate::spelling::comment;
 
 /// The common table expressions of one statement. Equal ones are written once.
 #[derive(Debug)]

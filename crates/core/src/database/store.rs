@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::relation::Relation;
 use super::sort::{Names, Sort};
-use crate::tuples::Element;
-use crate::{Atom, Error, Schema, Tuples, Values, Var};
+use crate::{Atom, Element, Error, Schema, Tuples, Values, Var};
 
 /// An indexed relational structure, made [from tables](Self::from_tables) or from [`Facts`].
 ///
@@ -17,6 +16,21 @@ pub struct Database {
     pub(super) relations: Vec<Relation>,
     /// One for each sort of a database of tables.
     pub(super) timetables: Arc<[Timetable]>,
+}
+
+/// An instant for each row. A cutoff sees the row, or the value, if it is later.
+pub(super) type Times = Arc<Values>;
+
+/// The times of one sort. Where there are none, no cutoff hides anything.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Timetable {
+    pub(super) anyhow: Option<Times>,
+    /// These are the earliest, by whichever way a row is reached.
+    pub(super) from_child: Option<Times>,
+    /// For each foreign key of the table.
+    pub(super) from_parent: Vec<Option<Times>>,
+    /// For each attribute.
+    pub(super) delays: Vec<Option<Times>>,
 }
 
 impl Database {
@@ -125,19 +139,4 @@ impl Database {
             None => Ok(()),
         }
     }
-}
-
-/// An instant for each row. A cutoff sees the row, or the value, if it is later.
-pub(super) type Times = Arc<Values>;
-
-/// The times of one sort. Where there are none, no cutoff hides anything.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Timetable {
-    pub(super) anyhow: Option<Times>,
-    /// These are the earliest, by whichever way a row is reached.
-    pub(super) from_child: Option<Times>,
-    /// For each foreign key of the table.
-    pub(super) from_parent: Vec<Option<Times>>,
-    /// For each attribute.
-    pub(super) delays: Vec<Option<Times>>,
 }

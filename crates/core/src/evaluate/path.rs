@@ -1,62 +1,12 @@
 //! Aggregates: out along the path to see which rows it reaches, then back with their summaries.
 
-use super::plan::Plan;
+use super::plan::{Attribute, Matches, Measured, Plan, Walk, Way};
 use super::summary::{Fold, Summary};
 use super::timelines::Timelines;
 use super::visible::{delays, is_visible};
 use crate::{
-    Aggregate, BitSet, Bound, Database, Edge, Element, Error, Kind, Measure, Query, Relation, Sort,
-    Step, Time, Values,
+    Aggregate, BitSet, Database, Edge, Element, Error, Kind, Measure, Query, Sort, Step, Time,
 };
-
-/// An aggregate, ready to be asked of any element under any cutoff.
-pub(super) struct Measured<'a> {
-    matches: Matches<'a>,
-    measure: Measure,
-    bound: Bound,
-}
-
-/// The summary of the matches of the rest of a path, from each element.
-enum Matches<'a> {
-    /// At the end of the path, each element is its own one match.
-    One,
-    Share(Plan<'a>),
-    /// A column of whichever of these sorts the element is of, as the measure takes it.
-    Column(Vec<Attribute<'a>>, Measure),
-    /// The same under every cutoff, and so stored for each element from the first on.
-    Fixed(Element, Vec<Summary>),
-    /// Dated at the next step alone.
-    Dated(Element, Timelines, Option<Time>),
-    /// Followed anew each time: it is dated further on, or asked of each element once.
-    Walked(Box<Walk<'a>>),
-}
-
-/// The values of a sort, when each is known if that may be after its row, and the special codes.
-type Attribute<'a> = (&'a Sort, &'a Values, Option<&'a [Time]>, &'a [f64]);
-
-struct Walk<'a> {
-    db: &'a Database,
-    fold: Fold,
-    ways: Vec<Way<'a>>,
-    window: Option<Time>,
-    /// Whether the cutoff limits which tuples can be followed.
-    dated: bool,
-    /// The elements that may be reached and pass the filter, as far as that is known.
-    open: Option<BitSet>,
-    /// The filter, unless `open` says all of it.
-    filter: Option<Plan<'a>>,
-    rest: Matches<'a>,
-}
-
-struct Way<'a> {
-    relation: &'a Relation,
-    from: usize,
-    to: usize,
-    clock: Clock<'a>,
-}
-
-/// The time after which a tuple can be followed.
-type Clock<'a> = Box<dyn Fn(&[Element]) -> Time + Send + Sync + 'a>;
 
 impl<'a> Measured<'a> {
     /// It will only be asked of the `asked` elements, and if `seen` only while they are visible.

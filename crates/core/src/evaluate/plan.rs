@@ -1,11 +1,16 @@
 //! A query made ready for one database: the tests on each variable, and the join between them.
+//! A test may be an aggregate, whose filters are plans again.
 
 use hashbrown::HashMap;
 
 use super::join::{Join, Part, Source};
-use super::path::Measured;
+use super::summary::{Fold, Summary};
+use super::timelines::Timelines;
 use super::visible::{delays, is_visible};
-use crate::{Atom, BitSet, Database, Element, Error, Query, Relation, Sort, Test, Time, Var};
+use crate::{
+    Atom, BitSet, Bound, Database, Element, Error, Measure, Query, Relation, Sort, Test, Time,
+    Values, Var,
+};
 
 /// A query, ready to be asked of any tuple under any cutoff. Its variables are renumbered from 0.
 pub(super) struct Plan<'a> {
@@ -26,6 +31,55 @@ enum Unary<'a> {
     Settled(BitSet),
     Aggregate(Box<Measured<'a>>),
 }
+
+/// An aggregate, ready to be asked of any element under any cutoff.
+pub(super) struct Measured<'a> {
+    pub(super) matches: Matches<'a>,
+    pub(super) measure: Measure,
+    pub(super) bound: Bound,
+}
+
+/// The summary of the matches of the rest of a path, from each element.
+pub(super) enum Matches<'a> {
+    /// At the end of the path, each element is its own one match.
+    One,
+    Share(Plan<'a>),
+    /// A column of whichever of these sorts the element is of, as the measure takes it.
+    Column(Vec<Attribute<'a>>, Measure),
+    /// The same under every cutoff, and so stored for each element from the first on.
+    Fixed(Element, Vec<Summary>),
+    /// Dated at the next step alone.
+    Dated(Element, Timelines, Option<Time>),
+    /// Followed anew each time: it is dated further on, or asked of each element once.
+    Walked(Box<Walk<'a>>),
+}
+
+/// The values of a sort, when each is known if that may be after its row, and the special codes.
+pub(super) type Attribute<'a> = (&'a Sort, &'a Values, Option<&'a [Time]>, &'a [f64]);
+
+pub(super) struct Walk<'a> {
+    pub(super) db: &'a Database,
+    pub(super) fold: Fold,
+    pub(super) ways: Vec<Way<'a>>,
+    pub(super) window: Option<Time>,
+    /// Whether the cutoff limits which tuples can be followed.
+    pub(super) dated: bool,
+    /// The elements that may be reached and pass the filter, as far as that is known.
+    pub(super) open: Option<BitSet>,
+    /// The filter, unless `open` says all of it.
+    pub(super) filter: Option<Plan<'a>>,
+    pub(super) rest: Matches<'a>,
+}
+
+pub(super) struct Way<'a> {
+    pub(super) relation: &'a Relation,
+    pub(super) from: usize,
+    pub(super) to: usize,
+    pub(super) clock: Clock<'a>,
+}
+
+/// The time after which a tuple can be followed.
+type Clock<'a> = Box<dyn Fn(&[Element]) -> Time + Send + Sync + 'a>;
 
 impl<'a> Plan<'a> {
     /// If `seen`, the query will only be asked of visible elements.

@@ -146,7 +146,6 @@ impl Column {
     }
 
     /// The word without regard to letter case, letter by letter.
-    #[doc(hidden)]
     pub fn caseless(word: &str) -> String {
         let lower = |letter: char| match (letter, letter.to_lowercase()) {
             ('ς', _) => 'σ',
@@ -157,7 +156,6 @@ impl Column {
     }
 
     /// The categories that are known in any letter case, by their [`caseless`](Self::caseless) forms.
-    #[doc(hidden)]
     pub fn caseless_categories(&self) -> BTreeMap<String, &str> {
         let mut found = BTreeMap::new();
         for name in (self.categories.keys()).filter(|_| self.coding == Coding::Plain) {
@@ -173,10 +171,8 @@ impl Column {
 
 impl Coding {
     /// The spellings of false, in lower case.
-    #[doc(hidden)]
     pub const FALSE: &[&str] = &["no", "false", "0", "n", "f", "0.0"];
     /// The spellings of true, in lower case.
-    #[doc(hidden)]
     pub const TRUE: &[&str] = &["yes", "true", "1", "y", "t", "1.0"];
 
     /// For times that are a count of something: the count at which 1970 began, and the

@@ -1,5 +1,6 @@
 //! Reading a SQLite or PostgreSQL database for a task.
 
+mod fetched;
 mod odd;
 mod views;
 
@@ -9,18 +10,7 @@ use crate::raw::{Cells, RawTable};
 use crate::sample;
 use crate::schema_file::SchemaFile;
 use crate::source::engine::{self, Engine};
-use crate::tables::Layout;
-
-/// What a database gave.
-#[derive(Default)]
-pub(crate) struct Fetched {
-    pub(crate) tables: Vec<RawTable>,
-    /// The keys of the tables, if they were cut out for a sample.
-    pub(crate) cut: Option<Vec<Layout>>,
-    /// The views that were not read.
-    pub(crate) views: Vec<String>,
-    pub(crate) warnings: Vec<String>,
-}
+use fetched::Fetched;
 
 /// `sample` has a size and a seed.
 pub(crate) fn fetch(

@@ -3,7 +3,7 @@
 
 use hashbrown::HashSet;
 
-use super::Fetched;
+use super::fetched::Fetched;
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
 use crate::raw::RawTable;

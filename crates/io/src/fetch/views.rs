@@ -1,6 +1,6 @@
 //! Views, which are tables once the user names them.
 
-use super::Fetched;
+use super::fetched::Fetched;
 use crate::error::{Error, Result, listed};
 use crate::examples_file::ExamplesFile;
 use crate::names::folded;

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use relsep_core::{Calendar, Clock, Coding, Column, DAY, Kind, NEVER, Schema, Time, YEAR};
 
-use super::Draft;
+use super::draft::Draft;
 use crate::error::{Error, Result, quoted};
 use crate::raw::{Cells, CellsBuilder, Origin, RawTable};
 use crate::schema_file::SchemaFile;

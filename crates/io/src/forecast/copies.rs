@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 use relsep_core::{Examples, Sort};
 
+use super::draft::Draft;
 use crate::finding::Reason;
 use crate::raw::{Cells, RawTable};
 use crate::tables::Layout;
@@ -65,7 +66,7 @@ pub(crate) fn hide_copies(tables: &[RawTable], layouts: &mut [Layout]) {
     }
 }
 
-impl super::Draft<'_> {
+impl Draft<'_> {
     /// Hides the columns of the entity that spell out the `labels` of a file of examples.
     pub(super) fn hide_spelt_labels(&mut self, examples: &Examples, labels: &[String]) {
         let [name] = &self.schema.entities[..] else {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use relsep_core::{Arrival, Dating, Kind, NEVER, NULL, Time};
 
-use super::Draft;
+use super::draft::Draft;
 use crate::error::Result;
 use crate::finding::Reason;
 use crate::{Finding, Role};

@@ -5,14 +5,16 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use relsep_core::{Coding, Column, Kind, NEVER, NULL, Time, Values};
 
-use super::Draft;
+use super::draft::Draft;
 use super::evidence::sample;
 use super::reach::EntityRow;
 
 /// The rows of which all pairs are compared.
 const PAIRED: usize = 300;
+
 /// The share of pairs, of those that differ in both, that must agree with time or go against it.
 const IN_ORDER: f64 = 0.975;
+
 /// Fewer rows than this apart from the commonest value, or the commonest time, show nothing.
 const FEWEST: usize = 12;
 

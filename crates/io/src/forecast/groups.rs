@@ -3,14 +3,14 @@
 use hashbrown::HashMap;
 use relsep_core::{Examples, NULL, Values};
 
-use super::Draft;
-use crate::Role;
+use super::draft::Draft;
 use crate::error::{Error, Result, listed};
 use crate::finding::Reason;
-use crate::names;
+use crate::{Role, names};
 
 /// Fewer parents than this are categories rather than groups.
 const FEWEST: usize = 30;
+
 /// The most foreign keys from an example to its group.
 const DEPTH: usize = 3;
 

@@ -2,7 +2,7 @@
 
 use relsep_core::{Kind, NEVER, NULL, Time, Values};
 
-use super::Draft;
+use super::draft::Draft;
 use super::evidence::{bins, correlation, ranks, sample, tally};
 use crate::Role;
 use crate::finding::Reason;
@@ -10,10 +10,13 @@ use crate::infer::time_names::{Sense, sense};
 
 /// The share of rows, with a time and without, in which a column must tell which is which.
 const NEARLY_ALL: f64 = 0.99;
+
 /// The evidence, in nats, from which a pattern is no accident.
 const CLEAR: f64 = 12.0;
+
 /// How well a value must set its rows apart by the time of their update, as an AUC, to tell it.
 const APART: f64 = 0.9;
+
 /// A row that is updated within this time of its making has not changed.
 const AT_ONCE: Time = 60_000;
 

@@ -4,16 +4,6 @@ use relsep_core::{Time, Tuples};
 
 use crate::Dataset;
 use crate::error::{Error, quoted};
-use crate::raw::Origin;
-
-/// Where the cutoffs of some tuples are written.
-#[derive(Clone, Debug)]
-pub(crate) struct Written {
-    pub(crate) origin: Origin,
-    pub(crate) column: String,
-    /// One for each row there.
-    pub(crate) tuples: Tuples,
-}
 
 /// Leaves the entities with no cutoff out, with a warning. If one has a label, there are no examples.
 pub(crate) fn check_cutoffs(data: &mut Dataset) {

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use relsep_core::{Database, NEVER, Time, Tuples};
 
-use super::Draft;
+use super::draft::Draft;
 
 /// For each row, the earliest and the latest cutoff of the examples that reach it.
 type Reach = Vec<[Time; 2]>;
+
 const UNREACHED: [Time; 2] = [NEVER, Time::MIN];
 
 /// A member of an example that has a cutoff.

@@ -2,8 +2,8 @@
 
 use relsep_core::{Coding, Column, DAY, Kind, NEVER, NULL, Time};
 
-use super::Draft;
 use super::dating::Place;
+use super::draft::Draft;
 use super::evidence::{median, sample, span};
 use crate::Role;
 use crate::error::{Error, Result};
@@ -12,8 +12,10 @@ use crate::infer::time_names::{Sense, is_part_of_year, sense};
 
 /// The share of rows that may lack a time which has no telling name, and which dates a lookup.
 const FEW: f64 = 0.01;
+
 /// The share of a column's span within which it must follow its parent for the rows to be made with it.
 const SOON: f64 = 0.05;
+
 const STAMP: &str = "a stamp of loading, which says nothing of when the row was made";
 
 impl Draft<'_> {

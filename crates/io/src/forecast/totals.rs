@@ -3,23 +3,30 @@
 use rayon::prelude::*;
 use relsep_core::{DAY, NEVER, NULL, Time, Values};
 
-use super::Draft;
+use super::draft::Draft;
 use super::evidence::{correlation, ranks};
 use crate::infer::time_names::{Sense, sense};
 use crate::names;
 
 /// The rows of a table that are compared, and the fewest that will do.
 const SAMPLE: usize = 1000;
+
 const FEWEST: usize = 8;
+
 /// The rows below each table that are summed up. A hub has more, and then fewer hubs are compared.
 const MOST_ROWS: usize = 400_000;
+
 /// The rank correlation, or the share of equal values, from which a column closely follows another.
 const CLOSELY: f64 = 0.9;
+
 /// The evidence, in nats, from which it does so better with the later rows.
 const CLEAR: f64 = 8.0;
+
 /// The most values of a category that are each counted apart.
 const KINDS: usize = 8;
+
 const DEPTH: usize = 3;
+
 /// Words that, with no other, name what a document is for.
 const PRICES: &str = "total amount price value sum gross net grand subtotal due";
 

@@ -4,6 +4,7 @@ mod attributes;
 mod composite;
 mod directory;
 mod doubts;
+mod keys;
 mod lookup;
 mod primary;
 mod references;
@@ -14,16 +15,5 @@ mod use_of;
 
 pub(crate) use attributes::{Timing, attributes};
 pub(crate) use doubts::doubts;
+pub(crate) use keys::keys;
 pub(crate) use lookup::{Standing, standings};
-
-use crate::raw::RawTable;
-use crate::tables::Layout;
-
-/// Settles every table's primary key and foreign keys.
-pub(crate) fn keys(tables: &[RawTable], layouts: &mut [Layout], warnings: &mut Vec<String>) {
-    let directory = directory::Directory::of(tables);
-    let candidates = primary::candidates(tables, &directory, layouts);
-    references::infer(tables, &directory, layouts, &candidates, warnings);
-    primary::adopt(layouts, candidates);
-    composite::infer(tables, &directory, layouts);
-}

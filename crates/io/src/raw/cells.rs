@@ -5,10 +5,8 @@ use std::borrow::Cow;
 use relsep_core::{NEVER, NULL, Time};
 
 use super::{Interner, Text};
-use crate::value::{number, time};
-
-/// The null of [`Cells::Whole`].
-pub(crate) const NO_WHOLE: i64 = i64::MIN;
+use crate::value::number::{self, NO_WHOLE};
+use crate::value::time;
 
 /// The cells of a column, in the narrowest form that loses nothing.
 #[derive(Clone, Debug)]

@@ -6,11 +6,12 @@ mod totals;
 
 use std::fmt::Display;
 
-pub(crate) use cells::{Cells, CellsBuilder, NO_WHOLE};
-pub(crate) use text::{Interner, Text, Words};
-
 use crate::error::{Error, Result, listed, quoted};
 use crate::names;
+
+pub(crate) use crate::value::number::NO_WHOLE;
+pub(crate) use cells::{Cells, CellsBuilder};
+pub(crate) use text::{Interner, Text, Words};
 
 /// One table, with what its source declares about it.
 #[derive(Clone, Debug, Default)]

@@ -8,6 +8,7 @@
 use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
+use super::rank::rank;
 use super::reach::{Graph, Keys, Link, Reach, filters, spell};
 use crate::error::Result;
 use crate::finding::Reason;
@@ -20,6 +21,7 @@ use crate::tables::{self, ForeignKey, Layout};
 
 /// A database of at most this many rows is read whole, and a cut may always have as many.
 const SMALL: usize = 200_000;
+
 /// A cut may have this many times the sample's share of all rows.
 const SLACK: usize = 4;
 
@@ -173,7 +175,7 @@ fn choose(
         let has_label = spell(row, [key.len()], &mut spelled).is_some();
         if let Some(key) = spell(row, 0..key.len(), &mut spelled).filter(|_| has_label) {
             labelled += 1;
-            let rank = super::rank(&key.replace(JOINT, "|"), seed);
+            let rank = rank(&key.replace(JOINT, "|"), seed);
             if least.len() < size || least.peek().is_some_and(|(most, _)| rank < *most) {
                 least.push((rank, key.into()));
             }

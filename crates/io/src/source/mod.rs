@@ -19,6 +19,5 @@ mod workbook;
 
 pub use self::files::TABLE_EXTENSIONS;
 pub use self::given::Source;
-pub(crate) use self::open::Opened;
-pub use self::open::files_of;
+pub(crate) use self::open::{Opened, files_of};
 pub(crate) use self::wanted::Wanted;

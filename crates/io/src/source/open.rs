@@ -29,7 +29,7 @@ pub(crate) enum Opened {
 /// The files that loading `source` may read: itself, or the tables and their parts in a folder.
 ///
 /// A URL has none, nor has a path that cannot be read.
-pub fn files_of(source: impl AsRef<Path>) -> Vec<PathBuf> {
+pub(crate) fn files_of(source: impl AsRef<Path>) -> Vec<PathBuf> {
     let source = source.as_ref();
     if source.is_file() {
         return vec![source.into()];

@@ -4,15 +4,15 @@ use rayon::prelude::*;
 use relsep_core::{Schema, Table};
 
 use super::assemble::{Content, assemble};
-use super::{ForeignKey, Layout, is_parent, joins};
-use crate::Dataset;
+use super::joins;
+use super::layout::{ForeignKey, Layout, is_parent};
 use crate::error::{Error, Result, in_order};
 use crate::finding::Reason;
 use crate::labels::Labels;
-use crate::names;
 use crate::raw::{Cells, RawTable};
 use crate::schema_file::SchemaFile;
 use crate::value::{ColumnReader, Conventions, special};
+use crate::{Dataset, names};
 
 pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) -> Result<Dataset> {
     let tables = of_schema(found, schema)?;

@@ -1,6 +1,6 @@
 //! What the schema file, the task and the source's catalogue declare, by position.
 
-use super::{ForeignKey, Layout, is_parent};
+use super::layout::{ForeignKey, Layout, is_parent};
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
 use crate::finding::Reason;

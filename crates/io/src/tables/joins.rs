@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use relsep_core::{NULL, Names};
 
-use super::{ForeignKey, Layout, is_parent};
+use super::layout::{ForeignKey, Layout, is_parent};
 use crate::error::{Result, in_order, quoted};
 use crate::finding::Reason;
 use crate::key::{Index, Key};

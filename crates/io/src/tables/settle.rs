@@ -4,17 +4,18 @@ use rayon::prelude::*;
 use relsep_core::{Clock, Coding, ColumnName, Reference, Schema, Table};
 
 use super::assemble::{Content, assemble};
-use super::{Layout, declared, is_parent, joins};
+use super::layout::{Layout, is_parent};
+use super::{declared, joins};
 use crate::error::{Error, Result, in_order};
 use crate::examples_file::ExamplesFile;
 use crate::finding::Reason;
 use crate::forecast::{self, Hints};
-use crate::infer::Timing;
+use crate::infer::{self, Timing};
 use crate::labels::Labels;
 use crate::raw::{self, RawTable};
 use crate::schema_file::SchemaFile;
 use crate::value::Conventions;
-use crate::{Dataset, Finding, Role, infer};
+use crate::{Dataset, Finding, Role};
 
 /// What a cutoff hides is yet to be settled, with the help of the hints.
 /// `cut` has the keys of tables that were cut out for a sample.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use relsep_core::{Coding, Column, NULL, Values};
 
-use super::{case, is_missing, number};
+use super::missing::is_missing;
+use super::{case, number};
 use crate::raw::{Cells, NO_WHOLE};
 
 /// The truth value that the word spells.

@@ -2,7 +2,8 @@
 
 use relsep_core::NEVER;
 
-use super::{is_missing, number, time, unit};
+use super::missing::is_missing;
+use super::{number, time, unit};
 use crate::infer::time_names::{Sense, sense};
 use crate::raw::{Cells, RawTable, Text};
 use crate::{DateOrder, DecimalMark};

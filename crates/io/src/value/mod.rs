@@ -3,6 +3,7 @@
 pub(crate) mod case;
 mod category;
 mod conventions;
+mod missing;
 pub(crate) mod number;
 mod reader;
 pub(crate) mod special;
@@ -11,15 +12,5 @@ pub(crate) mod unit;
 
 pub(crate) use category::{categories, learn_categories, truth, truth_names};
 pub(crate) use conventions::Conventions;
+pub(crate) use missing::is_missing;
 pub(crate) use reader::ColumnReader;
-
-/// Whether the word is one that programs write for a missing number or date.
-#[inline]
-pub(crate) fn is_missing(word: &str) -> bool {
-    const MISSING: [&str; 13] = [
-        "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", ".",
-    ];
-    word.len() <= 4
-        && !word.starts_with(|c: char| c.is_ascii_digit())
-        && MISSING.iter().any(|null| word.eq_ignore_ascii_case(null))
-}

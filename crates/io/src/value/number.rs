@@ -1,6 +1,7 @@
 //! Numbers as people write them.
 
-use crate::raw::NO_WHOLE;
+/// The null of [`Cells::Whole`].
+pub(crate) const NO_WHOLE: i64 = i64::MIN;
 
 /// An integer in its one usual spelling, so that writing it out gives `word` again.
 #[inline(always)]

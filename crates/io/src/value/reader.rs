@@ -3,7 +3,8 @@
 use hashbrown::HashSet;
 use relsep_core::{Coding, Column, Kind, NEVER, Spelling, Time, Values};
 
-use super::{Conventions, categories, is_missing, number, time, unit};
+use super::missing::is_missing;
+use super::{Conventions, categories, number, time, unit};
 use crate::error::{Error, Result, quoted};
 use crate::raw::{Cells, Origin, Text};
 

@@ -2,19 +2,22 @@
 
 use hashbrown::HashMap;
 
-use super::is_missing;
+use super::missing::is_missing;
 use crate::raw::Text;
 
 /// These alone may stand before a number, where other words make a name such as `Room 12`.
 const CURRENCIES: &str = "aed ars aud bdt bgn brl cad chf clp cny cop czk dkk egp eur gbp ghs hkd \
     huf idr ils inr isk jpy kes krw kzt lkr mad mxn myr ngn nok nzd pen php pkr pln qar rmb ron rsd \
     rub sar sek sgd thb try twd uah usd vnd zar kr fr sfr rs rp rm zł kč ft lei 円 元 원 руб";
+
 const SIGNS: [char; 15] = [
     '$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₫', '₴', '₦', '₱', '฿', '¢',
 ];
+
 /// These may follow with no space, where other letters make a code such as `12B`.
 const MEASURES: &str = "% ‰ ° °c °f mg g kg lb oz mm cm m km mi m² m³ ml l ms s sec min h hr kb mb \
     gb tb kw kwh hz khz mhz ghz mph km/h px";
+
 /// A column with more words than this that are no numbers is one of words.
 const MOST_STRAYS: usize = 3;
 

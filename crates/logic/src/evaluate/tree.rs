@@ -31,35 +31,6 @@ pub(super) enum Value<'a> {
     Product(Vec<Value<'a>>),
 }
 
-impl Node<'_> {
-    /// Adds the slots that are free in the node, with repeats.
-    pub(super) fn free(&self, slots: &mut Vec<Slot>) {
-        match self {
-            Self::Relation(_, args) | Self::Distinct(args) => slots.extend(args),
-            Self::Equal(a, b) => slots.extend([a, b]),
-            Self::Compare(a, _, b) => [a, b].iter().for_each(|value| value.free(slots)),
-            Self::Predicate(_, values) => values.iter().for_each(|value| value.free(slots)),
-            Self::Not(inner) => inner.free(slots),
-            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.free(slots)),
-            Self::Iff(parts) => parts.iter().for_each(|part| part.free(slots)),
-            Self::Exists(block) => slots.extend(&block.free),
-        }
-    }
-}
-
-impl Value<'_> {
-    pub(super) fn free(&self, slots: &mut Vec<Slot>) {
-        match self {
-            Self::Constant(_) => {}
-            Self::Variable(slot) | Self::Attribute(_, _, slot) => slots.push(*slot),
-            Self::Count(block) | Self::Aggregate(_, _, block) => slots.extend(&block.free),
-            Self::Sum(parts) | Self::Product(parts) => {
-                parts.iter().for_each(|part| part.free(slots))
-            }
-        }
-    }
-}
-
 /// Variables bound together by a quantifier, count or aggregate, over a conjunction.
 pub(super) struct Block<'a> {
     pub(super) id: usize,
@@ -101,4 +72,33 @@ pub(super) enum Guard {
     Through(Slot, Box<[Guard; 2]>),
     Column(Relation, usize),
     All(Range),
+}
+
+impl Node<'_> {
+    /// Adds the slots that are free in the node, with repeats.
+    pub(super) fn free(&self, slots: &mut Vec<Slot>) {
+        match self {
+            Self::Relation(_, args) | Self::Distinct(args) => slots.extend(args),
+            Self::Equal(a, b) => slots.extend([a, b]),
+            Self::Compare(a, _, b) => [a, b].iter().for_each(|value| value.free(slots)),
+            Self::Predicate(_, values) => values.iter().for_each(|value| value.free(slots)),
+            Self::Not(inner) => inner.free(slots),
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.free(slots)),
+            Self::Iff(parts) => parts.iter().for_each(|part| part.free(slots)),
+            Self::Exists(block) => slots.extend(&block.free),
+        }
+    }
+}
+
+impl Value<'_> {
+    pub(super) fn free(&self, slots: &mut Vec<Slot>) {
+        match self {
+            Self::Constant(_) => {}
+            Self::Variable(slot) | Self::Attribute(_, _, slot) => slots.push(*slot),
+            Self::Count(block) | Self::Aggregate(_, _, block) => slots.extend(&block.free),
+            Self::Sum(parts) | Self::Product(parts) => {
+                parts.iter().for_each(|part| part.free(slots))
+            }
+        }
+    }
 }

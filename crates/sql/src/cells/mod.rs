@@ -4,22 +4,19 @@
 //! number or date where one is due stops the statement, rather than passing for a null.
 
 mod case;
+mod cell;
 mod number;
 mod text;
 mod time;
 
-pub(crate) use case::is_among;
-
 use relsep_core::{Coding, Column, Kind};
 
-use crate::Dialect::{self, Duckdb, Postgres, Spark, Sqlite};
+use crate::Dialect::{self, Spark};
 use crate::error::{Result, misfit};
 use crate::statement::Statement;
+use cell::Cell;
 
-/// What programs write for a missing value. None has a digit.
-const MISSING: &[&str] = &[
-    "", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", ".",
-];
+pub(crate) use case::is_among;
 
 /// How the columns of the user's tables are read.
 #[derive(Clone, Copy, Debug)]
@@ -27,13 +24,6 @@ pub(crate) struct Reader {
     pub(crate) dialect: Dialect,
     /// Whether columns can be trusted to have the right types and clean values.
     pub(crate) typed: bool,
-}
-
-struct Cell {
-    dialect: Dialect,
-    raw: String,
-    /// The value as trimmed text.
-    text: String,
 }
 
 /// A column of one of the user's tables.
@@ -125,112 +115,6 @@ impl Reader {
             (Kind::Time, _) => cell.time(column, typed),
             _ => misfit(format!("the column {} is of an unknown kind", column.name)),
         }
-    }
-}
-
-impl Cell {
-    /// Whether the cell has a character of that class.
-    fn has(&self, class: &str) -> String {
-        match self.dialect {
-            Sqlite => format!("{} GLOB '*{class}*'", self.text),
-            _ => self.matches(class),
-        }
-    }
-
-    /// Whether the whole text fits a regular expression, or in SQLite a `glob`.
-    fn is(&self, pattern: &str, glob: &str) -> String {
-        match self.dialect {
-            Sqlite => format!("{} GLOB '{glob}'", self.text),
-            _ => self.matches(&format!("^{pattern}$")),
-        }
-    }
-
-    fn matches(&self, pattern: &str) -> String {
-        let text = &self.text;
-        match self.dialect {
-            Postgres => format!("{text} ~ '{pattern}'"),
-            Spark => format!("{text} RLIKE '{pattern}'"),
-            _ => format!("regexp_matches({text}, '{pattern}')"),
-        }
-    }
-
-    /// A number that stops the statement when it is worked out.
-    fn fail(&self, what: &str) -> String {
-        let message = format!("'relsep: not {what}: ' || {}", self.text);
-        // SQLite and PostgreSQL have no function that fails on request, but they quote a bad JSON
-        // path and a bad number.
-        match self.dialect {
-            Sqlite => format!("json_extract('{{}}', {message})"),
-            Postgres => format!("CAST({message} AS BIGINT)"),
-            Duckdb => format!("error({message})"),
-            Spark => format!("raise_error({message})"),
-        }
-    }
-
-    /// `value`, which the engine makes null if it cannot read the cell, or else an error.
-    fn or_fail(&self, value: &str, what: &str) -> String {
-        format!("COALESCE({value},\n      {})", self.fail(what))
-    }
-
-    /// The text without the zeros after a whole number. Three of them may make a thousand.
-    fn key(&self) -> String {
-        let text = &self.text;
-        match self.dialect {
-            Sqlite => format!(
-                "CASE WHEN {text} GLOB '*[.,]0*' AND NOT {text} GLOB '*[.,]000'\n    \
-                 AND REPLACE(RTRIM({text}, '0'), ',', '.') = CAST({text} AS INTEGER) || '.'\n    \
-                 THEN CAST({text} AS INTEGER) || '' ELSE NULLIF({text}, '') END"
-            ),
-            _ => {
-                let whole = "^(0|-?[1-9][0-9]*)[.,](00?|0000+)$";
-                format!("NULLIF({}, '')", text::replaced(text, whole, self.dialect))
-            }
-        }
-    }
-
-    fn among(&self, words: &[&str]) -> Result<String> {
-        let words: Result<Vec<_>> = words.iter().map(|word| self.dialect.text(word)).collect();
-        Ok(format!("LOWER({}) IN ({})", self.text, words?.join(", ")))
-    }
-
-    /// A category that is a number, as its shortest numeral. A word is a category of its own.
-    fn code(&self) -> Result<String> {
-        let text = &self.text;
-        let (is_plain, numeral) = match self.dialect {
-            Sqlite => (
-                format!("CAST({text} AS NUMERIC) = {text}"),
-                format!("CAST({text} AS NUMERIC) || ''"),
-            ),
-            _ => (
-                self.is("([0-9]+|-[1-9][0-9]*|-0)([.][0-9]*)?", ""),
-                text::replaced(text, "^0*(-?[0-9]+([.][0-9]*[1-9])?)[.]?0*$", self.dialect),
-            ),
-        };
-        Ok(format!(
-            "CASE WHEN {is_plain}\n    THEN {numeral}\n    WHEN {} THEN NULL\n    \
-             WHEN {} AND NOT {}\n    THEN CAST({} AS {}) ELSE {text} END",
-            self.among(MISSING)?,
-            self.has("[0-9]"),
-            self.has("[a-df-zA-DF-Z]"),
-            self.fail("a plain number"),
-            self.dialect.string(),
-        ))
-    }
-
-    fn truth(&self, [no, yes]: &[String; 2]) -> Result<String> {
-        let (no, yes) = (self.dialect.text(no)?, self.dialect.text(yes)?);
-        let text = &self.text;
-        Ok(format!(
-            "CASE\n    WHEN {} THEN {no}\n    WHEN {} THEN {yes}\n    WHEN {} THEN NULL\n    \
-             ELSE CASE RTRIM({}) WHEN '0.' THEN {no} WHEN '1.' THEN {yes} ELSE {text} END END",
-            self.among(Coding::FALSE)?,
-            self.among(Coding::TRUE)?,
-            self.among(MISSING)?,
-            match self.dialect {
-                Spark => format!("TRIM(TRAILING '0' FROM {text})"),
-                _ => format!("{text}, '0'"),
-            },
-        ))
     }
 }
 

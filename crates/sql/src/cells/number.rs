@@ -2,8 +2,10 @@
 
 use relsep_core::Spelling;
 
-use super::{Cell, MISSING, text};
-use crate::Dialect::{self, Duckdb, Postgres, Spark, Sqlite};
+use super::cell::{Cell, MISSING};
+use super::text;
+use crate::Dialect;
+use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
 use crate::error::Result;
 
 const NUMBER: &str =

@@ -2,17 +2,22 @@
 
 use relsep_core::{Coding, Column, Period, Spelling};
 
-use super::{Cell, MISSING};
+use super::cell::{Cell, MISSING};
 use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
-use crate::dialect::number;
 use crate::error::{Result, misfit};
+use crate::spelling::number;
 
 const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+
 const CLOCK: &str = "[T ][0-9]{2}:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?";
+
 const ZONE: &str = " ?(Z|UTC|[+-][0-9]{2}(:?[0-9]{2}){0,2})";
+
 const DATE_GLOB: &str = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]";
+
 /// 0001-01-01 and 9999-12-31, as which PostgreSQL's infinite times are read.
 const EARLIEST: i64 = -62_135_596_800_000;
+
 const LATEST: i64 = 253_402_214_400_000;
 
 impl Cell {

@@ -2,9 +2,9 @@
 
 use relsep_core::{Aggregate, Arrival, Atom, Bound, Edge, Measure, Query, Step, Test};
 
-use super::Compiler;
-use crate::dialect::number;
+use super::compiler::Compiler;
 use crate::select::Timing;
+use crate::spelling::number;
 
 /// An aggregate, or the rest of one, that is false of a row with no match.
 /// So the rows that it is true of can be found from the matches alone.

@@ -2,7 +2,7 @@
 
 use relsep_core::{Column, Kind, Query, Table};
 
-use super::{Compiler, Place, Row};
+use super::compiler::{Compiler, Place, Row};
 use crate::error::{Result, misfit};
 use crate::select::{END, NO_CUTOFF, Select, as_ids, qualify};
 use crate::{cells, times};

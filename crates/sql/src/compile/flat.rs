@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use relsep_core::{Arrival, Atom, Join, Table, Var};
 
 use super::ask::Ask;
+use super::compiler::{Compiler, Place, Row};
 use super::require::include;
 use super::rows::Link;
-use super::{Compiler, Place, Row};
 use crate::error::{Result, misfit};
 use crate::select::{Select, as_ids, equal, ids, qualify};
 
 /// After this many tables, variables that are done with are dropped before the join goes on.
 const STAGE: usize = 6;
+
 /// Stays well under SQLite's 64 tables in a join.
 const LONGEST_STAGE: usize = 24;
 

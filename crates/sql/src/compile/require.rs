@@ -3,13 +3,12 @@
 use relsep_core::{Atom, Bound, Condition, Kind, Measure, Query, Test};
 
 use super::ask::Ask;
+use super::compiler::{Compiler, Place, Row, Set, When};
 use super::rows::Way;
-use super::{Compiler, Place, Row, Set, When};
-use crate::cells;
-use crate::dialect::number;
 use crate::error::{Result, misfit};
 use crate::select::{END, START, Select, Timing, equal, ids};
-use crate::times;
+use crate::spelling::number;
+use crate::{cells, times};
 
 impl<'a> Compiler<'a> {
     /// Keeps the rows of `select` in which `query` is true of `head`. It never repeats one.

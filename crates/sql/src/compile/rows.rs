@@ -2,7 +2,7 @@
 
 use relsep_core::{Arrival, Edge, Join, Kind, Reference, Step, Table};
 
-use super::{Compiler, Place, Row};
+use super::compiler::{Compiler, Place, Row};
 use crate::cells::Origin;
 use crate::error::{Result, misfit};
 use crate::select::{NO_CUTOFF, Select, Timing, as_ids, ids, named, qualify};

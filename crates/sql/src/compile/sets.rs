@@ -6,9 +6,9 @@
 use relsep_core::{Bound, Measure, Step};
 
 use super::ask::Ask;
+use super::compiler::{Compiler, Place, Row, Set, When};
 use super::require::attach;
 use super::rows::Way;
-use super::{Compiler, Place, Row, Set, When};
 use crate::error::Result;
 use crate::select::{Select, Timing, as_ids, ids, named, qualify};
 use crate::statement::plain;

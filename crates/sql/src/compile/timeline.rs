@@ -3,8 +3,8 @@
 //! A match counts during a span of cutoffs. So it is two events, one that adds it and one that takes
 //! it away, and a running sum over a key's events gives its totals under every cutoff.
 
+use super::compiler::{Compiler, Set, When};
 use super::sets::{Asked, Matches};
-use super::{Compiler, Set, When};
 use crate::select::{END, START, Timing, ids};
 
 impl Compiler<'_> {

@@ -2,7 +2,7 @@
 
 use relsep_core::{Arrival, Guard, Kind, Schema, Table};
 
-use super::{Compiler, Place, Row};
+use super::compiler::{Compiler, Place, Row};
 use crate::error::{Result, misfit};
 use crate::select::{END, START, Select};
 use crate::times;

@@ -17,7 +17,6 @@ const BATCH: usize = 1 << 16;
 
 /// Writes a Parquet file [atomically](write_atomically): the text column `id`, and for each named
 /// set a column with 1 in the rows that are in it and 0 in the others. Any `cutoffs` come last.
-#[doc(hidden)]
 pub fn write_parquet(
     path: impl AsRef<Path>,
     ids: &[String],

@@ -6,16 +6,21 @@ use std::path::Path;
 
 use serde::de::IgnoredAny;
 
-use super::Reading;
 use super::entry::{Entry, Opened};
 use super::name::{Kind, Name};
 use crate::error::{Error, Result};
 use crate::raw::RawTable;
 #[cfg(feature = "arrow")]
 use crate::source::arrow;
-use crate::source::csv;
 use crate::source::fault::guarded;
-use crate::text;
+use crate::source::{Wanted, csv};
+use crate::text::{self, Encoding};
+
+#[derive(Clone, Copy)]
+pub(super) struct Reading<'a> {
+    pub(super) wanted: Wanted<'a>,
+    pub(super) encoding: Option<Encoding>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {

@@ -11,29 +11,25 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use self::entry::Entry;
-#[cfg(feature = "workbooks")]
-pub(super) use self::entry::unpacked_size;
 use self::folder::Item;
 use self::format::Data;
-pub use self::name::TABLE_EXTENSIONS;
 use self::name::{Kind, Name};
 use super::Wanted;
 use crate::error::{Error, Result, in_order};
 use crate::names::folded;
 use crate::raw::RawTable;
 use crate::text::Encoding;
+use format::Reading;
+
+#[cfg(feature = "workbooks")]
+pub(super) use self::entry::unpacked_size;
+pub use self::name::TABLE_EXTENSIONS;
 
 /// The files of a source, not yet read.
 pub(crate) struct Files {
     path: PathBuf,
     entries: Vec<Entry>,
     is_folder: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Reading<'a> {
-    wanted: Wanted<'a>,
-    encoding: Option<Encoding>,
 }
 
 /// Tables, and warnings about what was passed over.

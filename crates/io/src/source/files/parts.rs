@@ -5,10 +5,9 @@ use std::path::Path;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::Reading;
 use super::entry::Entry;
 use super::folder::{Item, below};
-use super::format::{Data, Format};
+use super::format::{Data, Format, Reading};
 use super::name::{Kind, Name};
 use crate::error::{Error, Result, in_order, listed};
 use crate::limits;

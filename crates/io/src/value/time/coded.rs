@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use jiff::civil::DateTime;
 use relsep_core::{Coding, NEVER, Time};
 
-use super::{instant, year};
+use super::instant::{instant, year};
 
 /// Each coding with the years that it is recognised by. They overlap for no two.
 const CODINGS: [(Coding, RangeInclusive<i64>); 10] = [
@@ -20,8 +20,10 @@ const CODINGS: [(Coding, RangeInclusive<i64>); 10] = [
     (Coding::JulianDays, 1799..=2200),
     (Coding::SerialDays, 1925..=2065),
 ];
+
 /// Placeholders and misprints may lie outside those years.
 const FITTING: f64 = 0.8;
+
 /// Times further from 1970 than this many milliseconds would overflow in SQL.
 const FURTHEST: f64 = 1e15;
 

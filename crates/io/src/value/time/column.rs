@@ -3,9 +3,10 @@
 use jiff::civil::date;
 use relsep_core::{Calendar, Coding, Column, NEVER, Period, Time, YEAR};
 
-use super::{DAY, LAST_YEAR, instant, read, year};
+use super::instant::{instant, year};
+use super::{DAY, LAST_YEAR, read};
 use crate::raw::Text;
-use crate::value::is_missing;
+use crate::value::missing::is_missing;
 
 /// The days on which programs begin to count, and which they write for no date.
 const BEGINNINGS: [(i16, i8, i8); 6] = [
@@ -16,12 +17,16 @@ const BEGINNINGS: [(i16, i8, i8); 6] = [
     (1900, 1, 1),
     (1970, 1, 1),
 ];
+
 /// A last date from this year on, and decades after all others, stands for "not yet".
 const FAR_YEAR: i64 = 2098;
+
 /// The share of times at midnight that makes a column one of dates.
 const MIDNIGHTS: f64 = 0.95;
+
 /// A year that has begun, for data that has no other date to tell the time by.
 const PRESENT: i16 = 2026;
+
 /// The years of births to come that two digits leave room for.
 const ROOM: i16 = 10;
 

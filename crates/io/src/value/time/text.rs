@@ -6,15 +6,18 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use relsep_core::{Period, Time};
 
-use super::{DAY, instant};
+use super::DAY;
+use super::instant::instant;
 use crate::raw::Text;
-use crate::value::is_missing;
+use crate::value::missing::is_missing;
 
 /// The latest year that two digits stand for, as POSIX has it.
 pub(crate) const LAST_YEAR: i16 = 2068;
 
 const MONTH: Option<Period> = Some(Period::Months(1));
+
 const QUARTER: Option<Period> = Some(Period::Months(3));
+
 const WEEK: Option<Period> = Some(Period::Milliseconds(7 * DAY));
 
 /// Each [shape](shape) of a date with its format, and the period that it names unless that is a day.
@@ -39,7 +42,9 @@ const FORMATS: [(&str, &str, Option<Period>); 18] = [
     ("Ywn", "%G w %V %u", WEEK),
     ("Ywnn", "%G w %V %u 1", None),
 ];
+
 const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%H.%M.%S%.f", "%H%M%S"];
+
 /// The abbreviations of mail and of most logs, with their offsets in minutes. IST has three.
 const ZONES: [(&[&str], i16); 18] = [
     (&["", "Z", "UT", "UTC", "GMT", "WET"], 0),
@@ -61,8 +66,10 @@ const ZONES: [(&[&str], i16); 18] = [
     (&["AKST"], -540),
     (&["HST"], -600),
 ];
+
 const MONTHS: &str =
     "january february march april may june july august september october november december";
+
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 
 /// A time, and what its spelling says besides.

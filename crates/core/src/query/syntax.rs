@@ -1,8 +1,40 @@
-//! Counts and aggregates over the rows that a path of joins leads to.
+//! Queries and their aggregates. An aggregate has queries as filters, so the two nest.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Calendar, Query, Time};
+use super::condition::Condition;
+use crate::{Calendar, Time};
+
+/// A variable of one query. A nested query numbers its own.
+pub type Var = u32;
+
+/// A yes/no question about a tuple: can the other variables be chosen so that every atom holds?
+///
+/// The head ranges over the tuples that the query is asked about, so the paper's `entity(X)` on the
+/// free variable is understood and is not among the atoms. Under a cutoff the other variables range
+/// over visible rows only.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Query {
+    /// The free variables, one for each position of the tuple.
+    pub head: Vec<Var>,
+    /// The conjuncts. With none, the query is true of every tuple.
+    pub atoms: Vec<Atom>,
+}
+
+/// One conjunct of a [`Query`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Atom {
+    /// The variables form a tuple of the named relation.
+    Relation(String, Vec<Var>),
+    /// The variable is a row that passes the condition.
+    Condition(Var, Condition),
+    /// What the variable leads to, counted or summed up, is within a bound.
+    Aggregate(Var, Aggregate),
+}
 
 /// A bound on a measure of the matches of a path: "at least 3 `trans` rows through `account`".
 ///
@@ -86,6 +118,64 @@ pub enum Bound {
     Below(f64),
 }
 
+impl Atom {
+    /// The variables of the enclosing query that the atom is about.
+    pub fn vars(&self) -> &[Var] {
+        match self {
+            Self::Relation(_, args) => args,
+            Self::Condition(var, _) | Self::Aggregate(var, _) => std::slice::from_ref(var),
+        }
+    }
+}
+
+impl Query {
+    /// The most atoms in a query that can be evaluated.
+    pub const MAX_ATOMS: usize = 4096;
+
+    /// The query with these free variables and conjuncts.
+    pub fn new(head: Vec<Var>, atoms: Vec<Atom>) -> Self {
+        Self { head, atoms }
+    }
+
+    /// The query about one element, which is variable 0.
+    pub fn unary(atoms: Vec<Atom>) -> Self {
+        Self::new(vec![0], atoms)
+    }
+
+    /// The name and arity of each relation that it uses, nested ones included, in order and perhaps
+    /// more than once.
+    pub fn relations(&self) -> Vec<(&str, usize)> {
+        let mut relations = Vec::new();
+        for atom in &self.atoms {
+            match atom {
+                Atom::Relation(name, args) => relations.push((&**name, args.len())),
+                Atom::Condition(..) => {}
+                Atom::Aggregate(_, aggregate) => {
+                    for step in &aggregate.path {
+                        relations
+                            .extend(step.edges.iter().map(|edge| (&*edge.relation, edge.arity)));
+                        relations.extend(step.filter.iter().flat_map(Self::relations));
+                    }
+                    if let Measure::Share(query) = &aggregate.measure {
+                        relations.extend(query.relations());
+                    }
+                }
+            }
+        }
+        relations
+    }
+
+    /// The number of joins and conditions, nested ones included.
+    /// A window counts as a condition, and so does the column that an aggregate reads.
+    pub fn size(&self) -> usize {
+        let size = |atom: &Atom| match atom {
+            Atom::Relation(..) | Atom::Condition(..) => 1,
+            Atom::Aggregate(_, aggregate) => aggregate.size(),
+        };
+        self.atoms.iter().map(size).sum()
+    }
+}
+
 impl Aggregate {
     /// The test that `measure`, over the matches of `path`, is within `bound`.
     pub fn new(path: Vec<Step>, measure: Measure, bound: Bound) -> Self {
@@ -167,7 +257,6 @@ impl Measure {
     ///
     /// Engines add in different orders, so a sum that is exactly 0.3 may come out just under it.
     /// Sums and means get a relative slack of 1e-9; the other measures are exact.
-    #[doc(hidden)]
     pub fn slack(&self, threshold: f64) -> f64 {
         match self {
             Self::Sum(_) | Self::Mean(_) => 1e-9 * threshold.abs().max(1.0),

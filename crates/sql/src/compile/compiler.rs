@@ -1,0 +1,96 @@
+//! The compiler, and the rows and derived tables that it works with.
+
+use std::collections::BTreeSet;
+
+use relsep_core::{Query, Schema, Table};
+
+use crate::Dialect;
+use crate::cells::Reader;
+use crate::error::Result;
+use crate::select::{Select, Timing};
+use crate::statement::Statement;
+
+/// Collects the tables that some queries need.
+pub(crate) struct Compiler<'a> {
+    pub(super) schema: &'a Schema,
+    pub(super) dialect: Dialect,
+    pub(super) reader: Reader,
+    /// The relations that the queries name, with their arities.
+    pub(super) relations: BTreeSet<(String, usize)>,
+    pub(crate) statement: Statement,
+}
+
+/// A row of a table, or a constant, that a [`Select`] holds.
+#[derive(Clone, Debug)]
+pub(super) struct Row<'a> {
+    pub(super) place: Place<'a>,
+    /// Under a known cutoff, the joins that lead to the row from the entities, less the conditions.
+    pub(super) reach: Option<Select>,
+    /// Whether one entity at most reaches the row, so that it is seen under one cutoff.
+    pub(super) private: bool,
+    /// Whether the row is known to date from before the cutoff, so that there is one.
+    pub(super) earlier: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Place<'a> {
+    Table {
+        table: &'a Table,
+        alias: String,
+    },
+    Constant {
+        value: String,
+        /// A table and its column that hold every constant that `value` may be.
+        domain: (String, String),
+    },
+}
+
+/// A derived table of the keys that pass some test.
+#[derive(Clone, Debug)]
+pub(super) struct Set {
+    pub(super) name: String,
+    pub(super) when: When,
+}
+
+/// What a [`Set`] holds besides keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum When {
+    /// The cutoffs that were asked about and under which the key passes.
+    Asked,
+    /// The disjoint spans of all cutoffs under which it passes.
+    Always(Timing),
+}
+
+impl<'a> Compiler<'a> {
+    pub(crate) fn new(
+        schema: &'a Schema,
+        queries: &[&Query],
+        reader: Reader,
+        listing: Option<&str>,
+    ) -> Result<Self> {
+        let (dialect, mut relations) = (reader.dialect, BTreeSet::new());
+        for query in queries {
+            query.check()?;
+            relations.extend(
+                query
+                    .relations()
+                    .into_iter()
+                    .map(|(name, arity)| (name.to_owned(), arity)),
+            );
+        }
+        let tables = schema.tables.iter().map(|table| &*table.name);
+        let tables = tables.chain(relations.iter().map(|(name, _)| &**name));
+        let statement = Statement::new(dialect, tables.chain(listing));
+        Ok(Self {
+            schema,
+            dialect,
+            reader,
+            relations,
+            statement,
+        })
+    }
+
+    pub(super) fn has_cutoff(&self) -> bool {
+        self.schema.is_timed()
+    }
+}
