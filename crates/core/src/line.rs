@@ -129,7 +129,8 @@ impl Line {
         match (&self.subject, range) {
             (Subject::Rule(query), Range::Holds(true)) => Some(query.clone()),
             (Subject::Rule(query), Range::Holds(false)) if query.head.len() == 1 => {
-                Some(Position { at: 0, of: 1 }.unless(query.clone()))
+                // Only a whole query is folded for it, and under a cutoff that may change what it sees.
+                Some(Position { at: 0, of: 1 }.unless(query.folded()))
             }
             (Subject::Quantity(position, _), Range::Between(None, None)) => {
                 let missing = self.query(&Range::Missing)?.atoms.into_iter();

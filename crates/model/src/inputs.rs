@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use relsep_core::{Arrival, Atom, Classifier, Dating, Join, Measure, Query, Schema, Table};
+use relsep_core::{Arrival, Atom, Classifier, Dating, Join, Measure, Query, Schema, Step, Table};
 
 /// `schema` without what no feature of `classifier` uses.
 pub(crate) fn of(classifier: &Classifier, schema: &Schema) -> Schema {
@@ -99,23 +99,30 @@ impl<'a> Used<'a> {
                     self.tables.insert(&test.table);
                     self.columns.insert((Some(&test.table), &test.column));
                 }
-                Atom::Aggregate(var, aggregate) => {
-                    let mut end = own.filter(|_| query.head == [*var]);
-                    for step in &aggregate.path {
-                        for edge in &step.edges {
-                            end = self.relation(&edge.relation).get(edge.to).copied();
-                        }
-                        step.filter.iter().for_each(|inner| self.query(inner, end));
-                    }
-                    if let Measure::Share(inner) = &aggregate.measure {
-                        self.query(inner, end);
-                    }
-                    self.columns
-                        .extend(aggregate.measure.column().map(|column| (end, column)));
+                Atom::Aggregate(var, it) => {
+                    self.measure(&it.path, &it.measure, own.filter(|_| query.head == [*var]));
                 }
                 _ => {}
             }
         }
+    }
+
+    fn measure(&mut self, path: &'a [Step], measure: &'a Measure, own: Option<&'a str>) {
+        let mut end = own;
+        for step in path {
+            for edge in &step.edges {
+                end = self.relation(&edge.relation).get(edge.to).copied();
+            }
+            step.filter.iter().for_each(|inner| self.query(inner, end));
+        }
+        if let Measure::Share(inner) = measure {
+            self.query(inner, end);
+        }
+        for part in measure.parts() {
+            self.measure(&part.path, &part.measure, end);
+        }
+        self.columns
+            .extend(measure.column().map(|column| (end, column)));
     }
 
     /// Notes a join, and gives the table at each of its positions.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use relsep_core::{Atom, Column, Database, Measure, NULL, Query, Test, Values};
+use relsep_core::{Atom, Column, Database, Measure, NULL, Query, Step, Test, Values};
 
 use crate::Model;
 
@@ -96,15 +96,20 @@ fn add_tested<'a>(query: &'a Query, tested: &mut Tested<'a>) {
                     tested.extend(names.iter().map(|name| [table, column, name]));
                 }
             }
-            Atom::Aggregate(_, aggregate) => {
-                for filter in aggregate.path.iter().flat_map(|step| &step.filter) {
-                    add_tested(filter, tested);
-                }
-                if let Measure::Share(inner) = &aggregate.measure {
-                    add_tested(inner, tested);
-                }
-            }
+            Atom::Aggregate(_, it) => add_measured(&it.path, &it.measure, tested),
             _ => {}
         }
+    }
+}
+
+fn add_measured<'a>(path: &'a [Step], measure: &'a Measure, tested: &mut Tested<'a>) {
+    for filter in path.iter().flat_map(|step| &step.filter) {
+        add_tested(filter, tested);
+    }
+    if let Measure::Share(inner) = measure {
+        add_tested(inner, tested);
+    }
+    for part in measure.parts() {
+        add_measured(&part.path, &part.measure, tested);
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Element, Kind, NEVER, Time};
+use crate::{Element, Kind, Measure, NEVER, Time};
 
 /// A null category code, and the parent of a null or dangling foreign key.
 pub const NULL: u32 = u32::MAX;
@@ -69,6 +69,18 @@ impl Values {
             Self::Number(numbers) => numbers[row],
             Self::Time(times) if times[row] != NEVER => times[row] as f64,
             _ => f64::NAN,
+        }
+    }
+
+    /// The same as `measure` reads it: of a category its length, or else its code.
+    #[inline]
+    pub(crate) fn measured(&self, row: usize, measure: &Measure) -> f64 {
+        match self {
+            Self::Category { codes, names } if codes[row] != NULL => match measure {
+                Measure::Length(_) => names[codes[row] as usize].chars().count() as f64,
+                _ => codes[row].into(),
+            },
+            _ => self.number(row),
         }
     }
 }

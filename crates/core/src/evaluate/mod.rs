@@ -1,6 +1,7 @@
 //! Which tuples a query is true of. No join is materialised.
 
 mod join;
+mod listed;
 mod path;
 mod plan;
 mod select;

@@ -1,17 +1,21 @@
 //! Aggregates: out along the path to see which rows it reaches, then back with their summaries.
 
+use super::listed::{distinct, keep_latest};
 use super::plan::Plan;
-use super::summary::{Fold, Summary};
+use super::summary::{Fold, Summary, sign};
 use super::timelines::Timelines;
 use super::visible::{delays, is_visible};
 use crate::{
-    Aggregate, BitSet, Bound, Database, Edge, Element, Error, Kind, Measure, Query, Relation, Sort,
-    Step, Time, Values,
+    Aggregate, BitSet, Bound, Database, Edge, Element, Error, Kind, Measure, Quantity, Query,
+    Relation, Sort, Step, Time, Values,
 };
 
 /// An aggregate, ready to be asked of any element under any cutoff.
 pub(super) struct Measured<'a> {
+    db: &'a Database,
     matches: Matches<'a>,
+    /// The two sides of a ratio or a difference.
+    parts: Vec<Measured<'a>>,
     measure: Measure,
     bound: Bound,
 }
@@ -82,6 +86,9 @@ impl<'a> Measured<'a> {
         if (windowed || reads_cutoff(measure)) && !db.schema().is_timed() {
             return Err(Error::Query("windows and recency need a cutoff".into()));
         }
+        let part = |it: &Quantity| Self::new(db, &it.within(aggregate.bound), seen, asked.clone());
+        let parts = measure.parts().iter().map(part).collect::<Result<_, _>>()?;
+        let is_listed = matches!(measure, Measure::Last(..) | Measure::Distinct(_));
         let mut walks = Vec::new();
         for (at, step) in path.iter().enumerate() {
             let mut walk = Walk::new(db, step, Fold::of(measure), seen || at > 0);
@@ -99,34 +106,58 @@ impl<'a> Measured<'a> {
                 ..walk
             };
             // An entity has few cutoffs, so a timeline of its own rows would seldom be read.
-            matches = match walk.dated && at == 0 && !seen {
+            matches = match is_listed || (walk.dated && at == 0 && !seen) {
                 true => Matches::Walked(Box::new(walk)),
                 false => walk.settle(&starts, at > 0),
             };
         }
         Ok(Self {
+            db,
             matches,
+            parts,
             measure: measure.clone(),
             bound: aggregate.bound,
         })
     }
 
     pub(super) fn is_fixed(&self) -> bool {
-        self.matches.is_fixed() && !reads_cutoff(&self.measure)
+        self.matches.is_fixed()
+            && !reads_cutoff(&self.measure)
+            && self.parts.iter().all(Self::is_fixed)
     }
 
     pub(super) fn value(&self, element: Element, cutoff: Option<Time>) -> f64 {
-        (self.matches.from(element, cutoff)).measured(&self.measure, cutoff)
+        let listed = || {
+            let mut ends = Vec::new();
+            self.matches.list(element, cutoff, &mut ends);
+            ends
+        };
+        match (&self.measure, &self.parts[..]) {
+            (measure, [first, second]) => {
+                measure.combine(first.value(element, cutoff), second.value(element, cutoff))
+            }
+            (Measure::Last(_, times), _) => {
+                let dated = |(end, value)| (self.db.time(end), value);
+                let mut ends = Vec::from_iter(listed().into_iter().map(dated));
+                keep_latest(&mut ends, *times, |end| end.0);
+                ends.iter().map(|end| end.1).sum::<f64>() / ends.len() as f64
+            }
+            (Measure::Distinct(_), _) => distinct(listed().iter().map(|end| end.1).collect()),
+            (measure, _) => self.matches.from(element, cutoff).measured(measure, cutoff),
+        }
     }
 
     pub(super) fn holds(&self, element: Element, cutoff: Option<Time>) -> bool {
-        let summary = self.matches.from(element, cutoff);
-        summary.is_within(&self.measure, self.bound, cutoff)
+        self.measure
+            .is_within(self.value(element, cutoff), self.bound)
     }
 }
 
 fn reads_cutoff(measure: &Measure) -> bool {
-    matches!(measure, Measure::Recency(_) | Measure::Calendar(_))
+    matches!(
+        measure,
+        Measure::Recency(_) | Measure::Tenure(_) | Measure::Last(..) | Measure::Calendar(_)
+    )
 }
 
 impl<'a> Matches<'a> {
@@ -138,13 +169,17 @@ impl<'a> Matches<'a> {
         asked: &BitSet,
     ) -> Result<Self, Error> {
         let (column, kind) = match &aggregate.measure {
-            Measure::Count | Measure::Calendar(_) => return Ok(Self::One),
-            Measure::Share(query) => return Ok(Self::Share(Plan::among(db, query, seen, asked)?)),
-            Measure::Sum(c) | Measure::Mean(c) | Measure::Max(c) | Measure::Min(c) => {
-                (c, Kind::Number)
+            Measure::Count | Measure::Calendar(_) | Measure::Ratio(_) | Measure::Difference(_) => {
+                return Ok(Self::One);
             }
-            Measure::Recency(c) => (c, Kind::Time),
-            _ => return Err(Error::Query("this measure is not evaluated".into())),
+            Measure::Share(query) => return Ok(Self::Share(Plan::among(db, query, seen, asked)?)),
+            Measure::Sum(c)
+            | Measure::Mean(c)
+            | Measure::Max(c)
+            | Measure::Min(c)
+            | Measure::Last(c, _) => (c, Kind::Number),
+            Measure::Recency(c) | Measure::Tenure(c) => (c, Kind::Time),
+            Measure::Distinct(c) | Measure::Length(c) => (c, Kind::Category),
         };
         let tables = match aggregate.path.last() {
             Some(step) => {
@@ -154,6 +189,14 @@ impl<'a> Matches<'a> {
             }
             None => db.sorts().iter().map(Sort::name).collect(),
         };
+        let is_undated = |name: &&&str| db.schema().table(name).is_some_and(|t| t.time.is_none());
+        if let (Measure::Last(..), Some(table)) =
+            (&aggregate.measure, tables.iter().find(is_undated))
+        {
+            return Err(Error::Query(format!(
+                "{table} has no time of its own, and so no latest values"
+            )));
+        }
         let read = |table| db.attribute(table, column, Some(raw.unwrap_or(kind)));
         let found: Vec<_> = tables.iter().filter_map(|table| read(table).ok()).collect();
         if found.is_empty() {
@@ -167,7 +210,11 @@ impl<'a> Matches<'a> {
         }
         let delayed = |(sort, values): (&'a Sort, _)| {
             let special = db.schema().special(sort.name(), column);
-            let special = if raw.is_some() { &[] } else { special };
+            let special = if raw.is_some() || kind == Kind::Category {
+                &[]
+            } else {
+                special
+            };
             (sort, values, delays(db, sort, column, seen), special)
         };
         let columns = found.into_iter().map(delayed).collect();
@@ -194,15 +241,11 @@ impl<'a> Matches<'a> {
                 None => plan.holds(&[element], cutoff),
             })),
             Self::Column(columns, measure) => {
-                let sign = if matches!(measure, Measure::Min(_)) {
-                    -1.0
-                } else {
-                    1.0
-                };
+                let sign = sign(measure);
                 let value = |(sort, values, delays, special): &Attribute| {
                     let is_known =
                         |&row: &usize| delays.is_none_or(|at| is_visible(at[row], cutoff));
-                    let value = values.number(sort.row(element).filter(is_known)?);
+                    let value = values.measured(sort.row(element).filter(is_known)?, measure);
                     (measure.takes(value, special)).then(|| Summary::of(sign * value))
                 };
                 columns.iter().find_map(value).unwrap_or_default()
@@ -214,6 +257,21 @@ impl<'a> Matches<'a> {
                 timelines.merged(slot(first), window_start(*window, cutoff), cutoff)
             }
             Self::Walked(walk) => walk.from(element, cutoff),
+        }
+    }
+
+    /// Adds the end and the value of each match that has one. No step may have been settled.
+    fn list(&self, element: Element, cutoff: Option<Time>, ends: &mut Vec<(Element, f64)>) {
+        match self {
+            Self::Walked(walk) => walk.reach(element, cutoff, |reached| {
+                if walk.admits(reached, cutoff) {
+                    walk.rest.list(reached, cutoff, ends);
+                }
+            }),
+            _ => {
+                let own = self.from(element, cutoff);
+                ends.extend((!own.is_empty()).then_some((element, own.value)));
+            }
         }
     }
 }
@@ -314,9 +372,14 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
+    fn admits(&self, reached: Element, cutoff: Option<Time>) -> bool {
+        (self.open.as_ref()).is_none_or(|open| open.contains(reached as usize))
+            && (self.filter.as_ref()).is_none_or(|filter| filter.holds(&[reached], cutoff))
+    }
+
+    #[inline]
     fn beyond(&self, reached: Element, cutoff: Option<Time>) -> Summary {
-        let open = (self.open.as_ref()).is_none_or(|open| open.contains(reached as usize));
-        match open && (self.filter.as_ref()).is_none_or(|filter| filter.holds(&[reached], cutoff)) {
+        match self.admits(reached, cutoff) {
             true => self.rest.from(reached, cutoff),
             false => Summary::default(),
         }
@@ -384,18 +447,25 @@ impl<'a> Walk<'a> {
         if let (false, None, Matches::One) = (self.dated, &self.filter, &self.rest) {
             return Summary::of_count(self.count(element));
         }
-        let start = window_start(self.window, cutoff);
         let mut merged = Summary::default();
+        self.reach(element, cutoff, |reached| {
+            merged = self.fold.merge(merged, self.beyond(reached, cutoff));
+        });
+        merged
+    }
+
+    /// Calls `visit` with each row that the cutoff and the window let `element` lead to.
+    #[inline]
+    fn reach(&self, element: Element, cutoff: Option<Time>, mut visit: impl FnMut(Element)) {
+        let start = window_start(self.window, cutoff);
         self.follow(element, |way, tuple| {
-            let reached = tuple[way.to];
             if !self.dated
                 || (is_visible((way.clock)(tuple), cutoff)
                     && (start == Time::MIN || way.time(self.db, tuple) >= start))
             {
-                merged = self.fold.merge(merged, self.beyond(reached, cutoff));
+                visit(tuple[way.to]);
             }
         });
-        merged
     }
 
     /// The tuples from `element` to an open one: the semi-join that most features come down to.

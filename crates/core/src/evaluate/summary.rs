@@ -1,6 +1,6 @@
 //! What a measure needs to know of a set of matches.
 
-use crate::{Bound, Measure, Time};
+use crate::{Measure, Time};
 
 /// The number of values, with their total or the greatest of them.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,15 +39,6 @@ impl Summary {
         self.count == 0.0
     }
 
-    #[inline]
-    pub(super) fn is_within(self, measure: &Measure, bound: Bound, cutoff: Option<Time>) -> bool {
-        let measured = self.measured(measure, cutoff);
-        match bound {
-            Bound::AtLeast(t) => measured >= t - measure.slack(t),
-            Bound::Below(t) => measured < t - measure.slack(t),
-        }
-    }
-
     /// NaN if it has no value.
     #[inline]
     pub(super) fn measured(self, measure: &Measure, cutoff: Option<Time>) -> f64 {
@@ -63,9 +54,9 @@ impl Summary {
             _ if self.is_empty() => f64::NAN,
             Measure::Share(_) | Measure::Mean(_) => self.value / self.count,
             Measure::Min(_) => -self.value,
-            Measure::Max(_) => self.value,
-            Measure::Recency(_) => match cutoff {
-                Some(cutoff) if cutoff != Time::MIN => cutoff as f64 - self.value,
+            Measure::Max(_) | Measure::Length(_) => self.value,
+            Measure::Recency(_) | Measure::Tenure(_) => match cutoff {
+                Some(cutoff) if cutoff != Time::MIN => cutoff as f64 - sign(measure) * self.value,
                 _ => f64::NAN,
             },
             _ => f64::NAN,
@@ -73,10 +64,23 @@ impl Summary {
     }
 }
 
+/// What each value is multiplied by, so that the one that is wanted is the greatest.
+#[inline]
+pub(super) fn sign(measure: &Measure) -> f64 {
+    match measure {
+        Measure::Min(_) | Measure::Tenure(_) => -1.0,
+        _ => 1.0,
+    }
+}
+
 impl Fold {
     pub(super) fn of(measure: &Measure) -> Self {
         match measure {
-            Measure::Min(_) | Measure::Max(_) | Measure::Recency(_) => Self::Greatest,
+            Measure::Min(_)
+            | Measure::Max(_)
+            | Measure::Recency(_)
+            | Measure::Tenure(_)
+            | Measure::Length(_) => Self::Greatest,
             _ => Self::Total,
         }
     }

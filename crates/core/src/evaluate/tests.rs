@@ -1,5 +1,7 @@
 //! The evaluator against the definitions, on small random databases and queries.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 use super::visible::is_visible;
@@ -17,9 +19,17 @@ pub(super) fn database(rng: &mut Rng, cutoff: bool) -> Database {
         table.references = parents.chars().map(key).collect();
         let mut values = Vec::new();
         if !table.link {
-            table.columns = vec![Column::new("x", Kind::Number), Column::new("t", Kind::Time)];
+            table.columns = vec![
+                Column::new("x", Kind::Number),
+                Column::new("t", Kind::Time),
+                Column::new("k", Kind::Category),
+            ];
             table.time = (rng.u8(..3) > 0).then(|| "t".into());
             table.columns[0].known_at = (rng.u8(..3) == 0).then(|| "t".into());
+            table.columns[0]
+                .special
+                .extend((rng.u8(..4) == 0).then_some(-1.0));
+            table.columns[2].known_at = (rng.u8(..3) == 0).then(|| "t".into());
             table.columns[1].period = (rng.u8(..4) == 0).then_some(Period::Milliseconds(2));
             let numbers = (0..len).map(|_| [f64::NAN, -1.0, 0.0, 2.0][rng.usize(..4)]);
             values.push(Values::Number(numbers.collect()));
@@ -29,6 +39,10 @@ pub(super) fn database(rng: &mut Rng, cutoff: bool) -> Database {
             values.push(Values::Time(
                 times.map(|t| if t > 9 { NEVER } else { t }).collect(),
             ));
+            values.push(Values::Category {
+                codes: (0..len).map(|_| [NULL, 0, 1, 2][rng.usize(..4)]).collect(),
+                names: ["a", "b C", "é"].map(String::from).into(),
+            });
         }
         let mut parent = |_| [NULL, 0, 1, 1, 2, 3][rng.usize(..6)];
         let parents = parents.chars().map(|_| (0..len).map(&mut parent).collect());
@@ -52,6 +66,40 @@ fn edge<'a>(rng: &mut Rng, db: &'a Database, table: &str) -> (Edge, Vec<&'a str>
         if from != to && tables[from] == table {
             return (Edge::new(join.relation(), tables.len(), from, to), tables);
         }
+    }
+}
+
+/// A query about an example of `a`, which may have what no other row has.
+pub(super) fn feature(rng: &mut Rng, db: &Database, depth: u8) -> Query {
+    if rng.bool() {
+        return query(rng, db, "a", depth);
+    }
+    let own = quantity(rng, db, depth - 2).within(bound(rng));
+    let own = Query::unary(vec![Atom::Aggregate(0, own)]);
+    if rng.u8(..4) > 0 {
+        return own;
+    }
+    let negated = Aggregate::new(Vec::new(), Measure::Share(own), Bound::Below(1.0));
+    Query::unary(vec![Atom::Aggregate(0, negated)])
+}
+
+/// A quantity of an example of `a`.
+pub(super) fn quantity(rng: &mut Rng, db: &Database, depth: u8) -> Quantity {
+    let kind = rng.u8(..4);
+    let mut part = || {
+        let (path, table) = path(rng, db, "a", depth);
+        let is_dated = db.schema().is_timed() && db.schema().table(table).unwrap().time.is_some();
+        let measure = match rng.u8(..4) {
+            0 | 1 if is_dated && !path.is_empty() => Measure::Last("x".into(), rng.usize(1..3)),
+            2 => Measure::Distinct("k".into()),
+            _ => measure(rng, db, table, depth),
+        };
+        Quantity::new(path, measure)
+    };
+    match kind {
+        0 => Quantity::new(Vec::new(), Measure::Ratio([part(), part()].into())),
+        1 => Quantity::new(Vec::new(), Measure::Difference([part(), part()].into())),
+        _ => part(),
     }
 }
 
@@ -88,7 +136,18 @@ pub(super) fn query<'a>(rng: &mut Rng, db: &'a Database, table: &'a str, depth: 
     Query::unary(atoms)
 }
 
-fn aggregate<'a>(rng: &mut Rng, db: &'a Database, mut table: &'a str, depth: u8) -> Aggregate {
+fn aggregate(rng: &mut Rng, db: &Database, table: &str, depth: u8) -> Aggregate {
+    let (path, table) = path(rng, db, table, depth);
+    Aggregate::new(path, measure(rng, db, table, depth), bound(rng))
+}
+
+/// A path from `table`, and the table at its end.
+fn path<'a>(
+    rng: &mut Rng,
+    db: &'a Database,
+    mut table: &'a str,
+    depth: u8,
+) -> (Vec<Step>, &'a str) {
     let dated = db.schema().cutoff.is_some();
     let mut path = Vec::new();
     for _ in 0..[0, 1, 1, 2, 2, 3][rng.usize(..6)] {
@@ -102,18 +161,27 @@ fn aggregate<'a>(rng: &mut Rng, db: &'a Database, mut table: &'a str, depth: u8)
         step.filter = (rng.u8(..3) == 0).then(|| query(rng, db, table, depth));
         path.push(step);
     }
-    let measure = match rng.u8(..8) {
+    (path, table)
+}
+
+fn measure(rng: &mut Rng, db: &Database, table: &str, depth: u8) -> Measure {
+    let dated = db.schema().cutoff.is_some();
+    match rng.u8(..10) {
         0 => Measure::Share(query(rng, db, table, depth)),
         1 => Measure::Sum("x".into()),
         2 => Measure::Mean("x".into()),
         3 => Measure::Min("x".into()),
         4 => Measure::Max("x".into()),
         5 if dated => Measure::Recency("t".into()),
+        6 if dated => Measure::Tenure("t".into()),
+        7 => Measure::Length("k".into()),
         _ => Measure::Count,
-    };
+    }
+}
+
+fn bound(rng: &mut Rng) -> Bound {
     let threshold = [0.0, 0.5, 1.0, 2.0][rng.usize(..4)];
-    let bound = [Bound::AtLeast, Bound::Below][rng.usize(..2)](threshold);
-    Aggregate::new(path, measure, bound)
+    [Bound::AtLeast, Bound::Below][rng.usize(..2)](threshold)
 }
 
 /// Whether the time that a column waits for has passed, with all of its period.
@@ -169,8 +237,16 @@ fn holds(db: &Database, query: &Query, values: &mut Vec<Element>, cutoff: Option
     })
 }
 
-/// Lists every walk.
 fn is_within(db: &Database, aggregate: &Aggregate, start: Element, cutoff: Option<Time>) -> bool {
+    let value = value(db, aggregate, start, cutoff);
+    match aggregate.bound {
+        Bound::AtLeast(threshold) => value >= threshold - aggregate.measure.slack(threshold),
+        Bound::Below(threshold) => value < threshold - aggregate.measure.slack(threshold),
+    }
+}
+
+/// Lists every walk.
+fn value(db: &Database, aggregate: &Aggregate, start: Element, cutoff: Option<Time>) -> f64 {
     let mut ends = vec![start];
     for step in &aggregate.path {
         let mut next = Vec::new();
@@ -200,18 +276,44 @@ fn is_within(db: &Database, aggregate: &Aggregate, start: Element, cutoff: Optio
         }
         ends = next;
     }
-    let numbers = |column: &str| {
-        let number = |&end: &Element| {
-            let sort = &db.sorts()[db.sort_of(end)];
-            sort.values(column).unwrap().number(sort.row(end).unwrap())
-        };
+    let cells = |column: &str| {
         let known = ends
             .iter()
             .filter(|&&end| is_known(db, end, column, cutoff));
-        Vec::from_iter(known.map(number).filter(|x| !x.is_nan()))
+        Vec::from_iter(known.map(|&end| {
+            let sort = &db.sorts()[db.sort_of(end)];
+            (
+                end,
+                sort,
+                sort.values(column).unwrap(),
+                sort.row(end).unwrap(),
+            )
+        }))
     };
+    let dated = |column: &str| {
+        Vec::from_iter(
+            cells(column)
+                .into_iter()
+                .filter_map(|(end, sort, values, row)| {
+                    let (x, special) =
+                        (values.number(row), db.schema().special(sort.name(), column));
+                    (!x.is_nan() && !special.contains(&x)).then_some((db.time(end), x))
+                }),
+        )
+    };
+    let numbers = |column: &str| Vec::from_iter(dated(column).into_iter().map(|it| it.1));
+    let texts = |column: &str| {
+        BTreeSet::from_iter(cells(column).into_iter().filter_map(
+            |(.., values, row)| match values {
+                Values::Category { codes, names } => names.get(codes[row] as usize),
+                _ => None,
+            },
+        ))
+    };
+    let part = |it: &Quantity| value(db, &it.within(aggregate.bound), start, cutoff);
+    let least = |column| numbers(column).into_iter().fold(f64::NAN, f64::min);
     let greatest = |column| numbers(column).into_iter().fold(f64::NAN, f64::max);
-    let value = match &aggregate.measure {
+    match &aggregate.measure {
         Measure::Count => ends.len() as f64,
         Measure::Share(query) => {
             let hits = ends
@@ -221,15 +323,26 @@ fn is_within(db: &Database, aggregate: &Aggregate, start: Element, cutoff: Optio
         }
         Measure::Sum(c) => numbers(c).iter().sum(),
         Measure::Mean(c) => numbers(c).iter().sum::<f64>() / numbers(c).len() as f64,
-        Measure::Min(c) => numbers(c).into_iter().fold(f64::NAN, f64::min),
+        Measure::Min(c) => least(c),
         Measure::Max(c) => greatest(c),
         Measure::Calendar(_) => unreachable!("no random query has one"),
-        Measure::Recency(_) if cutoff == Some(Time::MIN) => f64::NAN,
+        Measure::Recency(_) | Measure::Tenure(_) if cutoff == Some(Time::MIN) => f64::NAN,
         Measure::Recency(c) => cutoff.unwrap() as f64 - greatest(c),
-    };
-    match aggregate.bound {
-        Bound::AtLeast(threshold) => value >= threshold,
-        Bound::Below(threshold) => value < threshold,
+        Measure::Tenure(c) => cutoff.unwrap() as f64 - least(c),
+        Measure::Last(c, times) => {
+            let all = dated(c);
+            let later = |time| BTreeSet::from_iter(all.iter().map(|it| it.0).filter(|&t| t > time));
+            let last = Vec::from_iter(all.iter().filter(|it| later(it.0).len() < *times));
+            last.iter().map(|it| it.1).sum::<f64>() / last.len() as f64
+        }
+        Measure::Distinct(c) => texts(c).len() as f64,
+        Measure::Length(c) => texts(c)
+            .iter()
+            .map(|text| text.chars().count() as f64)
+            .fold(f64::NAN, f64::max),
+        Measure::Ratio(parts) if part(&parts[1]) == 0.0 => f64::NAN,
+        Measure::Ratio(parts) => part(&parts[0]) / part(&parts[1]),
+        Measure::Difference(parts) => part(&parts[0]) - part(&parts[1]),
     }
 }
 
@@ -237,9 +350,9 @@ fn is_within(db: &Database, aggregate: &Aggregate, start: Element, cutoff: Optio
 fn agrees_with_the_definitions() {
     let mut rng = Rng::with_seed(3);
     let mut mixed = 0;
-    for case in 0..6000 {
+    for case in 0..9000 {
         let db = database(&mut rng, case % 3 > 0);
-        let query = query(&mut rng, &db, "a", 3);
+        let query = feature(&mut rng, &db, 3);
         let entities = Tuples::new(1, db.sort("a").unwrap().elements().collect());
         let expected = BitSet::from_fn(entities.len(), |i| {
             let entity = entities.get(i);
@@ -251,6 +364,49 @@ fn agrees_with_the_definitions() {
         mixed += usize::from(!found.is_empty() && found.count() < entities.len());
     }
     assert!(mixed > 1000, "only {mixed} queries tell entities apart");
+}
+
+#[test]
+fn values_agree_with_the_definitions() {
+    let mut rng = Rng::with_seed(4);
+    let mut present = 0;
+    for case in 0..6000 {
+        let db = database(&mut rng, case % 3 > 0);
+        let quantity = quantity(&mut rng, &db, 0);
+        let aggregate = quantity.within(Bound::AtLeast(0.0));
+        let entities = Tuples::new(1, db.sort("a").unwrap().elements().collect());
+        let subject = Subject::Quantity(Position { at: 0, of: 1 }, quantity);
+        for (entity, found) in entities.iter().zip(subject.values(&db, &entities).unwrap()) {
+            let expected = value(&db, &aggregate, entity[0], db.cutoff(entity));
+            let is_same = (found - expected).abs() < 1e-12 || (found.is_nan() && expected.is_nan());
+            assert!(is_same, "case {case}: {found} for {expected}");
+            present += usize::from(found.abs() > 0.0);
+        }
+    }
+    assert!(present > 2000, "only {present} values are not 0");
+}
+
+#[test]
+fn measures_of_an_example_are_refused_elsewhere() {
+    let step = Step::new(vec![Edge::new("a.b_id", 2, 0, 1)]);
+    let count = Quantity::new(vec![step.clone()], Measure::Count);
+    let ratio = |part: &Quantity| {
+        Quantity::new(
+            Vec::new(),
+            Measure::Ratio([part.clone(), count.clone()].into()),
+        )
+    };
+    let query =
+        |it: &Quantity| Query::unary(vec![Atom::Aggregate(0, it.within(Bound::Below(2.0)))]);
+    let listed = [Measure::Last("x".into(), 1), Measure::Distinct("k".into())];
+    let listed = listed.map(|measure| Quantity::new(vec![step.clone()], measure));
+    for own in listed.iter().chain([&ratio(&count)]) {
+        query(own).check().unwrap();
+        let inner = Quantity::new(vec![step.clone()], Measure::Share(query(own)));
+        let error = query(&inner).check().unwrap_err().to_string();
+        assert!(error.contains("only an example"), "{error}");
+    }
+    assert!(query(&ratio(&ratio(&count))).check().is_err());
 }
 
 #[test]

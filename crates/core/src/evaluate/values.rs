@@ -4,7 +4,9 @@ use rayon::prelude::*;
 
 use super::path::Measured;
 use super::select::cutoffs;
-use crate::{BitSet, Bound, Database, Error, Kind, Measure, Quantity, Subject, Tuples};
+use crate::{
+    Atom, BitSet, Bound, Database, Error, Kind, Measure, Quantity, Query, Subject, Tuples,
+};
 
 impl Subject {
     /// For each of the `tuples` its number, which is NaN if it has none. A time is in milliseconds.
@@ -17,6 +19,8 @@ impl Subject {
             ),
             _ => return Err(Error::Query("a rule or a category has no number".into())),
         };
+        let aggregate = quantity.within(Bound::AtLeast(0.0));
+        Query::unary(vec![Atom::Aggregate(0, aggregate.clone())]).check()?;
         let (cutoffs, at) = (cutoffs(db, tuples)?, position.at as usize);
         if position.of as usize != tuples.arity() || at >= tuples.arity() {
             return Err(Error::Examples(
@@ -28,8 +32,7 @@ impl Subject {
             Self::Attribute(_, attribute) => Some(attribute.kind),
             _ => None,
         };
-        let measured =
-            Measured::reading(db, &quantity.within(Bound::AtLeast(0.0)), raw, false, asked)?;
+        let measured = Measured::reading(db, &aggregate, raw, false, asked)?;
         let rows = (0..tuples.len()).into_par_iter().with_min_len(1024);
         Ok(rows
             .map(|i| measured.value(tuples.get(i)[at], cutoffs.get(i).copied()))

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::listed::{distinct, keep_latest};
 use super::plan::Plan;
 use super::visible::is_visible;
-use crate::{Aggregate, Atom, Database, Element, Error, Measure, Query, Step, Time, Tuples, Var};
+use crate::{
+    Aggregate, Atom, Bound, Database, Element, Error, Measure, Query, Step, Time, Tuples, Var,
+};
 
 /// A row, or a constant, that plays a part in making a query true.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +22,8 @@ pub struct Witness {
     /// The joins of a cycle or a tuple of which this row is the last to be listed: each relation
     /// with the rows that it links.
     pub joins: Vec<(String, Vec<Element>)>,
-    /// What the query asks of the rows that this one leads to.
+    /// What the query asks of the rows that this one leads to. A ratio or a difference is followed by
+    /// its parts. A negation stands as the measures in it that have a value.
     pub measurements: Vec<Measurement>,
 }
 
@@ -27,7 +31,7 @@ pub struct Witness {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Measurement {
-    /// The aggregate.
+    /// The aggregate, with a bound that its value is within.
     pub aggregate: Aggregate,
     /// The value of its measure, if that has one.
     pub value: Option<f64>,
@@ -136,14 +140,53 @@ impl Search<'_> {
             match atom {
                 Atom::Relation(name, _) => witness.reads(name),
                 Atom::Condition(_, condition) => witness.reads(&condition.column),
-                Atom::Aggregate(_, aggregate) => {
-                    witness
-                        .measurements
-                        .push(self.measurement(aggregate, element)?);
-                }
+                Atom::Aggregate(_, aggregate) => self.note(aggregate, &mut witness)?,
             }
         }
         Ok(witness)
+    }
+
+    /// Adds what `aggregate` comes to for the row, whether or not it holds.
+    fn note(&self, aggregate: &Aggregate, witness: &mut Witness) -> Result<(), Error> {
+        if let Some(query) = aggregate.negated() {
+            for atom in query.atoms.iter().filter(|atom| atom.vars() == query.head) {
+                match atom {
+                    Atom::Relation(..) => {}
+                    Atom::Condition(_, condition) => witness.reads(&condition.column),
+                    Atom::Aggregate(_, inner) => self.note(inner, witness)?,
+                }
+            }
+            return Ok(());
+        }
+        let (measure, element) = (&aggregate.measure, witness.element);
+        let parts = measure.parts().iter();
+        let parts = parts.map(|part| self.measurement(&part.within(aggregate.bound), element));
+        let mut parts = parts.collect::<Result<Vec<_>, _>>()?;
+        let mut whole = self.measurement(aggregate, element)?;
+        if let [first, second] = &parts[..] {
+            let value = first.value.zip(second.value);
+            let value = value.map(|(first, second)| measure.combine(first, second));
+            (whole.value, whole.total) = (value.filter(|value| !value.is_nan()), 0);
+            whole.rows.clear();
+        }
+        if whole
+            .value
+            .is_some_and(|value| !measure.is_within(value, aggregate.bound))
+        {
+            whole.aggregate.bound = match aggregate.bound {
+                Bound::AtLeast(threshold) => Bound::Below(threshold),
+                Bound::Below(threshold) => Bound::AtLeast(threshold),
+            };
+        }
+        for part in &mut parts {
+            part.aggregate.bound = reached(part.value.unwrap_or_default());
+        }
+        for measurement in [whole].into_iter().chain(parts) {
+            if measurement.value.is_some() && !witness.measurements.contains(&measurement) {
+                witness.measurements.push(measurement);
+            }
+        }
+        Ok(())
     }
 
     fn step(&self, walks: &Walks, step: &Step, is_first: bool) -> Result<Walks, Error> {
@@ -197,35 +240,42 @@ impl Search<'_> {
         let count = |walks: &Walks| walks.values().fold(0.0, |sum, (count, _)| sum + count);
         let (all, mut column, mut share) = (count(&walks), None, None);
         match measure {
-            Measure::Count
-            | Measure::Calendar(_)
-            | Measure::Tenure(_)
-            | Measure::Last(..)
-            | Measure::Distinct(_)
-            | Measure::Length(_)
-            | Measure::Ratio(_)
-            | Measure::Difference(_) => {}
+            Measure::Count | Measure::Calendar(_) | Measure::Ratio(_) | Measure::Difference(_) => {}
             Measure::Share(query) => self.keep(&mut walks, share.insert(query))?,
             Measure::Sum(name)
             | Measure::Mean(name)
             | Measure::Min(name)
             | Measure::Max(name)
-            | Measure::Recency(name) => {
+            | Measure::Recency(name)
+            | Measure::Tenure(name)
+            | Measure::Last(name, _)
+            | Measure::Distinct(name)
+            | Measure::Length(name) => {
                 walks.retain(|&element, _| {
                     let table = self.db.sorts()[self.db.sort_of(element)].name();
                     let special = self.db.schema().special(table, name);
-                    measure.takes(self.number(element, name), special)
+                    measure.takes(self.number(element, name, measure), special)
                 });
                 column = Some(name);
             }
         }
 
-        let number = |element: Element| column.map_or(0.0, |name| self.number(element, name));
+        let number =
+            |element: Element| column.map_or(0.0, |name| self.number(element, name, measure));
         let mut order: Vec<Element> = walks.keys().copied().collect();
         match measure {
-            Measure::Min(_) => order.sort_by(|&a, &b| number(a).total_cmp(&number(b))),
-            Measure::Max(_) | Measure::Recency(_) => {
+            Measure::Min(_) | Measure::Tenure(_) => {
+                order.sort_by(|&a, &b| number(a).total_cmp(&number(b)))
+            }
+            Measure::Max(_) | Measure::Recency(_) | Measure::Length(_) => {
                 order.sort_by(|&a, &b| number(b).total_cmp(&number(a)));
+            }
+            Measure::Last(_, times) => {
+                keep_latest(&mut order, *times, |&element| self.db.time(element));
+                walks = order
+                    .iter()
+                    .filter_map(|end| walks.remove_entry(end))
+                    .collect();
             }
             _ => order.sort_by_key(|&element| std::cmp::Reverse(self.db.time(element))),
         }
@@ -233,18 +283,19 @@ impl Search<'_> {
             .iter()
             .fold(0.0, |sum, (&e, (count, _))| sum + count * number(e));
         let first = order.first().map(|&element| number(element));
+        let cutoff = self.cutoff.filter(|&cutoff| cutoff != Time::MIN);
         let value = match measure {
             Measure::Count => Some(all),
-            Measure::Calendar(part) => self
-                .cutoff
-                .and_then(|cutoff| part.of(cutoff))
-                .map(f64::from),
+            Measure::Calendar(part) => cutoff.and_then(|cutoff| part.of(cutoff)).map(f64::from),
             Measure::Share(_) => (all > 0.0).then(|| count(&walks) / all),
             Measure::Sum(_) => Some(sum),
-            Measure::Mean(_) => first.map(|_| sum / count(&walks)),
-            Measure::Min(_) | Measure::Max(_) => first,
-            Measure::Recency(_) => self.cutoff.zip(first).map(|(now, then)| now as f64 - then),
-            _ => None,
+            Measure::Mean(_) | Measure::Last(..) => first.map(|_| sum / count(&walks)),
+            Measure::Min(_) | Measure::Max(_) | Measure::Length(_) => first,
+            Measure::Distinct(_) => Some(distinct(order.iter().map(|&end| number(end)).collect())),
+            Measure::Recency(_) | Measure::Tenure(_) => {
+                cutoff.zip(first).map(|(now, then)| now as f64 - then)
+            }
+            Measure::Ratio(_) | Measure::Difference(_) => None,
         };
 
         let filter = path.last().and_then(|step| step.filter.as_ref());
@@ -283,12 +334,23 @@ impl Search<'_> {
         Ok(witness)
     }
 
-    fn number(&self, element: Element, column: &str) -> f64 {
+    fn number(&self, element: Element, column: &str, measure: &Measure) -> f64 {
         let sort = &self.db.sorts()[self.db.sort_of(element)];
         let delays = self.db.delays(sort, column);
         let is_known = |&row: &usize| delays.is_none_or(|at| is_visible(at[row], self.cutoff));
         let cell = sort.values(column).zip(sort.row(element).filter(is_known));
-        cell.map_or(f64::NAN, |(values, row)| values.number(row))
+        cell.map_or(f64::NAN, |(values, row)| values.measured(row, measure))
+    }
+}
+
+/// A bound with two decimals at most that `value` is within.
+fn reached(value: f64) -> Bound {
+    let rounded = (value * 100.0).floor() / 100.0;
+    match value {
+        f64::NEG_INFINITY => Bound::Below(0.0),
+        f64::INFINITY => Bound::AtLeast(0.0),
+        _ if rounded.is_finite() && rounded <= value => Bound::AtLeast(rounded),
+        _ => Bound::AtLeast(value.floor()),
     }
 }
 
@@ -312,9 +374,8 @@ impl Witness {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::{database, query};
+    use super::super::tests::{database, feature};
     use super::*;
-    use crate::Bound;
 
     /// Checks that each value is within its bound and each row could be seen. Counts the rows.
     fn check(db: &Database, witness: &Witness, cutoff: Option<Time>) -> usize {
@@ -324,10 +385,7 @@ mod tests {
         }
         for measurement in &witness.measurements {
             let (value, aggregate) = (measurement.value.unwrap(), &measurement.aggregate);
-            assert!(match aggregate.bound {
-                Bound::AtLeast(t) => value >= t - aggregate.measure.slack(t),
-                Bound::Below(t) => value < t - aggregate.measure.slack(t),
-            });
+            assert!(aggregate.measure.is_within(value, aggregate.bound));
             assert_eq!(measurement.rows.is_empty(), measurement.total == 0);
             for row in &measurement.rows {
                 assert!(aggregate.path.is_empty() || is_visible(db.time(row.element), cutoff));
@@ -344,11 +402,19 @@ mod tests {
         let mut rows = 0;
         for case in 0..1500 {
             let db = database(&mut rng, case % 2 == 0);
-            let query = query(&mut rng, &db, "a", 2);
+            let query = feature(&mut rng, &db, 2);
             for entity in db.sort("a").unwrap().elements() {
                 let truth = query.evaluate(&db, &Tuples::new(1, vec![entity])).unwrap();
                 let witness = query.witness(&db, &[entity], 3).unwrap();
                 assert_eq!(witness.is_none(), truth.is_empty(), "{}", query.rule());
+                let is_measure =
+                    |atom: &Atom| matches!(atom, Atom::Aggregate(0, it) if it.negated().is_none());
+                if let Some(witness) = witness
+                    .as_ref()
+                    .filter(|_| query.atoms.iter().any(is_measure))
+                {
+                    assert!(!witness[0].measurements.is_empty(), "{}", query.rule());
+                }
                 for witness in witness.iter().flatten() {
                     rows += check(&db, witness, db.cutoff(&[entity]));
                 }

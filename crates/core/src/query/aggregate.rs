@@ -86,14 +86,17 @@ pub enum Measure {
     /// The same from the least value.
     Tenure(String),
     /// The mean of a number column, over the matches with a value whose rows have one of so many
-    /// latest times among those. The table at the end of the path has a time of its own.
+    /// latest times among those. The table at the end of the path has a time of its own. It needs a
+    /// cutoff, and is only asked of an example.
     Last(String, usize),
-    /// The number of different values of a category column.
+    /// The number of different values of a category column, which may be 0. It is only asked of an
+    /// example.
     Distinct(String),
     /// The most characters in a value of a text column.
     Length(String),
-    /// One quantity of the row over another, unless that is 0. Its path is empty, and it is only
-    /// asked of an example. It has no value unless both are finite.
+    /// One quantity of the row over another, unless that is within 1e-9 of 0. Its path is empty,
+    /// and it is only asked of an example. It has no value unless both are finite. Neither is itself
+    /// a ratio, a difference or a part of the cutoff.
     Ratio(Box<[Quantity; 2]>),
     /// In the same way, one quantity less another.
     Difference(Box<[Quantity; 2]>),
@@ -200,6 +203,38 @@ impl Measure {
             _ => !value.is_nan(),
         };
         is_number && !special.contains(&value)
+    }
+
+    /// The two quantities of a ratio or a difference, and otherwise none.
+    pub fn parts(&self) -> &[Quantity] {
+        match self {
+            Self::Ratio(parts) | Self::Difference(parts) => &parts[..],
+            _ => &[],
+        }
+    }
+
+    /// The least size of a divisor. A sum that should be 0 may come out a little off it.
+    #[doc(hidden)]
+    pub const LEAST_DIVISOR: f64 = 1e-9;
+
+    /// The ratio or difference of the values of its [`parts`](Self::parts), or else NaN.
+    #[doc(hidden)]
+    pub fn combine(&self, first: f64, second: f64) -> f64 {
+        match self {
+            _ if !(first.is_finite() && second.is_finite()) => f64::NAN,
+            Self::Ratio(_) if second.abs() >= Self::LEAST_DIVISOR => first / second,
+            Self::Difference(_) => first - second,
+            _ => f64::NAN,
+        }
+    }
+
+    /// Whether a `value` of it is within `bound`.
+    #[inline]
+    pub(crate) fn is_within(&self, value: f64, bound: Bound) -> bool {
+        match bound {
+            Bound::AtLeast(t) => value >= t - self.slack(t),
+            Bound::Below(t) => value < t - self.slack(t),
+        }
     }
 
     /// The column that it reads, if any.

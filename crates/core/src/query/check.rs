@@ -8,7 +8,7 @@ const MAX_DEPTH: usize = 64;
 impl Query {
     /// Checks that the query is well formed and within the limits on its size.
     pub fn check(&self) -> Result<(), Error> {
-        self.check_at(0)?;
+        self.check_at(0, true)?;
         if self.size() > Self::MAX_ATOMS {
             return Err(Error::Limit {
                 what: "atoms in a query",
@@ -39,7 +39,8 @@ impl Query {
         }
     }
 
-    fn check_at(&self, depth: usize) -> Result<(), Error> {
+    /// The head `is_example` unless some join leads to it.
+    fn check_at(&self, depth: usize, is_example: bool) -> Result<(), Error> {
         require(!self.head.is_empty(), "it has no free variable")?;
         require(
             depth == 0 || self.head.len() == 1,
@@ -52,20 +53,24 @@ impl Query {
                 Test::In(names) | Test::NotIn(names) => {
                     require(!names.is_empty(), "a condition lists no category")
                 }
+                Test::Mentions(words) => {
+                    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+                    let is_word = |word: &String| !word.is_empty() && word.chars().all(is_plain);
+                    require(!words.is_empty(), "a condition lists no word")?;
+                    let cause = "a word must be lower-case ASCII letters and digits";
+                    require(words.iter().all(is_word), cause)
+                }
                 _ => Ok(()),
             },
             Atom::Aggregate(var, aggregate) => {
-                let is_own = depth == 0 && aggregate.path.is_empty() && self.head.contains(var);
-                let is_calendar = matches!(aggregate.measure, Measure::Calendar(_));
-                require(is_own || !is_calendar, "only an example has a cutoff")?;
-                aggregate.check_at(depth)
+                aggregate.check_at(depth, is_example && self.head.contains(var))
             }
         })
     }
 }
 
 impl Aggregate {
-    fn check_at(&self, depth: usize) -> Result<(), Error> {
+    fn check_at(&self, depth: usize, is_example: bool) -> Result<(), Error> {
         let depth = depth + self.path.len().max(1);
         if depth > MAX_DEPTH {
             return Err(Error::Limit {
@@ -82,10 +87,33 @@ impl Aggregate {
             }
             let positive = step.window.is_none_or(|window| window > 0);
             require(positive, "a window must be positive")?;
-            step.filter.iter().try_for_each(|q| q.check_at(depth))?;
+            step.filter
+                .iter()
+                .try_for_each(|q| q.check_at(depth, false))?;
         }
-        if let Measure::Share(query) = &self.measure {
-            query.check_at(depth)?;
+        let is_own = is_example && self.path.is_empty();
+        match &self.measure {
+            Measure::Share(query) => query.check_at(depth, is_own)?,
+            Measure::Calendar(_) => require(is_own, "only an example has a cutoff")?,
+            Measure::Distinct(_) => require(is_example, "only an example has distinct values")?,
+            Measure::Last(_, times) => {
+                require(is_example, "only an example has latest values")?;
+                require(!self.path.is_empty(), "latest values need a join")?;
+                require(*times > 0, "latest values need at least one time")?;
+            }
+            Measure::Ratio(parts) | Measure::Difference(parts) => {
+                require(is_own, "only an example has a ratio or a difference")?;
+                for part in &parts[..] {
+                    let is_plain = part.measure.parts().is_empty()
+                        && !matches!(part.measure, Measure::Calendar(_));
+                    require(
+                        is_plain,
+                        "a ratio or a difference is of two measures of rows",
+                    )?;
+                    part.within(self.bound).check_at(depth, true)?;
+                }
+            }
+            _ => {}
         }
         let (Bound::AtLeast(threshold) | Bound::Below(threshold)) = self.bound;
         finite(threshold)

@@ -75,16 +75,7 @@ impl Query {
             match atom {
                 Atom::Relation(name, args) => relations.push((&**name, args.len())),
                 Atom::Condition(..) => {}
-                Atom::Aggregate(_, aggregate) => {
-                    for step in &aggregate.path {
-                        relations
-                            .extend(step.edges.iter().map(|edge| (&*edge.relation, edge.arity)));
-                        relations.extend(step.filter.iter().flat_map(Self::relations));
-                    }
-                    if let Measure::Share(query) = &aggregate.measure {
-                        relations.extend(query.relations());
-                    }
-                }
+                Atom::Aggregate(_, it) => add_relations(&it.path, &it.measure, &mut relations),
             }
         }
         relations
@@ -98,5 +89,18 @@ impl Query {
             Atom::Aggregate(_, aggregate) => aggregate.size(),
         };
         self.atoms.iter().map(size).sum()
+    }
+}
+
+fn add_relations<'a>(path: &'a [Step], measure: &'a Measure, found: &mut Vec<(&'a str, usize)>) {
+    for step in path {
+        found.extend(step.edges.iter().map(|edge| (&*edge.relation, edge.arity)));
+        found.extend(step.filter.iter().flat_map(Query::relations));
+    }
+    if let Measure::Share(query) = measure {
+        found.extend(query.relations());
+    }
+    for part in measure.parts() {
+        add_relations(&part.path, &part.measure, found);
     }
 }
