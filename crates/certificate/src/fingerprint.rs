@@ -1,6 +1,6 @@
 //! A digest that ties a certificate to its data. Stored certificates depend on its every byte.
 
-use relsep_core::{Database, Examples, Tuples, Values};
+use relsep_core::{Coding, Database, Examples, Tuples, Values};
 use sha2::{Digest, Sha256};
 
 struct Fingerprint(Sha256);
@@ -43,7 +43,14 @@ pub(crate) fn fingerprint(db: &Database, examples: &Examples) -> String {
         digest.number(sort.elements().len());
         sort.elements()
             .for_each(|element| digest.text(&sort.id(element)));
-        for (name, values) in sort.attributes() {
+        // No exact question reads free text.
+        let table = db.schema().table(sort.name());
+        let is_text = |name| {
+            table
+                .and_then(|t| t.column(name))
+                .is_some_and(|c| c.coding == Coding::Text)
+        };
+        for (name, values) in sort.attributes().filter(|(name, _)| !is_text(name)) {
             digest.text(name);
             digest.values(values, sort.elements().len());
         }

@@ -135,7 +135,9 @@ impl LinearClassifier {
     }
 
     /// The scorecard with a feature for each band of these lines that has points.
+    /// The bands of a line must not overlap.
     pub fn of_lines(lines: Vec<Line>, threshold: Weight) -> Result<Self, Error> {
+        lines.iter().try_for_each(Line::check)?;
         let features = lines
             .iter()
             .map(Line::features)

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Aggregate, Atom, Bound, Condition, Error, Kind, Measure, Quantity, Query, Schema, Step, Test,
-    Var, Weight,
+    Aggregate, Atom, Bound, Condition, Edge, Error, Join, Kind, Measure, Quantity, Query, Schema,
+    Step, Test, Var, Weight,
 };
 
 /// Something that is asked of each tuple, and the points for each range of answers.
@@ -86,6 +86,33 @@ pub enum Range {
 }
 
 impl Range {
+    /// The bounds of a range of numbers.
+    pub fn bounds(&self) -> Vec<Bound> {
+        let Self::Between(from, below) = *self else {
+            return Vec::new();
+        };
+        Vec::from_iter(
+            from.map(Bound::AtLeast)
+                .into_iter()
+                .chain(below.map(Bound::Below)),
+        )
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        let is_below = |from: Option<f64>, end: Option<f64>| {
+            from.zip(end).is_none_or(|(from, end)| from < end)
+        };
+        match (self, other) {
+            (&Self::Between(from, below), &Self::Between(start, end)) => {
+                is_below(from, end) && is_below(start, below)
+            }
+            (Self::In(names), Self::In(others)) => names.iter().any(|name| others.contains(name)),
+            (Self::Between(..), Self::In(_) | Self::Other)
+            | (Self::In(_) | Self::Other, Self::Between(..)) => true,
+            _ => self == other,
+        }
+    }
+
     /// Whether it has that number.
     pub fn has(&self, number: f64) -> bool {
         match *self {
@@ -119,13 +146,6 @@ impl Line {
 
     /// The query that is true of the tuples in a `range`, unless that does not suit the subject.
     pub fn query(&self, range: &Range) -> Option<Query> {
-        let bounds = |from: Option<f64>, below: Option<f64>| {
-            let all = from
-                .map(Bound::AtLeast)
-                .into_iter()
-                .chain(below.map(Bound::Below));
-            Some(Vec::from_iter(all)).filter(|all| !all.is_empty())
-        };
         match (&self.subject, range) {
             (Subject::Rule(query), Range::Holds(true)) => Some(query.clone()),
             (Subject::Rule(query), Range::Holds(false)) if query.head.len() == 1 => {
@@ -136,9 +156,9 @@ impl Line {
                 let missing = self.query(&Range::Missing)?.atoms.into_iter();
                 Some(position.unless(Query::unary(missing.map(|atom| atom.about(0)).collect())))
             }
-            (Subject::Quantity(position, quantity), Range::Between(from, below)) => {
+            (Subject::Quantity(position, quantity), Range::Between(..)) => {
                 let bounded = |bound| Atom::Aggregate(position.at, quantity.within(bound));
-                Some(position.query(bounds(*from, *below)?.into_iter().map(bounded).collect()))
+                Some(position.query(range.bounds().into_iter().map(bounded).collect()))
             }
             (Subject::Quantity(position, quantity), Range::Missing) => {
                 // Each value is on one side of a bound.
@@ -162,9 +182,9 @@ impl Line {
                 };
                 let tests = match range {
                     Range::Between(None, None) => vec![Test::NotNull],
-                    Range::Between(from, below) => {
-                        bounds(*from, *below)?.into_iter().map(test).collect()
-                    }
+                    Range::Between(..) if attribute.kind == Kind::Category => return None,
+                    Range::Between(..) => range.bounds().into_iter().map(test).collect(),
+                    Range::In(_) if attribute.kind != Kind::Category => return None,
                     Range::In(names) => vec![Test::In(names.clone())],
                     Range::Other if self.listed().next().is_none() => vec![Test::NotNull],
                     Range::Other => vec![Test::NotIn(self.listed().cloned().collect())],
@@ -179,9 +199,36 @@ impl Line {
         }
     }
 
+    /// Checks that each band suits the subject, and that no two overlap.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Subject::Quantity(position, _) | Subject::Attribute(position, _) = &self.subject
+            && (position.at >= position.of || position.of as usize > Query::MAX_ATOMS)
+        {
+            return Err(Error::Query(
+                "a line is about no position of a tuple".into(),
+            ));
+        }
+        for (at, band) in self.bands.iter().enumerate() {
+            if self.bands[..at]
+                .iter()
+                .any(|other| other.range.overlaps(&band.range))
+            {
+                return Err(Error::Query("two bands of a line overlap".into()));
+            }
+            // A rule of a tuple has no negation, which it does not need without points.
+            let is_rest = matches!(
+                (&self.subject, &band.range),
+                (Subject::Rule(_), Range::Holds(_))
+            );
+            if !is_rest {
+                self.query(&band.range).ok_or_else(unfit)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The query and the points of each band that has any.
     pub(crate) fn features(&self) -> Result<Vec<(Query, Weight)>, Error> {
-        let unfit = || Error::Query("a band does not suit its line".into());
         let feature = |band: &Band| {
             Ok((
                 self.query(&band.range).ok_or_else(unfit)?,
@@ -204,7 +251,35 @@ impl Line {
     }
 }
 
+fn unfit() -> Error {
+    Error::Query("a band does not suit its line".into())
+}
+
 impl Subject {
+    /// Whether `schema` lets no tuple have two answers. Only foreign keys make sure of that for an
+    /// attribute, and any other is asked band by band.
+    #[doc(hidden)]
+    pub fn has_one_answer(&self, schema: &Schema) -> bool {
+        let Self::Attribute(position, attribute) = self else {
+            return true;
+        };
+        let parent = |table: &str, step: &Step| match (
+            &step.edges[..],
+            step.edges
+                .first()
+                .and_then(|edge| schema.join(&edge.relation)),
+        ) {
+            ([Edge { from: 0, to: 1, .. }], Some(Join::ForeignKey(child, key)))
+                if child.name == table =>
+            {
+                Some(&*key.table)
+            }
+            _ => None,
+        };
+        let own = schema.entities.get(position.at as usize);
+        own.and_then(|own| attribute.path.iter().try_fold(&**own, parent)) == Some(&attribute.table)
+    }
+
     /// The number of joins and conditions, as in [`Query::size`].
     pub fn size(&self) -> usize {
         match self {
@@ -213,9 +288,7 @@ impl Subject {
             Self::Attribute(_, attribute) => attribute.path.len() + 1,
         }
     }
-}
 
-impl Subject {
     /// Each column that it reads, with its table where that is known.
     pub fn columns<'a>(&'a self, schema: &'a Schema) -> Vec<(Option<&'a str>, &'a str)> {
         let own = |position: &Position| {
@@ -289,6 +362,16 @@ impl Position {
 }
 
 impl Attribute {
+    /// A cut as its conditions have it: a time is in whole milliseconds.
+    #[doc(hidden)]
+    pub fn cut(&self, cut: f64) -> f64 {
+        if self.kind == Kind::Time {
+            cut.trunc()
+        } else {
+            cut
+        }
+    }
+
     /// That its row passes the `tests`; or along a path, if they are negated, that there is no such row.
     fn atoms(&self, var: Var, tests: Vec<Test>, is_negated: bool) -> Vec<Atom> {
         let on = |var| {
@@ -300,7 +383,10 @@ impl Attribute {
         let Some(last) = path.last_mut() else {
             return on(var);
         };
-        last.filter = Some(Query::unary(on(0)));
+        let filter = last.filter.get_or_insert_with(|| Query::unary(Vec::new()));
+        filter
+            .atoms
+            .extend(on(filter.head.first().copied().unwrap_or(0)));
         let bound = if is_negated {
             Bound::Below(1.0)
         } else {

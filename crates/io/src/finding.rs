@@ -1,6 +1,6 @@
 //! What was made of each column, and why.
 
-use relsep_core::Kind;
+use relsep_core::{Coding, Column, Kind};
 use serde::{Deserialize, Serialize};
 
 /// One decision about some columns of a table.
@@ -50,11 +50,14 @@ pub enum Role {
     Time,
     /// Nothing: no feature can use it.
     LeftOut,
+    /// An attribute with free text.
+    Text,
 }
 
 impl Role {
-    pub(crate) fn of(kind: Kind) -> Self {
-        match kind {
+    pub(crate) fn of(column: &Column) -> Self {
+        match column.kind {
+            _ if column.coding == Coding::Text => Self::Text,
             Kind::Number => Self::Number,
             Kind::Time => Self::Time,
             _ => Self::Category,

@@ -47,6 +47,7 @@ pub(crate) struct TableEntry {
     pub(crate) references: Option<Vec<ReferenceEntry>>,
     pub(crate) categorical: Names,
     pub(crate) numeric: Names,
+    pub(crate) text: Names,
     pub(crate) ignore: Names,
     pub(crate) case_sensitive: Names,
     pub(crate) missing: Option<MissingEntry>,

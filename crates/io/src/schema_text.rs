@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use relsep_core::{Kind, Table};
+use relsep_core::Table;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
 
 use crate::error::{Error, Result};
@@ -97,15 +97,15 @@ impl Dataset {
         let declared = declared
             .and_then(|at| self.declared.tables.values().nth(at))
             .unwrap_or(&none);
-        let of_kind = |kind| {
+        let of_role = |role| {
             table
                 .columns
                 .iter()
-                .filter(move |column| column.kind == kind)
+                .filter(move |column| Role::of(column) == role)
                 .map(|column| &column.name)
         };
         // To say that a table has no time would silence the errors that a cutoff may bring.
-        let is_undated = self.database.schema().is_timed() && of_kind(Kind::Time).next().is_some();
+        let is_undated = self.database.schema().is_timed() && of_role(Role::Time).next().is_some();
         let time = table
             .time
             .clone()
@@ -149,16 +149,17 @@ impl Dataset {
                 .any(|own| names::folded(own) == names::folded(name))
         };
         // A type that was declared stays so, also where a cutoff leaves the column out.
-        let typed = |kind, listed: &[String]| -> Vec<String> {
-            let found = of_kind(kind).filter(|name| !has(listed, name) && !ignored.contains(name));
+        let typed = |role, listed: &[String]| -> Vec<String> {
+            let found = of_role(role).filter(|name| !has(listed, name) && !ignored.contains(name));
             listed.iter().cloned().chain(found.cloned()).collect()
         };
         let lists = [
             (
                 "categorical",
-                typed(Kind::Category, &declared.categorical.0),
+                typed(Role::Category, &declared.categorical.0),
             ),
-            ("numeric", typed(Kind::Number, &declared.numeric.0)),
+            ("numeric", typed(Role::Number, &declared.numeric.0)),
+            ("text", typed(Role::Text, &declared.text.0)),
             (
                 "ignore",
                 declared

@@ -111,6 +111,7 @@ fn role(finding: &Finding, look: Look) -> String {
         (Role::RowTime, _) => look.style("row time").magenta().to_string(),
         (Role::Number, _) => "number".into(),
         (Role::Category, _) => "category".into(),
+        (Role::Text, _) => "text".into(),
         (Role::Time, _) => "time".into(),
         _ => look.style("left out").yellow().to_string(),
     }

@@ -1,14 +1,23 @@
 //! Conditions on attributes as sets of rows, and so as unary relations.
 
-use crate::{BitSet, Condition, Database, Error, Kind, NEVER, NULL, Relation, Sort, Test, Values};
+use crate::{
+    BitSet, Coding, Condition, Database, Error, Kind, NEVER, NULL, Relation, Sort, Test, Values,
+};
 
 impl Database {
     /// The conditions that exact questions range over: each value of a category, being null, and
     /// both sides of the cuts that split each number or time column into `bins` quantiles.
+    /// Free text has none.
     pub fn quantile_conditions(&self, bins: usize) -> Vec<Condition> {
         let mut conditions = Vec::new();
         for sort in self.sorts() {
-            for (column, values) in sort.attributes() {
+            let table = self.schema().table(sort.name());
+            let is_text = |name| {
+                table
+                    .and_then(|t| t.column(name))
+                    .is_some_and(|c| c.coding == Coding::Text)
+            };
+            for (column, values) in sort.attributes().filter(|(name, _)| !is_text(name)) {
                 let tests = tests(values, bins).into_iter();
                 conditions.extend(tests.map(|test| Condition::new(sort.name(), column, test)));
             }

@@ -1,5 +1,6 @@
 //! Which tuples a query is true of. No join is materialised.
 
+mod classify;
 mod join;
 mod listed;
 mod path;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::plan::Plan;
-use crate::{BitSet, Classifier, Database, Error, Prediction, Query, Time, Tuples};
+use crate::{BitSet, Database, Error, Query, Time, Tuples};
 
 impl Query {
     /// The indices of those `tuples` that the query is true of.
@@ -16,7 +16,7 @@ impl Query {
     }
 
     /// `cutoffs` has one for each tuple, or none at all.
-    fn evaluate_at(
+    pub(super) fn evaluate_at(
         &self,
         db: &Database,
         tuples: &Tuples,
@@ -38,25 +38,6 @@ impl Query {
             .map(|i| plan.holds(tuples.get(i), cutoffs.get(i).copied()))
             .collect();
         Ok(BitSet::from_fn(truth.len(), |i| truth[i]))
-    }
-}
-
-impl Classifier {
-    /// For each of the [`features`](Self::features), the indices of the `tuples` that it is true of.
-    pub fn truth(&self, db: &Database, tuples: &Tuples) -> Result<Vec<BitSet>, Error> {
-        let features: Vec<_> = self.features().collect();
-        let cutoffs = cutoffs(db, tuples)?;
-        let truth = features.par_iter().with_max_len(1);
-        let truth = truth.map(|f| f.query.evaluate_at(db, tuples, &cutoffs));
-        // Collected in order first, so that the error is the same on any number of threads.
-        truth.collect::<Vec<_>>().into_iter().collect()
-    }
-
-    /// The prediction for each of the `tuples`.
-    pub fn predict(&self, db: &Database, tuples: &Tuples) -> Result<Vec<Prediction>, Error> {
-        let truth = self.truth(db, tuples)?;
-        let indices = (0..tuples.len()).into_par_iter().with_min_len(256);
-        Ok(indices.map(|i| self.decide(&truth, i)).collect())
     }
 }
 

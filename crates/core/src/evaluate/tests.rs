@@ -386,6 +386,110 @@ fn values_agree_with_the_definitions() {
     assert!(present > 2000, "only {present} values are not 0");
 }
 
+fn line(rng: &mut Rng, db: &Database, of: Var) -> Line {
+    let position = Position {
+        at: rng.u32(..of),
+        of,
+    };
+    let cuts = [None, Some(0.0), Some(1.0), Some(3.5), None];
+    let mut ranges = Vec::from_iter(cuts.windows(2).map(|ends| Range::Between(ends[0], ends[1])));
+    let subject = match rng.u8(..4) {
+        0 if of == 1 => {
+            let bands = [true, false].map(|holds| Band::new(Range::Holds(holds), 1.into()));
+            return Line::new(Subject::Rule(feature(rng, db, 2)), bands.into());
+        }
+        0 | 1 => Subject::Quantity(position, quantity(rng, db, 0)),
+        _ => {
+            let (path, table) = path(rng, db, "a", 0);
+            let (column, kind) = [
+                ("x", Kind::Number),
+                ("t", Kind::Time),
+                ("k", Kind::Category),
+            ][rng.usize(..3)];
+            if kind == Kind::Category {
+                ranges = vec![Range::In(vec!["a".into(), "new".into()]), Range::Other];
+            }
+            let (table, column) = (table.into(), column.into());
+            Subject::Attribute(
+                position,
+                Attribute {
+                    path,
+                    table,
+                    column,
+                    kind,
+                },
+            )
+        }
+    };
+    if rng.u8(..4) == 0 {
+        ranges = vec![Range::Between(None, None)];
+    }
+    ranges.push(Range::Missing);
+    let band = |range| Band::new(range, rng.i64(0..4).into());
+    Line::new(subject, ranges.into_iter().map(band).collect())
+}
+
+#[test]
+fn a_line_has_the_answers_of_its_queries() {
+    let mut rng = Rng::with_seed(7);
+    let mut mixed = 0;
+    for case in 0..2000 {
+        let (db, of) = (database(&mut rng, case % 3 > 0), rng.u32(1..3));
+        let mut schema = db.schema().clone();
+        schema.entities = vec!["a".into(); of as usize];
+        let db = db.with_schema(schema).unwrap();
+        let rows = db.sort("a").unwrap().elements();
+        let tuples = Tuples::new(
+            of as usize,
+            (0..6 * of).map(|_| rng.u32(rows.clone())).collect(),
+        );
+        let lines = vec![line(&mut rng, &db, of), line(&mut rng, &db, of)];
+        let model = Classifier::of_amount(LinearClassifier::of_lines(lines, 0.into()).unwrap(), 0);
+        let expected = Vec::from_iter(
+            model
+                .features()
+                .map(|it| it.query.evaluate(&db, &tuples).unwrap()),
+        );
+        assert_eq!(model.truth(&db, &tuples).unwrap(), expected, "case {case}");
+        mixed += expected
+            .iter()
+            .filter(|set| (1..tuples.len()).contains(&set.count()))
+            .count();
+    }
+    assert!(mixed > 2000, "only {mixed} bands tell tuples apart");
+}
+
+#[test]
+fn bands_that_overlap_are_refused() {
+    let card = |kind, ranges: [Range; 2]| {
+        let (table, column) = ("a".into(), "x".into());
+        let attribute = Attribute {
+            path: Vec::new(),
+            table,
+            column,
+            kind,
+        };
+        let subject = Subject::Attribute(Position { at: 0, of: 1 }, attribute);
+        let bands = ranges.map(|range| Band::new(range, 1.into()));
+        LinearClassifier::of_lines(vec![Line::new(subject, bands.into())], 0.into())
+    };
+    let (low, listed) = (Range::Between(None, Some(2.0)), Range::In(vec!["u".into()]));
+    card(Kind::Number, [low.clone(), Range::Between(Some(2.0), None)]).unwrap();
+    for (kind, ranges) in [
+        (Kind::Number, [low, Range::Between(Some(1.0), None)]),
+        (Kind::Number, [Range::Missing, Range::Missing]),
+        (Kind::Category, [listed.clone(), Range::Between(None, None)]),
+        (Kind::Category, [listed.clone(), listed]),
+    ] {
+        assert!(
+            card(kind, ranges)
+                .unwrap_err()
+                .to_string()
+                .contains("overlap")
+        );
+    }
+}
+
 #[test]
 fn measures_of_an_example_are_refused_elsewhere() {
     let step = Step::new(vec![Edge::new("a.b_id", 2, 0, 1)]);

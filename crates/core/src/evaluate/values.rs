@@ -2,26 +2,39 @@
 
 use rayon::prelude::*;
 
-use super::path::Measured;
+use super::plan::Measured;
 use super::select::cutoffs;
 use crate::{
-    Atom, BitSet, Bound, Database, Error, Kind, Measure, Quantity, Query, Subject, Tuples,
+    Atom, BitSet, Bound, Database, Error, Kind, Measure, Quantity, Query, Subject, Time, Tuples,
 };
 
 impl Subject {
     /// For each of the `tuples` its number, which is NaN if it has none. A time is in milliseconds.
     pub fn values(&self, db: &Database, tuples: &Tuples) -> Result<Vec<f64>, Error> {
+        if matches!(self, Self::Attribute(_, it) if it.kind == Kind::Category) {
+            return Err(Error::Query("a category has no number".into()));
+        }
+        self.values_at(db, tuples, &cutoffs(db, tuples)?)
+    }
+
+    /// The same, with the code of a category.
+    pub(super) fn values_at(
+        &self,
+        db: &Database,
+        tuples: &Tuples,
+        cutoffs: &[Time],
+    ) -> Result<Vec<f64>, Error> {
         let (position, quantity) = match self {
             Self::Quantity(position, quantity) => (position, quantity.clone()),
-            Self::Attribute(position, it) if it.kind != Kind::Category => (
+            Self::Attribute(position, it) => (
                 position,
                 Quantity::new(it.path.clone(), Measure::Max(it.column.clone())),
             ),
-            _ => return Err(Error::Query("a rule or a category has no number".into())),
+            Self::Rule(_) => return Err(Error::Query("a rule has no number".into())),
         };
         let aggregate = quantity.within(Bound::AtLeast(0.0));
         Query::unary(vec![Atom::Aggregate(0, aggregate.clone())]).check()?;
-        let (cutoffs, at) = (cutoffs(db, tuples)?, position.at as usize);
+        let at = position.at as usize;
         if position.of as usize != tuples.arity() || at >= tuples.arity() {
             return Err(Error::Examples(
                 "the line is about tuples of another length".into(),

@@ -80,7 +80,7 @@ fn cover(found: &mut Fetched, view: &RawTable, name: &str, file: &SchemaFile) {
         .tables
         .iter()
         .filter(|(table, _)| folded(table) == folded(name));
-    let lists = entries.flat_map(|(_, it)| [&it.ignore, &it.categorical, &it.numeric]);
+    let lists = entries.flat_map(|(_, it)| [&it.ignore, &it.categorical, &it.numeric, &it.text]);
     let mut declared = lists.flat_map(|list| &list.0);
     if !declared.any(|column| tables[t].position(column) == Some(copy)) {
         let column = tables[t].headers.remove(copy);

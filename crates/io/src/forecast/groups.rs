@@ -219,11 +219,14 @@ impl Draft<'_> {
     /// Keeps features from listing groups, by the `column` or by any that names the rows of table `t`.
     fn hide_ids(&mut self, t: usize, column: Option<String>) {
         let names_rows = |name: &String| matches!(self.values(t, name), Some(Values::Category { names, .. }) if 10 * names.len() >= 9 * self.len(t));
+        let is_text = |name: &str| {
+            (self.table(t).column(name)).is_some_and(|c| c.coding == relsep_core::Coding::Text)
+        };
         let columns = column.map_or_else(
             || {
                 self.open_columns(t)
                     .into_iter()
-                    .filter(names_rows)
+                    .filter(|name| names_rows(name) && !is_text(name))
                     .collect()
             },
             |column| vec![column],

@@ -1,9 +1,10 @@
 //! The other times of a row, and the columns that are written with them.
 
-use relsep_core::{Kind, NEVER, NULL, Time, Values};
+use relsep_core::{Coding, Kind, NEVER, NULL, Time, Values};
 
 use super::draft::Draft;
 use super::evidence::{bins, correlation, ranks, sample, tally};
+use super::words::word_bins;
 use crate::Role;
 use crate::finding::Reason;
 use crate::infer::time_names::{Sense, sense};
@@ -233,7 +234,7 @@ impl Draft<'_> {
             return;
         };
         own.known_at = Some(time.into());
-        let role = Role::of(own.kind);
+        let role = Role::of(own);
         let finding = self.note(t, column, role, reason);
         finding.known_at = Some(time.into());
         finding.overrule = finding.inferred.then(|| format!("known = {:?}", [column]));
@@ -303,11 +304,14 @@ impl Draft<'_> {
                 ),
                 Some(Values::Time(_)) | None => false,
                 Some(values) => {
-                    let bins = bins(values, &rows);
-                    is_filled_with(&bins, &is_set)
-                        || updates
-                            .as_ref()
-                            .is_some_and(|updates| updates.are_told(values, &rows, &bins))
+                    let mut all = vec![bins(values, &rows)];
+                    if (self.table(t).column(name)).is_some_and(|c| c.coding == Coding::Text) {
+                        all.extend(word_bins(values, &rows));
+                    }
+                    all.iter().any(|bins| {
+                        is_filled_with(bins, &is_set)
+                            || (updates.as_ref()).is_some_and(|it| it.are_told(values, &rows, bins))
+                    })
                 }
             }
         };

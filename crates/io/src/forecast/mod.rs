@@ -17,6 +17,7 @@ mod reach;
 mod row_time;
 mod settle;
 mod totals;
+mod words;
 
 pub use clock::as_of;
 pub(crate) use clock::{read_cutoff, steps, unit};

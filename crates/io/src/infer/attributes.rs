@@ -44,6 +44,8 @@ enum Plan {
     Skip,
     Ignore(Reason),
     Read(Kind, Reason),
+    /// Declared to be free text.
+    Text,
     /// A key, which is an attribute only if it holds dates.
     DatesOnly,
     Infer,
@@ -106,6 +108,12 @@ pub(crate) fn attributes(
                 Some(read(cells, kind, &reader, timing.steps)?),
                 Some(reason),
             ),
+            Plan::Text => {
+                let mut column = Column::new(name, Kind::Category);
+                column.coding = Coding::Text;
+                let values = reader.values(cells, &mut column)?;
+                (Some((column, values)), Some(Reason::SchemaFile))
+            }
             Plan::DatesOnly => use_of::dated_key(&cells, &reader)?
                 .zip(Some(Reason::inferred("dates")))
                 .unzip(),
@@ -118,7 +126,7 @@ pub(crate) fn attributes(
         let mut warning = None;
         if let Some((column, values)) = &mut attribute {
             column.blanks = blanks;
-            if !layout.case_sensitive.contains(&c) {
+            if !layout.case_sensitive.contains(&c) && column.coding != Coding::Text {
                 learn_categories(column, values);
             }
             warning = learn_numbers(column, values, missing, &table.name);
@@ -153,7 +161,7 @@ pub(crate) fn attributes(
         typed.warnings.extend(warning);
         let role = attribute
             .as_ref()
-            .map_or(Role::LeftOut, |(column, _)| Role::of(column.kind));
+            .map_or(Role::LeftOut, |(column, _)| Role::of(column));
         let is_copy = layout.copies.iter().any(|&c| table.headers[c] == *name);
         typed.findings.extend(reason.map(|reason| Finding {
             overrule: is_copy.then(|| format!("known = {:?}", [name])),
@@ -241,6 +249,8 @@ fn plan(
         Plan::Ignore(Reason::inferred("it has the target's name and values"))
     } else if layout.categorical.contains(&c) {
         Plan::Read(Kind::Category, Reason::SchemaFile)
+    } else if layout.text.contains(&c) {
+        Plan::Text
     } else if layout.numeric.contains(&c) {
         Plan::Read(Kind::Number, Reason::SchemaFile)
     } else if naming == Some(c) {

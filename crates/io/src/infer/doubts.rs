@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
-use relsep_core::Values;
+use relsep_core::{Coding, Values};
 use unicode_normalization::UnicodeNormalization;
 
 use super::attributes::Typed;
@@ -17,7 +17,7 @@ pub(crate) fn doubts(typed: &Typed) -> Vec<String> {
         let attribute = typed
             .attributes
             .iter()
-            .find(|(column, _)| column.name == *name);
+            .find(|(column, _)| column.name == *name && column.coding != Coding::Text);
         if finding.reason == super::use_of::UNITS {
             warnings.push(format!(
                 "{table}.{name} is left out, as it has {}; convert them to one",

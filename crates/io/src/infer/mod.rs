@@ -7,6 +7,7 @@ mod doubts;
 mod keys;
 mod lookup;
 mod primary;
+mod prose;
 mod references;
 mod serial;
 mod time_column;

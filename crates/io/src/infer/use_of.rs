@@ -2,6 +2,7 @@
 
 use relsep_core::{Coding, Column, Kind, Spelling, Values};
 
+use super::prose::is_prose;
 use super::time_column;
 use super::time_names::{Naming, naming};
 use crate::error::Result;
@@ -204,21 +205,26 @@ fn words(cells: &Cells, filled: usize, reader: &ColumnReader<'_>, is_entity: boo
     let is_varied = 2 * distinct > filled;
     let spaces = text.words.text.bytes().filter(|&byte| byte == b' ').count();
     let is_own_name = is_entity && names::folded(reader.name) == "name";
-    Ok(
-        if is_personal(reader.name) && (distinct > 10 || is_varied) {
+    let left_out = if is_own_name || (is_varied && names::ends_with(reader.name, NAMING)) {
+        Some("names or short notes")
+    } else if (is_varied && distinct > 20) || (distinct == filled && filled >= 8) {
+        Some("different in most rows, as ids and names are")
+    } else {
+        (distinct > 50 && spaces > 5 * text.words.len()).then_some("long names or addresses")
+    };
+    Ok(match left_out {
+        _ if is_personal(reader.name) && (distinct > 10 || is_varied) => {
             Use::LeftOut("personal details, which would single rows out")
-        } else if is_own_name || (is_varied && names::ends_with(reader.name, NAMING)) {
-            Use::LeftOut("names or free text")
-        } else if (is_varied && distinct > 20) || (distinct == filled && filled >= 8) {
-            Use::LeftOut("different in most rows, as ids, names and free text are")
-        } else if distinct > 50 && spaces > 5 * text.words.len() {
-            Use::LeftOut("free text")
-        } else {
-            let why = format!(
-                "{distinct} different value{}",
-                if distinct == 1 { "" } else { "s" }
-            );
+        }
+        Some(_) if is_prose(reader.name, &text) => {
+            let why = "free text, of which the words and the length count";
+            Use::categories(cells, reader.name, Coding::Text, why)
+        }
+        Some(why) => Use::LeftOut(why),
+        None => {
+            let plural = if distinct == 1 { "" } else { "s" };
+            let why = format!("{distinct} different value{plural}");
             Use::categories(cells, reader.name, Coding::Plain, why)
-        },
-    )
+        }
+    })
 }

@@ -1,7 +1,7 @@
 //! Putting rows in a canonical order, so that nothing depends on their order in the source.
 
 use rayon::prelude::*;
-use relsep_core::{Database, NULL, Names, Rows, Schema, Tuples, Values};
+use relsep_core::{Coding, Column, Database, NULL, Names, Rows, Schema, Tuples, Values};
 
 use super::joins::Keyed;
 use crate::Dataset;
@@ -45,7 +45,7 @@ pub(super) fn assemble(
             Some(keyed) => keyed,
             None => {
                 let labels = labels.as_ref().filter(|_| entity == Some(t));
-                let order = by_content(&content, labels);
+                let order = by_content(&content, &schema.tables[t].columns, labels);
                 (
                     order.iter().map(|&row| i64::from(row) + 1).collect(),
                     Some(order),
@@ -105,17 +105,22 @@ fn permute_values(values: &mut Values, order: &[u32]) {
 
 /// Rows by their first parent, which keeps siblings together, then by a hash of all that they hold.
 /// Sorting by a hash reads each column once, in order, where comparing rows would jump about.
-fn by_content(content: &Content, labels: Option<&Labels>) -> Vec<u32> {
+fn by_content(content: &Content, columns: &[Column], labels: Option<&Labels>) -> Vec<u32> {
     let first = content.parents.first().map(|(_, rows)| rows);
+    let all = content.values.iter().zip(columns);
+    let (texts, others): (Vec<_>, Vec<_>) = all.partition(|it| it.1.coding == Coding::Text);
     let key = |row: usize| {
         let parents = content.parents.iter().map(|(_, rows)| u64::from(rows[row]));
-        let values = content.values.iter().map(|values| match values {
+        let cell = |&(values, _): &(&Values, _)| match values {
             _ if values.is_null(row) => u64::MAX,
             Values::Category { codes, .. } => u64::from(codes[row]),
             _ => values.number(row).to_bits(),
-        });
+        };
+        let values = others.iter().map(cell);
         let label = labels.map(|labels| u64::from(labels.of_row[row]));
         let hash = parents.chain(values).chain(label).fold(0, crate::hash::mix);
+        // Free text only breaks ties, as a certificate depends on this order and on no text.
+        let hash = hash ^ (texts.iter().map(cell).fold(0, crate::hash::mix) >> 40);
         let parent = first.map_or(0, |rows| rows[row]);
         u128::from(parent) << 96 | u128::from(hash) << 32 | row as u128
     };

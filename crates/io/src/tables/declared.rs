@@ -94,6 +94,7 @@ fn from_entry(table: &RawTable, entry: &TableEntry, layout: &mut Layout) -> Resu
     layout.is_open = entry.references.is_none();
     layout.categorical = table.positions(&entry.categorical.0)?;
     layout.numeric = table.positions(&entry.numeric.0)?;
+    layout.text = table.positions(&entry.text.0)?;
     layout.ignored = table.positions(&entry.ignore.0)?;
     layout.case_sensitive = table.positions(&entry.case_sensitive.0)?;
     match &entry.missing {

@@ -20,6 +20,7 @@ pub(crate) struct Layout {
     pub(crate) cutoff: Option<usize>,
     pub(crate) categorical: Vec<usize>,
     pub(crate) numeric: Vec<usize>,
+    pub(crate) text: Vec<usize>,
     pub(crate) ignored: Vec<usize>,
     pub(crate) case_sensitive: Vec<usize>,
     /// For each column, what is declared to stand for a missing value.
