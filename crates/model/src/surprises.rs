@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use relsep_core::{Atom, Classifier, Column, Database, Measure, NULL, Query, Schema, Test, Values};
+use relsep_core::{
+    Atom, Classifier, Column, Database, Measure, NULL, Query, Schema, Step, Test, Values,
+};
 
 /// A category has vanished if at its rate in training it would fill this many rows.
 const EXPECTED: f64 = 5.0;
@@ -95,15 +97,20 @@ fn add_tested<'a>(query: &'a Query, tested: &mut Tested<'a>) {
                     tested.extend(names.iter().map(|name| [table, column, name]));
                 }
             }
-            Atom::Aggregate(_, aggregate) => {
-                for filter in aggregate.path.iter().flat_map(|step| &step.filter) {
-                    add_tested(filter, tested);
-                }
-                if let Measure::Share(inner) = &aggregate.measure {
-                    add_tested(inner, tested);
-                }
-            }
+            Atom::Aggregate(_, it) => add_measured(&it.path, &it.measure, tested),
             _ => {}
         }
+    }
+}
+
+fn add_measured<'a>(path: &'a [Step], measure: &'a Measure, tested: &mut Tested<'a>) {
+    for filter in path.iter().flat_map(|step| &step.filter) {
+        add_tested(filter, tested);
+    }
+    if let Measure::Share(inner) = measure {
+        add_tested(inner, tested);
+    }
+    for part in measure.parts() {
+        add_measured(&part.path, &part.measure, tested);
     }
 }

@@ -1,6 +1,8 @@
 //! Which tuples a query is true of. No join is materialised.
 
+mod classify;
 mod join;
+mod listed;
 mod path;
 mod plan;
 mod select;

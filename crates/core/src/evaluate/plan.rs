@@ -34,7 +34,10 @@ enum Unary<'a> {
 
 /// An aggregate, ready to be asked of any element under any cutoff.
 pub(super) struct Measured<'a> {
+    pub(super) db: &'a Database,
     pub(super) matches: Matches<'a>,
+    /// The two sides of a ratio or a difference.
+    pub(super) parts: Vec<Measured<'a>>,
     pub(super) measure: Measure,
     pub(super) bound: Bound,
 }
