@@ -19,7 +19,11 @@ pub(crate) fn subject(schema: &Schema, classes: &[String], sizes: Option<&[usize
         return target.to_string();
     };
     let classes = match (classes, sizes) {
-        ([no, yes], &[negative, positive]) => format!(" ({} {yes}, {} {no})", grouped(positive), grouped(negative)),
+        ([no, yes], &[negative, positive]) => {
+            // Two numbers in a row would read as one.
+            let by = if [no, yes].iter().all(|name| name.starts_with(char::is_alphabetic)) { "" } else { "labelled " };
+            format!(" ({} {by}{yes}, {} {by}{no})", grouped(positive), grouped(negative))
+        }
         ([], _) => String::new(),
         (classes, _) => format!(" ({} classes)", classes.len()),
     };

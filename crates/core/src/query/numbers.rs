@@ -4,12 +4,19 @@ use crate::{DAY, Time, YEAR};
 
 /// A number with its thousands grouped, unless it may be a year.
 pub(crate) fn number(value: f64) -> String {
+    match (1600.0..2200.0).contains(&value) && value.fract() == 0.0 {
+        true => value.to_string(),
+        false => grouped(value),
+    }
+}
+
+/// A number with its thousands grouped.
+pub(crate) fn grouped(value: f64) -> String {
     let plain = value.abs().to_string();
     let (whole, fraction) = plain.split_at(plain.find('.').unwrap_or(plain.len()));
-    let may_be_year = (1600.0..2200.0).contains(&value) && fraction.is_empty();
     let mut text = String::from(if value < 0.0 { "-" } else { "" });
     for (at, digit) in whole.char_indices() {
-        if at > 0 && (whole.len() - at) % 3 == 0 && !may_be_year {
+        if at > 0 && (whole.len() - at) % 3 == 0 {
             text.push(',');
         }
         text.push(digit);

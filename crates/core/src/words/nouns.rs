@@ -94,6 +94,12 @@ pub(super) fn role(columns: &[String]) -> String {
         .into()
 }
 
+/// Whether the numbers of a column are years of the calendar, which have no separator.
+pub(super) fn is_year(column: &str) -> bool {
+    let name = spaced(column).to_lowercase();
+    name.split(' ').any(|word| ["year", "yr", "season", "vintage"].contains(&word))
+}
+
 /// With `a` or `an` before it.
 pub(super) fn one(phrase: &str) -> String {
     let is_open = phrase.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']);

@@ -105,7 +105,7 @@ fn owners(schema: &Schema, path: &[Step]) -> String {
         true => format!("the {}", owner(schema, path)),
         false => {
             let (noun, which) = rows(schema, path, true);
-            format!("its {noun}{which}")
+            format!("{}{noun}{which}", if which.contains("its ") { "" } else { "its " })
         }
     }
 }
@@ -140,10 +140,12 @@ fn way(
                 1 => String::new(),
                 _ => format!(" by {}", nouns::spaced(&table.name)),
             };
-            let (noun, way) = if is_either {
-                (number("neighbour".into()), String::new())
-            } else {
-                as_role(name)
+            // `atom1` and `atom2` say no more than which end it is.
+            let is_numbered = name.ends_with(|last: char| last.is_ascii_digit());
+            let (noun, way) = match (is_either, is_numbered) {
+                (false, false) => as_role(name),
+                (false, true) if edge.to < edge.from => (number("in-neighbour".into()), String::new()),
+                _ => (number("neighbour".into()), String::new()),
             };
             (noun, way + &by)
         }

@@ -115,6 +115,11 @@ impl<'a> Words<'a> {
             from.map_or(0.0, f64::ceil),
             below.map(|end| end.ceil() - 1.0),
         );
+        match (self.listed(path), most) {
+            (Some(values), None) if least == 1.0 => return values,
+            (Some(values), Some(0.0)) => return format!("no {values}"),
+            _ => {}
+        }
         let rows = |count: f64| self.rows(path, count != 1.0);
         match most {
             None if least == 1.0 => one(&rows(1.0)),
@@ -157,6 +162,7 @@ impl<'a> Words<'a> {
         match self.column(table, column) {
             Some(column) if column.kind == Kind::Time => Scale::Instant,
             Some(column) if column.coding == Coding::TimeOfDay => Scale::TimeOfDay,
+            Some(column) if column.spelling.whole && nouns::is_year(&column.name) => Scale::Year,
             Some(column) if column.spelling.whole => Scale::Whole(false),
             _ => Scale::Plain,
         }
@@ -222,9 +228,30 @@ impl<'a> Words<'a> {
         let way = String::from_iter(on_the_way);
         match (tests.as_str(), self.depth) {
             ("", _) => format!("{noun}{which}{way}{more}"),
+            (_, 1) if self.has_plain_tests(path) => format!("{noun}{which}{way} ({tests}){more}"),
             (_, 1) => format!("{noun}{which}{way} (with {tests}){more}"),
             _ if more.is_empty() => format!("{noun}{which}{way} with {tests}"),
             _ => format!("{noun}{which}{way} with {tests}, those{more}"),
+        }
+    }
+
+    /// Whether the rows at the end need only have some values.
+    fn has_plain_tests(self, path: &[Step]) -> bool {
+        let mut atoms = path.last().into_iter().flat_map(|step| &step.filter).flat_map(|it| &it.atoms);
+        atoms.all(|atom| matches!(atom, Atom::Condition(..)))
+    }
+
+    /// "tag red or blue", if the path leads to a mere list of values and asks for some of them.
+    fn listed(self, path: &[Step]) -> Option<String> {
+        let ([step], table) = (path, self.schema.table(paths::end(self.schema, path)?)?) else {
+            return None;
+        };
+        let is_list = table.key.is_empty() && table.references.len() == 1 && table.columns.len() == 1;
+        match &step.filter.as_ref()?.atoms[..] {
+            [atom @ Atom::Condition(_, Condition { test: Test::In(_), .. })] if is_list => {
+                Some(self.test((atom, None, None), Some(&table.name), ""))
+            }
+            _ => None,
         }
     }
 
@@ -269,6 +296,8 @@ impl<'a> Words<'a> {
                     Test::Null if test == "missing" => format!("no {name}"),
                     Test::Null => format!("no {name} yet"),
                     Test::Mentions(_) => format!("{name} mentioning {test}"),
+                    // Values such as `word12` name their column.
+                    Test::In(values) if values.iter().all(|it| it.len() > name.len() && it.starts_with(&name)) => test,
                     _ => format!("{name} {test}"),
                 }
             }

@@ -1,7 +1,7 @@
 //! A range of numbers in words.
 
 use super::calendar;
-use crate::query::numbers::{duration, instant, number, time_of_day};
+use crate::query::numbers::{duration, grouped, instant, number, time_of_day};
 use crate::{Calendar, DAY, YEAR};
 
 /// The units of an age, the longest first.
@@ -18,6 +18,7 @@ pub(super) enum Scale {
     Plain,
     /// Whole numbers, perhaps known to start at 0.
     Whole(bool),
+    Year,
     Share,
     TimeOfDay,
     Instant,
@@ -55,9 +56,10 @@ impl Scale {
             Self::Share => format!("{}%", number((cut * 1e8).round() / 1e6)),
             Self::TimeOfDay | Self::Calendar(_) => time_of_day(cut),
             Self::Instant => instant(cut as i64),
-            Self::Age(_, length) => number(cut / length + 0.0),
+            Self::Age(_, length) => grouped(cut / length + 0.0),
             Self::Mixed => duration(cut, false),
-            _ => number(cut),
+            Self::Year => number(cut),
+            _ => grouped(cut),
         }
     }
 
@@ -74,9 +76,9 @@ impl Scale {
             low.or((self == Self::Whole(true)).then_some(0.0)),
             high,
         ) {
-            (Self::Whole(_), Some(low), Some(high)) if low == high => return number(low),
-            (Self::Whole(_), Some(low), Some(high)) if from.is_some() => {
-                return format!("{} to {}", number(low), number(high));
+            (Self::Whole(_) | Self::Year, Some(low), Some(high)) if low == high => return self.spell(low),
+            (Self::Whole(_) | Self::Year, Some(low), Some(high)) if from.is_some() => {
+                return format!("{} to {}", self.spell(low), self.spell(high));
             }
             _ => {}
         }
@@ -110,6 +112,8 @@ mod tests {
             (Scale::Whole(true), Some(3.0), Some(10.0), "3 to 9"),
             (Scale::Whole(false), None, Some(21.0), "under 21"),
             (Scale::Plain, Some(0.5), Some(5000.0), "0.5 to under 5,000"),
+            (Scale::Plain, Some(2000.0), None, "2,000 or more"),
+            (Scale::Year, Some(1990.0), Some(2000.0), "1990 to 1999"),
             (Scale::Share, Some(0.02), None, "2% or more"),
             (
                 Scale::of_age(&[days(30.0)], false),

@@ -25,7 +25,6 @@ pub fn html(fitted: &Fitted) -> Result<String, Error> {
     let subject = Subject {
         fit,
         model,
-        data,
         db,
         examples,
     };

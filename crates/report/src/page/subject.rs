@@ -1,7 +1,6 @@
 //! What the page is about.
 
 use relsep_core::{Database, Examples};
-use relsep_io::Dataset;
 use relsep_model::Model;
 use relsep_scorecard::Fit;
 
@@ -10,7 +9,6 @@ use relsep_scorecard::Fit;
 pub(super) struct Subject<'a> {
     pub(super) fit: &'a Fit,
     pub(super) model: &'a Model,
-    pub(super) data: &'a Dataset,
     pub(super) db: &'a Database,
     pub(super) examples: &'a Examples,
 }

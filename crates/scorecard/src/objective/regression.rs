@@ -120,6 +120,11 @@ impl Regression {
         f64::from(self.counts[row] * self.labels.value(row, net + by as f32))
     }
 
+    /// The loss that the features save.
+    pub(crate) fn saving(&self) -> f64 {
+        (self.bare_loss - self.loss).max(0.0)
+    }
+
     /// The factor on every price, for the noise that is left.
     pub(crate) fn dispersion(&self) -> f64 {
         (self.labels).dispersion((self.loss / self.bare_loss.max(1e-9)).clamp(0.01, 1.0))
@@ -127,7 +132,7 @@ impl Regression {
 
     /// The prior's precision at a weight of zero.
     pub(crate) fn ridge(&self) -> f64 {
-        self.prior * RIDGE
+        self.prior * (*RIDGE)
     }
 
     /// Newton's method from the present weights, halving any step that overshoots.

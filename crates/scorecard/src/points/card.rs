@@ -57,11 +57,11 @@ impl Points<'_> {
     pub(crate) fn of_lines(
         &self,
         lines: &[Vec<Line>],
+        objective: &Objective,
         price: f64,
         shrinkage: f64,
     ) -> Result<Card, Error> {
-        let objective = Objective::new(self.examples);
-        let cards = self.settled(lines, &objective, price)?;
+        let cards = self.settled(lines, objective, price)?;
         let (centre, spread) = objective.scale;
         let scores = |card: &Selection, points: &[i64]| {
             let mut scores = vec![0; objective.len()];
@@ -145,7 +145,7 @@ impl Points<'_> {
                 .zip(raws)
                 .filter_map(|(line, raw)| Some((line.column()?.clone(), raw?))),
         );
-        let (mut all, prices) = (all.into_iter(), [FINAL_PRICE * price, price]);
+        let (mut all, prices) = (all.into_iter(), [(*FINAL_PRICE) * price, price]);
         let start = |(model, own): (_, &Vec<Line>)| {
             Selection::new(model, self.limits, prices)
                 .with(all.by_ref().take(own.len()).collect(), [])
@@ -171,7 +171,7 @@ impl Points<'_> {
                         let allowed = if is_exact {
                             0.0
                         } else {
-                            ROUNDER * card.prices()[1]
+                            (*ROUNDER) * card.prices().turn
                         };
                         card = place::place(card, at, raw, allowed);
                     }

@@ -1,8 +1,9 @@
 //! The best bands of one column, from its histogram of gradients and curvatures.
 
 use super::line::turns;
+use super::prices::Prices;
 use crate::column::{Cells, Column, Split, list_charge};
-use crate::tuning::{BAND_CHARGE, BANDS, LONGEST_LIST, RIDGE};
+use crate::tuning::{BANDS, LONGEST_LIST, RIDGE};
 
 /// The gradient, the curvature and the number of the training examples in a bin.
 pub(super) type Sums = [f64; 3];
@@ -10,8 +11,7 @@ pub(super) type Sums = [f64; 3];
 /// What the bands may be.
 #[derive(Clone, Copy)]
 pub(super) struct Terms {
-    /// What a nat of description costs, and a nat of the charge for turns.
-    pub(super) prices: [f64; 2],
+    pub(super) prices: Prices,
     /// The fewest examples in a band.
     pub(super) support: f64,
     /// The most terms.
@@ -69,7 +69,7 @@ fn minus(a: Sums, b: Sums) -> Sums {
 
 /// The loss that a weight of its own saves on a band.
 fn gain(band: Sums) -> f64 {
-    band[0] * band[0] / (2.0 * (band[1] + RIDGE))
+    band[0] * band[0] / (2.0 * (band[1] + (*RIDGE)))
 }
 
 /// Adds the best cut while that pays, and after each moves all to their best places.
@@ -90,7 +90,7 @@ fn steps(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
     };
     let worth = |cuts: &[usize]| {
         let bands = &bands(cuts)[..=cuts.len()];
-        let value = |band: &Sums| band[0] / (band[1] + RIDGE);
+        let value = |band: &Sums| band[0] / (band[1] + (*RIDGE));
         let rises = bands
             .windows(2)
             .map(|pair| value(&pair[1]) - value(&pair[0]));
@@ -100,7 +100,7 @@ fn steps(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
             return f64::MIN;
         }
         let charge =
-            terms.prices[0] * BAND_CHARGE * cuts.len() as f64 + terms.prices[1] * turns(rises);
+            terms.prices.band() * cuts.len() as f64 + terms.prices.turn * turns(rises);
         bands.iter().copied().map(gain).sum::<f64>() - charge
     };
     let with_best = |cuts: &[usize]| {
@@ -142,20 +142,20 @@ fn steps(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
 
 /// Takes the best list of categories out of the rest, while that pays.
 fn lists(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
-    let (price, support) = (terms.prices[0], terms.support);
+    let (price, support) = (terms.prices.nat, terms.support);
     let mut left = Vec::from_iter((1..bins.len()).filter(|&code| bins[code][2] >= support));
     let (mut rest, mut splits) = (bins.iter().fold([0.0; 3], plus), Vec::new());
     while splits.len() < most {
         let shift = rest[0] / rest[1].max(1e-9);
         let lead = |&code: &usize| {
-            (bins[code][0] - shift * bins[code][1]) / (bins[code][1] + RIDGE).sqrt()
+            (bins[code][0] - shift * bins[code][1]) / (bins[code][1] + (*RIDGE)).sqrt()
         };
         left.sort_by(|a, b| lead(a).total_cmp(&lead(b)));
         let mut best = (
             if splits.is_empty() {
                 f64::MIN
             } else {
-                price * BAND_CHARGE
+                terms.prices.band()
             },
             Vec::new(),
         );
@@ -169,7 +169,8 @@ fn lists(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
                 let others = minus(rest, list);
                 let worth = gain(list) + gain(others)
                     - gain(rest)
-                    - price * list_charge(len, bins.len() - 1);
+                    - price * list_charge(len, bins.len() - 1)
+ - terms.prices.word * len as f64;
                 if others[2] >= support && worth > best.0 {
                     best = (
                         worth,
@@ -217,7 +218,7 @@ mod tests {
                     other => panic!("{other:?}"),
                 };
                 let terms = Terms {
-                    prices: [1.0; 2],
+                    prices: Prices { nat: 1.0, turn: 1.0, word: 0.0 },
                     support: 3.0,
                     room: 9,
                     direction,

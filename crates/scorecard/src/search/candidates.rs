@@ -116,7 +116,7 @@ fn of_rule(chosen: &Selection, rule: &Rule) -> Option<Line> {
     if rule.0.len() > 1 && !chosen.lines.iter().any(is_in) {
         let parts = Vec::from_iter(rule.0.iter().map(Literal::rows).map(Arc::new));
         let apart = Forecast::new(model, &Vec::from_iter(&parts)).gain;
-        if chosen.forecast(&line).gain < apart {
+        if chosen.forecast(&line).gain < apart + chosen.prices().conjunction() {
             return None;
         }
     }

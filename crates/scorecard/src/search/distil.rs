@@ -10,12 +10,12 @@ use super::grow::{Search, schedule};
 use super::line::Line;
 use super::outcome::Outcome;
 use super::selection::Selection;
-use crate::objective::{Objective, offsets};
+use crate::objective::offsets;
 use crate::tuning::{POLISHING_ROUNDS, SMOOTHED_PRICE, SMOOTHING};
 
 impl Search<'_> {
-    /// The labels, moved towards the average of the `searches` at a stage.
-    pub(crate) fn taught(&self, searches: &[&Outcome], stage: usize) -> Objective {
+    /// For each scorecard, the average of the scores of the `searches` at a stage.
+    pub(crate) fn teacher(searches: &[&Outcome], stage: usize) -> Vec<Vec<f32>> {
         let mut scores = searches[0].stage(stage).scores.clone();
         for (count, search) in (2u8..).zip(&searches[1..]) {
             let pairs = scores
@@ -24,17 +24,17 @@ impl Search<'_> {
                 .zip(search.stage(stage).scores.iter().flatten());
             pairs.for_each(|(mean, score)| *mean += (score - *mean) / f32::from(count));
         }
-        self.objective.smoothed(&scores, SMOOTHING)
+        scores
     }
 
-    /// At most `most` lines for each class that fit the `taught` labels.
+    /// At most `most` lines for each class that fit the labels, once those are moved towards the `teacher`.
     pub(crate) fn distil(
         &self,
         searches: &[&Outcome],
-        taught: &Objective,
+        teacher: &[Vec<f32>],
         most: usize,
     ) -> Vec<Vec<Line>> {
-        let prices = [SMOOTHED_PRICE * self.price, self.price];
+        let prices = [(*SMOOTHED_PRICE) * self.price, self.price];
         let start = |(card, model)| {
             let stages = searches.iter().flat_map(|search| &search.stages);
             let mut seen = HashSet::new();
@@ -45,6 +45,7 @@ impl Search<'_> {
                 Vec::from_iter(lines.cloned()),
             )
         };
+        let taught = self.objective.smoothed(teacher, (*SMOOTHING));
         let bare = taught.bare(&BitSet::full(taught.len()));
         let mut cards = Vec::from_iter(bare.into_iter().enumerate().map(start));
         let growth = schedule(most);

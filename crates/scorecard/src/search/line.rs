@@ -5,7 +5,7 @@ use std::sync::Arc;
 use relsep_core::BitSet;
 
 use crate::column::{Cells, Column, Literal, Rule, Split, mix};
-use crate::tuning::{ATOM_CHARGE, BAND_CHARGE, TURN_CHARGE, TWINS};
+use crate::tuning::{AND_WORDS, BAND_WORDS, LINE_WORDS, ATOM_CHARGE, BAND_CHARGE, TURN_CHARGE, TWINS};
 
 /// The examples that show whether two lines are twins.
 const SAMPLE: usize = 512;
@@ -99,10 +99,10 @@ impl Line {
         // The column is paid for once, and then each band.
         let shared = column.map_or(0.0, |column| column.charge);
         let chosen = terms.iter().filter(|term| !term.is_given());
-        let bands = chosen.map(|term| term.rule.charge() - shared + BAND_CHARGE);
+        let bands = chosen.map(|term| term.rule.charge() - shared + (*BAND_CHARGE));
         let split = |term: &Term| term.rows.words().iter().copied().fold(0, mix);
         Self {
-            charge: (shared - BAND_CHARGE + bands.sum::<f64>()).max(ATOM_CHARGE),
+            charge: (shared - (*BAND_CHARGE) + bands.sum::<f64>()).max((*ATOM_CHARGE)),
             fingerprint: terms.iter().map(split).fold(0, u64::wrapping_add),
             profile: profile.into(),
             terms,
@@ -117,6 +117,17 @@ impl Line {
 
     pub(crate) fn atoms(&self) -> usize {
         self.terms[0].rule.atoms()
+    }
+
+    /// The effort of reading it, in words.
+    pub(crate) fn length(&self) -> f64 {
+        let listed = |term: &Term| match &term.rule.0[..] {
+            [Literal { split: Split::In(codes), .. }] => codes.len(),
+            _ => 0,
+        };
+        let words = self.words + self.terms.iter().map(listed).sum::<usize>();
+        let joined = self.terms[0].rule.0.len() - 1;
+        words as f64 + (*LINE_WORDS) + (*BAND_WORDS) * self.terms.len() as f64 + (*AND_WORDS) * joined as f64
     }
 
     /// The most bands that can have points.
@@ -149,14 +160,14 @@ impl Line {
     pub(crate) fn is_twin(&self, other: &Self) -> bool {
         let is_same = (self.column().zip(other.column())).is_some_and(|(a, b)| a.is_same(b));
         let pairs = self.profile.iter().zip(&*other.profile);
-        is_same || pairs.map(|(a, b)| a * b).sum::<f32>().abs() > TWINS
+        is_same || pairs.map(|(a, b)| a * b).sum::<f32>().abs() > (*TWINS)
     }
 }
 
 /// The charge for each change of direction among some rises.
 pub(crate) fn turns(rises: impl Iterator<Item = f64> + Clone) -> f64 {
     let pairs = rises.clone().zip(rises.skip(1));
-    TURN_CHARGE * pairs.filter(|(a, b)| a * b < 0.0).count() as f64
+    (*TURN_CHARGE) * pairs.filter(|(a, b)| a * b < 0.0).count() as f64
 }
 
 fn graded(terms: &[Term]) -> Option<&Arc<Column>> {

@@ -8,6 +8,7 @@ mod forecast;
 mod grow;
 mod line;
 mod outcome;
+mod prices;
 mod selection;
 
 pub(crate) use cover::cover;

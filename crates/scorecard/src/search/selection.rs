@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::forecast::Forecast;
 use super::line::Line;
+use super::prices::Prices;
 use crate::limits::Limits;
 use crate::objective::Regression;
-use crate::tuning::{BAND_CHARGE, EXCHANGES, RESERVE};
+use crate::tuning::{ATTENTION, EXCHANGES, LINES, RESERVE, WORDS_A_LINE};
 
 /// Some lines with their fitted weights.
 #[derive(Clone)]
@@ -18,7 +19,7 @@ pub(crate) struct Selection<'a> {
     pub(crate) lines: Vec<Line>,
     pub(crate) limits: &'a Limits<'a>,
     /// What a nat of description costs, and a nat of the charge for turns, while all noise is left.
-    pub(crate) prices: [f64; 2],
+    prices: [f64; 2],
 }
 
 /// A candidate's way onto the card.
@@ -40,8 +41,10 @@ impl<'a> Selection<'a> {
     }
 
     /// The prices now.
-    pub(crate) fn prices(&self) -> [f64; 2] {
-        self.prices.map(|price| price * self.model.dispersion())
+    pub(crate) fn prices(&self) -> Prices {
+        let [nat, turn] = self.prices.map(|price| price * self.model.dispersion());
+        let word = (*ATTENTION) * self.model.saving() / (self.limits.lines.max(LINES) * WORDS_A_LINE) as f64;
+        Prices { nat, turn, word }
     }
 
     /// Where the terms of a line are among the model's features.
@@ -54,12 +57,12 @@ impl<'a> Selection<'a> {
         &self.model.weights[self.span(line)]
     }
 
-    fn charge(&self, line: usize, prices: [f64; 2]) -> f64 {
-        prices[0] * self.lines[line].charge + prices[1] * self.lines[line].turns(self.weights(line))
+    fn charge(&self, line: usize, prices: Prices) -> f64 {
+        prices.line(&self.lines[line], self.weights(line))
     }
 
     /// The loss with the charges.
-    fn cost(&self, prices: [f64; 2]) -> f64 {
+    fn cost(&self, prices: Prices) -> f64 {
         self.model.loss
             + (0..self.lines.len())
                 .map(|line| self.charge(line, prices))
@@ -109,7 +112,7 @@ impl<'a> Selection<'a> {
     fn best_move(&self, new: &Line, size: usize) -> (Option<Move>, f64) {
         let (forecast, prices) = (self.forecast(new), self.prices());
         let worth =
-            forecast.gain - prices[0] * new.charge - prices[1] * new.turns(&forecast.weights);
+            forecast.gain - prices.line(new, &forecast.weights);
         let mut twins = (0..self.lines.len()).filter(|&old| self.lines[old].is_twin(new));
         let leaving = match (twins.next(), twins.next()) {
             (None, _) => [None]
@@ -143,7 +146,7 @@ impl<'a> Selection<'a> {
                     .or(Some(Move { worth, leaving }));
             }
         }
-        (best.filter(|best| best.worth > prices[0] / 10.0), worth)
+        (best.filter(|best| best.worth > prices.nat / 10.0), worth)
     }
 
     pub(super) fn forecast(&self, line: &Line) -> Forecast<'_> {
@@ -194,7 +197,7 @@ impl<'a> Selection<'a> {
             let made = order.into_iter().take(3).find_map(|(at, step)| {
                 let after = self.after(&moves[at].1, step.leaving);
                 let worth = self.cost(prices) - after.cost(prices);
-                (worth > prices[0] / 20.0).then_some((at, step.leaving, worth, after))
+                (worth > prices.nat / 20.0).then_some((at, step.leaving, worth, after))
             });
             candidates.extend(moves.into_iter().map(|entry| entry.1));
             let Some((at, leaving, worth, after)) = made else {
@@ -245,8 +248,8 @@ impl<'a> Selection<'a> {
                         .rises(weights)
                         .filter(|rise| rise.0 != term)
                         .map(|rise| rise.1);
-                    let saved = prices[0] * BAND_CHARGE
-                        + prices[1] * (line.turns(weights) - super::line::turns(others));
+                    let saved = prices.band()
+                        + prices.turn * (line.turns(weights) - super::line::turns(others));
                     let is_last = line.terms.iter().filter(|term| !term.is_given()).count() == 1;
                     if !is_last
                         || line

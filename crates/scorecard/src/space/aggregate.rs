@@ -19,6 +19,9 @@ pub(crate) const LANES: usize = 16;
 /// The rows whose counts are turned from lanes into columns at a time, within the cache.
 const BLOCK: usize = 64;
 
+/// The most that a share may be on average.
+const LARGEST_SHARE: f64 = 2.0 / 3.0;
+
 /// Which columns to make of the counts of a filter.
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted<'a> {
@@ -140,8 +143,12 @@ impl Route {
                         .iter_mut()
                         .zip(&sizes)
                         .for_each(|(count, size)| *count /= size);
-                    let cells = Cells::ordered(counts, Unit::Plain);
-                    columns.extend(column(Source::Share(rule.clone()), cells));
+                    let known = counts.iter().step_by(1 + counts.len() / 256).filter(|share| !share.is_nan());
+                    // Of two shares that add up to all, the smaller is the one that people name.
+                    if mean(known.map(|&share| share.into())) < Some(LARGEST_SHARE) {
+                        let cells = Cells::ordered(counts, Unit::Plain);
+                        columns.extend(column(Source::Share(rule.clone()), cells));
+                    }
                 }
             }
         }

@@ -48,8 +48,8 @@ pub(super) struct Draft {
     /// About how many walks lead from the examples to the rows.
     pub(super) walks: f64,
     pub(super) after_dated_step: bool,
-    /// Whether the path has had the choice of either end of a bond. It then takes both together.
-    pub(super) after_bond: bool,
+    /// The last hop on the way that is one of two between the same tables, or both.
+    pub(super) bond: Option<usize>,
     /// For each row, the one example that reaches it; empty unless each has just one.
     pub(super) origins: Vec<Element>,
 }

@@ -121,8 +121,9 @@ impl Unfolding<'_> {
                     let hops =
                         self.onward(lookup, node, node.after_dated_step)
                             .filter(|&(hop, _)| {
-                                let hop = &self.hops[hop];
-                                !(hop.single || (node.after_bond && hop.in_union))
+                                // Past a bond only both ways count, or a second step the same way.
+                                let is_free = node.bond.is_none_or(|bond| bond == hop && steps == 2);
+                                !self.hops[hop].single && (is_free || !self.hops[hop].in_union)
                             });
                     let mut owner = lookup.elements.clone();
                     let anchors = Arc::new((renumber(&mut owner), owner));
@@ -156,7 +157,7 @@ impl Unfolding<'_> {
                         walks: nodes[at].walks * lists.mean_len(),
                         steps,
                         after_dated_step: sight == Sight::Dated || nodes[at].after_dated_step,
-                        after_bond: self.hops[hop].is_bond() || nodes[at].after_bond,
+                        bond: self.hops[hop].is_bond().then_some(hop).or(nodes[at].bond),
                     };
                     (at, lists, self.with_lookups(node))
                 };

@@ -1,13 +1,16 @@
 //! What the search believes of each test must be what its query says under the plain evaluator.
 
 use fastrand::Rng;
-use relsep_core::{BitSet, Budget, Database, Tuples};
+use relsep_core::{BitSet, Budget, Database, Examples, Tuples};
 
 use super::synthetic::{Molecule, Shop, invoices, scene_facts, scenes};
 use crate::column::{Cells, Literal, Rule, Split};
 use crate::progress::Stretch;
 use crate::space::Space;
-use crate::{Kinds, Options, search};
+use crate::{Kinds, Options};
+use crate::limits::Limits;
+use crate::objective::Objective;
+use crate::search::Search;
 
 /// Checks a test on each seed column, and each rule that a search for random labels keeps.
 /// Returns the checked rules in Datalog.
@@ -15,6 +18,8 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
     let (rng, len, budget) = (&mut Rng::with_seed(seed), tuples.len(), Budget::default());
     let options = Options {
         kinds,
+        max_lines: Some(15),
+        max_atoms: Some(12),
         ..Options::default()
     };
     let space = Space::new(db, tuples, &options, &budget);
@@ -31,25 +36,19 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
             test.opposite().filter(|_| rng.bool()).unwrap_or(test),
         ]));
     }
+    let limits = &Limits::new(db.schema(), tuples.arity(), &options).unwrap();
     for _ in 0..3 {
-        let (class, watch) = (
-            [BitSet::from_fn(len, |_| rng.bool())],
-            (&budget, &Stretch::silent()),
-        );
-        let found = search::search(
-            &space,
-            &class,
-            &BitSet::full(len),
-            (&search::schedule(20), 1.0),
-            watch,
-        );
-        rules.extend(
-            found
-                .stages
-                .into_iter()
-                .flat_map(|stage| stage.rules)
-                .flatten(),
-        );
+        let search = Search {
+            space: &space,
+            objective: &Objective::new(&Examples::binary(tuples.clone(), |_| rng.bool())),
+            limits,
+            price: 0.3,
+            budget: &budget,
+        };
+        let stages = search.run(&BitSet::full(len), &Stretch::silent()).stages;
+        let lines = stages.into_iter().flat_map(|stage| stage.lines).flatten();
+        let terms = lines.flat_map(|line| line.terms);
+        rules.extend(terms.filter(|term| !term.is_given()).map(|term| term.rule));
     }
     let mut texts = String::new();
     for rule in rules {

@@ -14,7 +14,7 @@ struct Recovery {
     agreement: f64,
     /// The mean distance between the stated and the true probability.
     miscalibration: f64,
-    features: usize,
+    lines: usize,
 }
 
 /// Fits on all but the last [`UNSEEN`] entities, with each label flipped with chance `noise`.
@@ -33,23 +33,23 @@ fn recover(name: &str, (db, tuples): &(Database, Tuples), truth: &[bool], noise:
         agreement += f64::from(prediction.class == usize::from(truth)) / UNSEEN as f64;
         miscalibration += (prediction.probability.unwrap() - chance).abs() / UNSEEN as f64;
     }
-    let features = model.features().count();
-    println!("| {name} | {seen} | {noise} | {agreement:.3} | {miscalibration:.3} | {features} |");
+    let lines = model.scorecards()[0].lines().len();
+    println!("| {name} | {seen} | {noise} | {agreement:.3} | {miscalibration:.3} | {lines} |");
     Recovery {
         agreement,
         miscalibration,
-        features,
+        lines,
     }
 }
 
 fn check(name: &str, data: &(Database, Tuples), truth: &[bool], parts: usize) {
     let clean = recover(name, data, truth, 0.0);
     let noisy = recover(name, data, truth, 0.15);
-    assert!(clean.agreement > 0.98 && clean.features <= parts + 1);
+    assert!(clean.agreement > 0.98 && clean.lines <= parts + 1);
     // A line for each part of a vote gets the rule right, but its chances only to about 0.12.
     let calibrated = if parts > 2 { 0.14 } else { 0.1 };
     assert!(
-        noisy.agreement > 0.95 && noisy.miscalibration < calibrated && noisy.features <= parts + 4
+        noisy.agreement > 0.95 && noisy.miscalibration < calibrated && noisy.lines <= parts + 4
     );
 }
 

@@ -71,7 +71,7 @@ impl Trials<'_> {
                 .map(f64::from)
                 .sum::<f64>()
         };
-        let penalty = |factor: f64| SHRINKAGE_PRIOR * (factor - 1.0).powi(2) / 2.0;
+        let penalty = |factor: f64| (*SHRINKAGE_PRIOR) * (factor - 1.0).powi(2) / 2.0;
         let loss = |factor| plain(factor) + penalty(factor);
         // Newton's method on three points.
         let mut shrinkage = 1.0;
@@ -174,10 +174,10 @@ impl Trials<'_> {
                 .unwrap_or(0)
         };
         match within(0.0) {
-            best if best == 0 || self.evidence(best) < CLEARLY => (0, 0),
+            best if best == 0 || self.evidence(best) < (*CLEARLY) => (0, 0),
             best => (
                 best,
-                within((redundancy * SLACK).min((costs[0] - least) / 2.0)),
+                within((redundancy * (*SLACK)).min((costs[0] - least) / 2.0)),
             ),
         }
     }
