@@ -238,7 +238,8 @@ impl Line {
         self.scoring().map(feature).collect()
     }
 
-    pub(crate) fn listed(&self) -> impl Iterator<Item = &String> {
+    /// The categories that its bands list.
+    pub fn listed(&self) -> impl Iterator<Item = &String> {
         self.bands.iter().flat_map(|band| match &band.range {
             Range::In(names) => &names[..],
             _ => &[],

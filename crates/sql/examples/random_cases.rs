@@ -13,6 +13,7 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
+use relsep_core::Classifier;
 use relsep_sql::{Dialect, Options};
 
 const DIALECTS: [(&str, Dialect); 4] = [
@@ -35,7 +36,15 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn write_case(folder: &Path, seed: u64) -> Result<(), Box<dyn Error>> {
     let mut rng = fastrand::Rng::with_seed(seed);
     let data = random_data::data(&mut rng);
-    let model = random_query::Writer::new(&mut rng, &data).classifier(2, 6);
+    let mut model = random_query::Writer::new(&mut rng, &data).classifier(2, 6);
+    // The feature matrix tells more than scores, where wrong features could cancel out.
+    let is_amount = seed % 5 == 1;
+    let write = if is_amount {
+        model = Classifier::of_amount(model.scorecards()[0].clone(), 2);
+        relsep_sql::classifier
+    } else {
+        relsep_sql::features
+    };
     let (db, entities) = (&data.db, &data.entities);
 
     fs::create_dir_all(folder.join("tables"))?;
@@ -63,28 +72,35 @@ fn write_case(folder: &Path, seed: u64) -> Result<(), Box<dyn Error>> {
             .is_some_and(|t| !t.key.is_empty());
         first.is_some_and(|first| !is_keyed || ["integer", "caseless"].contains(&first))
     };
-    // The feature matrix tells more than scores would, where wrong features could cancel out.
     for (name, dialect) in DIALECTS {
         let mut options = Options::default();
         options.dialect = dialect;
-        let sql = relsep_sql::features(&model, db.schema(), &options)?;
+        let sql = write(&model, db.schema(), &options)?;
         fs::write(folder.join(format!("{name}.sql")), sql)?;
         if data.sheets.iter().all(is_trusted) {
             options.typed = true;
-            let sql = relsep_sql::features(&model, db.schema(), &options)?;
+            let sql = write(&model, db.schema(), &options)?;
             fs::write(folder.join(format!("{name}-typed.sql")), sql)?;
         }
     }
     let truth = model.truth(db, entities)?;
     let mut file = csv::Writer::from_path(folder.join("expected.csv"))?;
     let names = (1..=truth.len()).map(|number| format!("feature_{number}"));
+    let names = ["prediction".into(), "score".into()]
+        .into_iter()
+        .chain(names);
     let cutoff = entities.cutoffs().map(|_| "cutoff".into());
     file.write_record(["id".into()].into_iter().chain(names).chain(cutoff))?;
     for index in 0..entities.len() {
         let bits = truth
             .iter()
             .map(|set| u8::from(set.contains(index)).to_string());
-        file.write_record(data.row(index, bits))?;
+        let said = model.decide(&truth, index);
+        let said = [
+            format!("{:?}", said.amount.unwrap_or_default()),
+            said.score.to_string(),
+        ];
+        file.write_record(data.row(index, said.into_iter().chain(bits)))?;
     }
     Ok(file.flush()?)
 }

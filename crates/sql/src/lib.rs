@@ -3,7 +3,9 @@
 mod cells;
 mod compile;
 mod dialect;
+mod draft;
 mod error;
+mod options;
 mod output;
 mod select;
 mod spelling;
@@ -12,4 +14,5 @@ mod times;
 
 pub use dialect::Dialect;
 pub use error::Error;
-pub use output::{Options, classifier, features, query};
+pub use options::Options;
+pub use output::{classifier, features, query};

@@ -2,7 +2,7 @@
 
 use relsep_core::Time;
 
-use crate::Dialect;
+use crate::{Dialect, times};
 
 /// The cutoff of an entity that has none. It is before every date.
 pub(crate) const NO_CUTOFF: Time = -9_000_000_000_000_000;
@@ -15,7 +15,7 @@ pub(crate) const END: Time = 9_000_000_000_000_000;
 ///
 /// If its rows come with a [`cutoff`](Self::cutoff), limits on time are filters like any other.
 /// If not, they are gathered, and each row holds for the cutoffs with `since < cutoff <= until`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Select {
     joins: Vec<String>,
     filters: Vec<String>,
@@ -110,6 +110,12 @@ impl Select {
             (_, []) => Timing::Since,
             _ => Timing::Spans,
         }
+    }
+
+    /// Whether each row's span is this long.
+    pub(crate) fn lasts(&self, window: Time) -> bool {
+        let is_one = |since| self.until == [times::later(since, window)];
+        window <= times::LONGEST && matches!(&self.since[..], [since] if is_one(since))
     }
 
     /// The start of each row's span.

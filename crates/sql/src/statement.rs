@@ -202,15 +202,18 @@ impl Statement {
     }
 }
 
-/// The lines of SQL. A line break inside a quoted name or value ends none.
+/// The lines of SQL. A line break inside a quoted name or value ends none, and a quote in a
+/// comment opens nothing.
 fn lines(sql: &str) -> impl Iterator<Item = &str> {
-    let mut quote = None;
+    let (mut quote, mut last) = (None, ' ');
     sql.split_inclusive(move |c| {
         match quote {
+            None if (last, c) == ('-', '-') => quote = Some('\n'),
             None if matches!(c, '\'' | '"' | '`') => quote = Some(c),
             Some(open) if c == open => quote = None,
             _ => {}
         }
+        last = c;
         quote.is_none() && c == '\n'
     })
 }
@@ -242,6 +245,12 @@ fn numbered(hint: &str, taken: impl Fn(&str) -> bool) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_quote_in_a_comment_opens_nothing() {
+        let all = Vec::from_iter(lines("-- it's\n'--\n'\nx"));
+        assert_eq!(all, ["-- it's\n", "'--\n'\n", "x"]);
+    }
 
     #[test]
     fn sqlite_keeps_the_order_of_joins_and_values_stay_whole() {

@@ -6,7 +6,7 @@ use crate::Dialect::{self, Spark, Sqlite};
 use crate::error::{Result, misfit};
 
 /// Longer than any span of dates, and short enough to add to one without overflow.
-const LONGEST: Time = 4_000_000_000_000_000;
+pub(crate) const LONGEST: Time = 4_000_000_000_000_000;
 
 /// `time` plus some milliseconds.
 pub(crate) fn later(time: &str, by: Time) -> String {

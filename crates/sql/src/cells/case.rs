@@ -58,6 +58,29 @@ pub(crate) fn is_among(
     })
 }
 
+/// The text `value` of `column`, spelt alike in all the letter cases that are read as one category.
+pub(crate) fn one_spelling(value: &str, column: &Column, dialect: Dialect) -> Result<String> {
+    let mut known = column.caseless_categories();
+    known.retain(|form, _| !others(form).is_empty());
+    let (plain, accented): (Vec<_>, Vec<_>) = known.into_iter().partition(|it| it.0.is_ascii());
+    let mut arms = String::new();
+    for (_, name) in accented {
+        let test = is_among(value, &[name.into()], column, dialect)?;
+        arms += &format!("WHEN {test} THEN {} ", dialect.text(name)?);
+    }
+    if !plain.is_empty() {
+        let (lower, forms) = (
+            format!("LOWER({value})"),
+            Vec::from_iter(plain.into_iter().map(|it| it.0)),
+        );
+        arms += &format!("WHEN {} THEN {lower} ", listed(&lower, &forms, dialect)?);
+    }
+    Ok(match arms.is_empty() {
+        true => value.into(),
+        false => format!("CASE {arms}ELSE {value} END"),
+    })
+}
+
 fn listed(value: &str, names: &[String], dialect: Dialect) -> Result<String> {
     let names: Result<Vec<_>> = names.iter().map(|name| dialect.text(name)).collect();
     Ok(match &names?[..] {

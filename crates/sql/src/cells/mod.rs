@@ -8,6 +8,7 @@ mod cell;
 mod number;
 mod text;
 mod time;
+mod words;
 
 use relsep_core::{Coding, Column, Kind};
 
@@ -16,7 +17,8 @@ use crate::error::{Result, misfit};
 use crate::statement::Statement;
 use cell::Cell;
 
-pub(crate) use case::is_among;
+pub(crate) use case::{is_among, one_spelling};
+pub(crate) use words::mentions;
 
 /// How the columns of the user's tables are read.
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +103,9 @@ impl Reader {
             return Ok(number::typed(&origin.raw()?, dialect));
         }
         let spell = match column.kind {
-            Kind::Category if !typed || column.coding != Coding::Plain => text::canonical,
+            Kind::Category if !typed || !matches!(column.coding, Coding::Plain | Coding::Text) => {
+                text::canonical
+            }
             Kind::Time => text::with_iso_dates,
             _ => text::printed,
         };
@@ -109,7 +113,9 @@ impl Reader {
         match (column.kind, &column.coding) {
             (Kind::Number, Coding::TimeOfDay) => cell.hours(),
             (Kind::Number, _) => cell.number(column.spelling),
-            (Kind::Category, Coding::Plain) => Ok(format!("NULLIF({}, '')", cell.text)),
+            (Kind::Category, Coding::Plain | Coding::Text) => {
+                Ok(format!("NULLIF({}, '')", cell.text))
+            }
             (Kind::Category, Coding::Numbers) => cell.code(),
             (Kind::Category, Coding::Truth(names)) => cell.truth(names),
             (Kind::Time, _) => cell.time(column, typed),

@@ -13,6 +13,26 @@ pub(super) struct Ask<'q> {
     pub(super) path: &'q [Step],
     pub(super) measure: &'q Measure,
     pub(super) bound: Bound,
+    /// Whether the value of the measure is wanted, so that the bound plays no part.
+    pub(super) is_value: bool,
+}
+
+/// How the totals of matches combine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fold {
+    Sum,
+    Max,
+    Min,
+}
+
+impl Fold {
+    pub(super) fn of(self, value: &str) -> String {
+        match self {
+            Self::Sum => format!("SUM({value})"),
+            Self::Max => format!("MAX({value})"),
+            Self::Min => format!("MIN({value})"),
+        }
+    }
 }
 
 impl<'q> Ask<'q> {
@@ -22,11 +42,33 @@ impl<'q> Ask<'q> {
             path: &aggregate.path,
             measure: &aggregate.measure,
             bound: aggregate.bound,
+            is_value: false,
         };
         if matches!(ask.measure, Measure::Count | Measure::Sum(_)) && ask.admits(0.0) {
             (ask.flipped(), true)
         } else {
             (ask, false)
+        }
+    }
+
+    /// The question what `measure` comes to.
+    pub(super) fn value(path: &'q [Step], measure: &'q Measure) -> Self {
+        Self {
+            path,
+            measure,
+            bound: Bound::AtLeast(0.0),
+            is_value: true,
+        }
+    }
+
+    /// The function that makes one total of several.
+    pub(super) fn fold(self) -> Fold {
+        match self.measure {
+            Measure::Max(_) | Measure::Recency(_) | Measure::Length(_) if self.is_value => {
+                Fold::Max
+            }
+            Measure::Min(_) | Measure::Tenure(_) if self.is_value => Fold::Min,
+            _ => Fold::Sum,
         }
     }
 
@@ -55,25 +97,31 @@ impl<'q> Ask<'q> {
 
     /// The condition that `value` is within the bound.
     pub(super) fn test(self, value: &str) -> String {
-        let (operator, threshold) = match self.bound {
-            Bound::AtLeast(threshold) => (">=", threshold),
-            Bound::Below(threshold) => ("<", threshold),
-        };
-        let test = format!("{value} {operator} {}", number(threshold));
-        match self.measure.slack(threshold) {
-            0.0 => test,
-            slack => format!("{test} - {slack:.6e}").replace(".000000e", "e"),
-        }
+        within(value, self.measure, self.bound)
     }
 
     /// Whether this holds as soon as it holds of one match, as "the maximum is at least 5" does.
     pub(super) fn needs_one_match(self) -> bool {
         match (self.measure, self.bound) {
+            _ if self.is_value => false,
             (Measure::Count, Bound::AtLeast(count)) => count <= 1.0,
-            (Measure::Max(_), Bound::AtLeast(_)) => true,
+            (Measure::Max(_) | Measure::Length(_) | Measure::Tenure(_), Bound::AtLeast(_)) => true,
             (Measure::Min(_) | Measure::Recency(_), Bound::Below(_)) => true,
             _ => false,
         }
+    }
+}
+
+/// The condition that a `value` of `measure` is within `bound`.
+pub(super) fn within(value: &str, measure: &Measure, bound: Bound) -> String {
+    let (operator, threshold) = match bound {
+        Bound::AtLeast(threshold) => (">=", threshold),
+        Bound::Below(threshold) => ("<", threshold),
+    };
+    let test = format!("{value} {operator} {}", number(threshold));
+    match measure.slack(threshold) {
+        0.0 => test,
+        slack => format!("{test} - {slack:.6e}").replace(".000000e", "e"),
     }
 }
 
@@ -81,7 +129,7 @@ impl Compiler<'_> {
     /// An upper bound on how the answer to `ask` depends on the cutoff.
     pub(super) fn timing(&self, ask: Ask) -> Timing {
         let measure = match ask.measure {
-            Measure::Recency(_) => Timing::Spans,
+            Measure::Recency(_) | Measure::Tenure(_) if !ask.is_value => Timing::Spans,
             Measure::Share(query) => self.query_timing(query),
             // What is left of a path may not tell its table.
             measure => match measure

@@ -6,7 +6,7 @@ use relsep_core::{Query, Schema, Table};
 
 use crate::Dialect;
 use crate::cells::Reader;
-use crate::error::Result;
+use crate::error::{Result, misfit};
 use crate::select::{Select, Timing};
 use crate::statement::Statement;
 
@@ -18,6 +18,29 @@ pub(crate) struct Compiler<'a> {
     /// The relations that the queries name, with their arities.
     pub(super) relations: BTreeSet<(String, usize)>,
     pub(crate) statement: Statement,
+}
+
+/// Every entity once.
+pub(crate) struct Entities<'a> {
+    pub(super) select: Select,
+    pub(super) head: Vec<Row<'a>>,
+    /// The parts of the id, and then the cutoff as it is written if each has its own.
+    pub(super) key: Vec<String>,
+}
+
+impl<'a> Entities<'a> {
+    /// The number of key columns.
+    pub(crate) fn width(&self) -> usize {
+        self.key.len()
+    }
+
+    pub(super) fn positions(&self) -> Vec<usize> {
+        (0..self.head.len()).collect()
+    }
+
+    pub(super) fn row(&self, position: usize) -> Result<&Row<'a>> {
+        (self.head.get(position)).map_or_else(|| misfit("it is about longer tuples"), Ok)
+    }
 }
 
 /// A row of a table, or a constant, that a [`Select`] holds.

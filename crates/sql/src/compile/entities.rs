@@ -1,26 +1,12 @@
 //! The rows or tuples to score, and those of them that a query is true of.
 
-use relsep_core::{Column, Kind, Query, Table};
+use relsep_core::{Aggregate, Atom, Column, Kind, Measure, Query, Table};
 
-use super::compiler::{Compiler, Place, Row};
+use super::ask::within;
+use super::compiler::{Compiler, Entities, Place, Row};
 use crate::error::{Result, misfit};
 use crate::select::{END, NO_CUTOFF, Select, as_ids, qualify};
 use crate::{cells, times};
-
-/// Every entity once.
-pub(crate) struct Entities<'a> {
-    select: Select,
-    head: Vec<Row<'a>>,
-    /// The parts of the id, and then the cutoff as it is written if each has its own.
-    key: Vec<String>,
-}
-
-impl Entities<'_> {
-    /// The number of key columns.
-    pub(crate) fn width(&self) -> usize {
-        self.key.len()
-    }
-}
 
 impl<'a> Compiler<'a> {
     /// The rows of the entity table.
@@ -125,8 +111,52 @@ impl<'a> Compiler<'a> {
     pub(crate) fn select(&mut self, all: &Entities<'a>, query: Option<&Query>) -> Result<String> {
         let mut select = all.select.clone();
         if let Some(query) = query {
-            self.require(&mut select, &all.head, query)?;
+            self.require_of_entities(&mut select, all, &all.positions(), query)?;
         }
         Ok(select.sql(&as_ids(&all.key)))
+    }
+
+    /// Keeps the entities in `select` at whose `positions` the query is true.
+    pub(super) fn require_of_entities(
+        &mut self,
+        select: &mut Select,
+        all: &Entities<'a>,
+        positions: &[usize],
+        query: &Query,
+    ) -> Result<()> {
+        let mut rest = Query::new(query.head.clone(), Vec::new());
+        for atom in &query.atoms {
+            let place = |var| query.head.iter().zip(positions).find(|it| it.0 == var);
+            match atom {
+                Atom::Aggregate(var, it) if is_valued(it) => {
+                    let Some((_, &at)) = place(var) else {
+                        rest.atoms.push(atom.clone());
+                        continue;
+                    };
+                    let test = match it.negated() {
+                        Some(query) => format!("NOT ({})", self.holds(select, all, &[at], query)?),
+                        None => {
+                            let value = self.quantity(select, (all, at), &it.path, &it.measure)?;
+                            within(&value, &it.measure, it.bound)
+                        }
+                    };
+                    select.filter(test);
+                }
+                _ => rest.atoms.push(atom.clone()),
+            }
+        }
+        let head = positions.iter().map(|&at| all.row(at).cloned());
+        self.require(select, &head.collect::<Result<Vec<_>>>()?, &rest)
+    }
+}
+
+/// Whether it may ask what only an entity has, and so goes by its value for each entity.
+fn is_valued(aggregate: &Aggregate) -> bool {
+    match aggregate.measure {
+        Measure::Last(..) | Measure::Distinct(_) | Measure::Ratio(_) | Measure::Difference(_) => {
+            true
+        }
+        Measure::Share(_) => aggregate.path.is_empty(),
+        _ => false,
     }
 }

@@ -9,11 +9,13 @@ mod ask;
 mod compiler;
 mod entities;
 mod flat;
+mod line;
 mod require;
 mod rows;
 mod sets;
 mod timeline;
+mod values;
 mod visibility;
 
-pub(crate) use compiler::Compiler;
-pub(crate) use entities::Entities;
+pub(crate) use compiler::{Compiler, Entities};
+pub(crate) use line::Arm;

@@ -1,6 +1,6 @@
 //! Narrows a `SELECT` to the rows that satisfy a query.
 
-use relsep_core::{Atom, Bound, Condition, Kind, Measure, Query, Test};
+use relsep_core::{Atom, Bound, Coding, Column, Condition, Kind, Measure, Query, Test};
 
 use super::ask::Ask;
 use super::compiler::{Compiler, Place, Row, Set, When};
@@ -70,7 +70,9 @@ impl<'a> Compiler<'a> {
         let table = self.table(&condition.table)?;
         row.expect(Some(table))?;
         let (kind, test) = match &condition.test {
-            Test::In(_) | Test::NotIn(_) => (Some(Kind::Category), String::new()),
+            Test::In(_) | Test::NotIn(_) | Test::Mentions(_) => {
+                (Some(Kind::Category), String::new())
+            }
             Test::AtLeast(bound) => (Some(Kind::Number), format!(">= {}", number(*bound))),
             Test::Below(bound) => (Some(Kind::Number), format!("< {}", number(*bound))),
             Test::Since(time) => (Some(Kind::Time), format!(">= {}", times::instant(*time))),
@@ -89,6 +91,10 @@ impl<'a> Compiler<'a> {
                 select.filter(match (&condition.test, table.column(&condition.column)) {
                     (Test::In(names), Some(column)) => among(names, column)?,
                     (Test::NotIn(names), Some(column)) => format!("NOT {}", among(names, column)?),
+                    (Test::Mentions(words), Some(column)) => {
+                        expect_text(column)?;
+                        cells::mentions(&value, words, self.dialect)?
+                    }
                     _ => format!("{value} {test}"),
                 });
                 self.know(select, row, &condition.column)?;
@@ -141,7 +147,7 @@ impl<'a> Compiler<'a> {
                     (false, false) => select.filter("1 = 0".into()),
                 }
             }
-            Measure::Recency(_) => {
+            Measure::Recency(_) | Measure::Tenure(_) => {
                 let time = self.measured(select, row, ask.measure)?;
                 select.needs_time(&time);
                 // Times are whole milliseconds.
@@ -177,8 +183,11 @@ impl<'a> Compiler<'a> {
         measure: &Measure,
     ) -> Result<String> {
         let kind = match measure {
-            Measure::Recency(_) if !self.has_cutoff() => return misfit("recency needs a cutoff"),
-            Measure::Recency(_) => Kind::Time,
+            Measure::Recency(_) | Measure::Tenure(_) if !self.has_cutoff() => {
+                return misfit("recency needs a cutoff");
+            }
+            Measure::Recency(_) | Measure::Tenure(_) => Kind::Time,
+            Measure::Length(_) => Kind::Category,
             _ => Kind::Number,
         };
         let Some(column) = measure.column() else {
@@ -186,7 +195,11 @@ impl<'a> Compiler<'a> {
         };
         self.know(select, row, column)?;
         let value = self.value(row, column, Some(kind))?;
-        if let Measure::Sum(_) | Measure::Mean(_) = measure {
+        if kind == Kind::Category {
+            (row.table().and_then(|table| table.column(column))).map_or(Ok(()), expect_text)?;
+            return Ok(format!("LENGTH({value})"));
+        }
+        if let Measure::Sum(_) | Measure::Mean(_) | Measure::Last(..) = measure {
             select.filter(format!("ABS({value}) < {}", self.dialect.infinity()));
         }
         if let Place::Table { table, .. } = &row.place {
@@ -248,6 +261,17 @@ impl<'a> Compiler<'a> {
                 select.filter(format!("{alias}.id IS NULL"));
             }
         }
+    }
+}
+
+/// Numbers and truth values are not spelt as the names of their categories are.
+fn expect_text(column: &Column) -> Result<()> {
+    match column.coding {
+        Coding::Plain | Coding::Text => Ok(()),
+        _ => misfit(format!(
+            "{} holds no text, and so has no words or length",
+            column.name
+        )),
     }
 }
 

@@ -5,7 +5,7 @@
 
 use relsep_core::{Bound, Measure, Step};
 
-use super::ask::Ask;
+use super::ask::{Ask, Fold};
 use super::compiler::{Compiler, Place, Row, Set, When};
 use super::require::attach;
 use super::rows::Way;
@@ -27,7 +27,7 @@ pub(super) struct Matches {
     pub(super) key: Vec<String>,
     /// How many matches with a value the row stands for.
     pub(super) count: String,
-    /// Their sum, or how many of them are hits: they are in the share, or break a min or max.
+    /// Their sum or extreme, or how many are hits: they are in the share, or break a min or max.
     pub(super) total: Option<String>,
 }
 
@@ -72,12 +72,12 @@ struct Totals {
 }
 
 impl Totals {
-    fn by_group(mut matches: Matches) -> Self {
+    fn by_group(mut matches: Matches, fold: Fold) -> Self {
         matches.count = match &*matches.count {
             "1" => "COUNT(*)".into(),
             count => format!("SUM({count})"),
         };
-        matches.total = matches.total.map(|total| format!("SUM({total})"));
+        matches.total = matches.total.map(|total| fold.of(&total));
         let grouped = true;
         Self { matches, grouped }
     }
@@ -122,7 +122,7 @@ impl<'a> Compiler<'a> {
                     let test = |this: &Self, sums: &Matches| this.verdict(ask, sums);
                     return Ok(self.spans(&matches, test, &topic));
                 }
-                Totals::by_group(matches)
+                Totals::by_group(matches, ask.fold())
             }
         };
         let (Matches { select, key, .. }, when) = (&totals.matches, totals.when());
@@ -190,9 +190,9 @@ impl<'a> Compiler<'a> {
     }
 
     /// A word for what `path` leads to.
-    fn topic(&self, path: &[Step]) -> String {
+    pub(super) fn topic(&self, path: &[Step]) -> String {
         let edge = path.last().and_then(|step| step.edges.first());
-        plain(edge.map_or("", |edge| {
+        plain(edge.map_or("own", |edge| {
             let table = self.end(edge, edge.to);
             table.map_or(&edge.relation, |table| &table.name)
         }))
@@ -237,14 +237,21 @@ impl<'a> Compiler<'a> {
         let rest = ask.after(self.leg(ask.path));
         let listable =
             rest.path.is_empty() || ask.needs_one_match() || self.timing(rest) == Timing::Fixed;
-        if asked.private || !listable {
-            return Ok(Totals::by_group(self.matches(ask, Some(asked))?));
+        if !asked.private && listable {
+            let (matches, topic) = (self.matches(ask, None)?, self.topic(ask.path));
+            let running = match ask.fold() {
+                Fold::Sum => Some(self.running(&matches, Some(asked), &topic)),
+                _ => self.running_extreme(&matches, asked, ask, &topic),
+            };
+            if let Some(matches) = running {
+                let grouped = false;
+                return Ok(Totals { matches, grouped });
+            }
         }
-        let matches = self.matches(ask, None)?;
-        Ok(Totals {
-            matches: self.running(&matches, Some(asked), &self.topic(ask.path)),
-            grouped: false,
-        })
+        Ok(Totals::by_group(
+            self.matches(ask, Some(asked))?,
+            ask.fold(),
+        ))
     }
 
     fn matches(&mut self, mut ask: Ask, asked: Option<&Asked>) -> Result<Matches> {
@@ -260,14 +267,29 @@ impl<'a> Compiler<'a> {
             row = self.step(&mut select, &row, &ask.path[0])?;
             ask = ask.after(1);
         }
-        let Some(step) = ask.path.first() else {
+        if ask.path.is_empty() {
             return self.measure(Matches::one_each(select, key), &row, ask, &topic);
-        };
+        }
+        let (count, total) = self.totals(&mut select, &row, ask)?;
+        Ok(Matches {
+            select,
+            key,
+            count,
+            total,
+        })
+    }
 
-        let port = self.port(&row, step)?;
-        let totals = match self.asked(&row, &port, ask) {
+    /// Joins the count and the total of the matches from `row`, and may drop it if it has none.
+    pub(super) fn totals(
+        &mut self,
+        select: &mut Select,
+        row: &Row<'a>,
+        ask: Ask,
+    ) -> Result<(String, Option<String>)> {
+        let (port, topic) = (self.port(row, &ask.path[0])?, self.topic(ask.path));
+        let totals = match self.asked(row, &port, ask) {
             Some(asked) => self.totals_at(&asked, ask)?,
-            None => Totals::by_group(self.matches(ask, None)?),
+            None => Totals::by_group(self.matches(ask, None)?, ask.fold()),
         };
         let (rest, when) = (&totals.matches, totals.when());
         let has_total = rest.total.is_some();
@@ -277,13 +299,11 @@ impl<'a> Compiler<'a> {
             &format!("The {topic} rows that each key leads to, summed up."),
             totals.sql(&columns, None),
         );
-        let alias = attach(&mut select, &port, &Set { name, when });
-        Ok(Matches {
-            select,
-            key,
-            count: format!("{alias}.n"),
-            total: has_total.then(|| format!("{alias}.total")),
-        })
+        let alias = attach(select, &port, &Set { name, when });
+        Ok((
+            format!("{alias}.n"),
+            has_total.then(|| format!("{alias}.total")),
+        ))
     }
 
     /// Adds what `ask` reads off the last `row` of each walk.
@@ -304,11 +324,11 @@ impl<'a> Compiler<'a> {
             measure => {
                 let value = self.measured(&mut all.select, row, measure)?;
                 all.select.filter(format!("{value} IS NOT NULL"));
-                if let Measure::Sum(_) | Measure::Mean(_) = measure {
+                if ask.is_value || matches!(measure, Measure::Sum(_) | Measure::Mean(_)) {
                     all.total = Some(value);
                     return Ok(all);
                 }
-                if let Measure::Recency(_) = measure {
+                if let Measure::Recency(_) | Measure::Tenure(_) = measure {
                     row.needs_cutoff(&mut all.select);
                 }
                 // Unlike an extreme, a count can be taken back when a row leaves a window.

@@ -3,6 +3,7 @@
 //! A match counts during a span of cutoffs. So it is two events, one that adds it and one that takes
 //! it away, and a running sum over a key's events gives its totals under every cutoff.
 
+use super::ask::Ask;
 use super::compiler::{Compiler, Set, When};
 use super::sets::{Asked, Matches};
 use crate::select::{END, START, Timing, ids};
@@ -16,12 +17,7 @@ impl Compiler<'_> {
         topic: &str,
     ) -> Matches {
         let timing = matches.select.timing().max(Timing::Since);
-        let times = matches.select.time_columns(timing, self.dialect);
-        let listed = self.statement.derive(
-            &format!("{topic}_matches"),
-            &format!("The matching {topic} rows, with the cutoffs that they count under."),
-            matches.select.sql(&matches.columns(times)),
-        );
+        let listed = self.list(matches, timing, topic);
 
         let key = ids(matches.key.len()).join(", ");
         let sums = &["n", "total"][..1 + usize::from(matches.total.is_some())];
@@ -62,11 +58,50 @@ impl Compiler<'_> {
         let name = self
             .statement
             .derive(&format!("{topic}_running"), &about, body);
-        let mut running = matches.read(&name, asked.is_some(), Timing::Fixed);
-        if let Some(cutoff) = running.select.cutoff.clone() {
-            running.select.filter(format!("{cutoff} IS NOT NULL"));
-        }
-        running
+        at_cutoffs(matches.read(&name, asked.is_some(), Timing::Fixed))
+    }
+
+    /// The count and the extreme of `matches` under each cutoff asked about. An extreme cannot be
+    /// taken back, so there is none unless all matches stay for ever, or for the same time.
+    pub(super) fn running_extreme(
+        &mut self,
+        matches: &Matches,
+        asked: &Asked,
+        ask: Ask,
+        topic: &str,
+    ) -> Option<Matches> {
+        let mut windows = ask.path.iter().filter_map(|step| step.window);
+        let back = match matches.select.timing() {
+            Timing::Spans => {
+                (windows.find(|&window| matches.select.lasts(window))? - 1).to_string()
+            }
+            _ => "UNBOUNDED".into(),
+        };
+        let listed = self.list(matches, Timing::Since, topic);
+        let (key, asked) = (ids(matches.key.len()).join(", "), &asked.name);
+        let body = format!(
+            "SELECT {key}, cutoff, SUM(n) OVER in_view AS n, {} OVER in_view AS total
+FROM (
+  SELECT {key}, cutoff - 1 AS instant, cutoff, 0 AS n, NULL AS total FROM {asked}
+  UNION ALL SELECT {key}, since, NULL, n, total FROM {listed}
+) events
+WINDOW in_view AS (PARTITION BY {key} ORDER BY instant RANGE BETWEEN {back} PRECEDING AND CURRENT ROW)",
+            ask.fold().of("total")
+        );
+        let about = format!("The extreme of the {topic} rows that are in view at each cutoff.");
+        let name = self
+            .statement
+            .derive(&format!("{topic}_running"), &about, body);
+        Some(at_cutoffs(matches.read(&name, true, Timing::Fixed)))
+    }
+
+    fn list(&mut self, matches: &Matches, timing: Timing, topic: &str) -> String {
+        let times = matches.select.time_columns(timing, self.dialect);
+        self.statement.derive(
+            &format!("{topic}_matches"),
+            &format!("The matching {topic} rows, with the cutoffs that they count under."),
+            matches.select.sql(&matches.columns(times)),
+        )
     }
 
     /// The longest spans of cutoffs under which the totals of `matches` pass `test`.
@@ -119,4 +154,12 @@ SELECT {key}, MAX(until), {END} FROM {spans} GROUP BY {key}"
         let about = format!("The cutoffs that {spans} leaves out.");
         self.statement.derive("gap_spans", &about, body)
     }
+}
+
+/// Keeps the events that are cutoffs, if any are.
+fn at_cutoffs(mut running: Matches) -> Matches {
+    if let Some(cutoff) = running.select.cutoff.clone() {
+        running.select.filter(format!("{cutoff} IS NOT NULL"));
+    }
+    running
 }

@@ -70,7 +70,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The last instant that a time of `row` stands for.
-    fn passing(&mut self, row: &Row, column: &str) -> Result<String> {
+    pub(super) fn passing(&mut self, row: &Row, column: &str) -> Result<String> {
         let time = self.value(row, column, Some(Kind::Time))?;
         match row.table().and_then(|table| table.column(column)?.period) {
             Some(period) => times::last_of(period, &time, self.dialect),

@@ -48,6 +48,7 @@ fn run(sqlite: &Connection, sql: &str) -> Vec<String> {
     let width = statement.column_count();
     let text = |value: ValueRef| match value {
         ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Real(number) => number.to_string(),
         other => other.as_str().unwrap().into(),
     };
     let rows = statement.query_map([], |row| {
@@ -68,18 +69,23 @@ fn check_scores(data: &Data, sqlite: &Connection, model: &Classifier) {
     let sql = relsep_sql::classifier(model, db.schema(), &Options::default()).unwrap();
     let predictions = model.predict(db, entities).unwrap();
     let row = |(i, p): (usize, &relsep_core::Prediction)| {
-        data.row(i, [model.classes()[p.class].clone(), p.score.to_string()])
-            .join(",")
+        let label = p
+            .amount
+            .map_or_else(|| model.classes()[p.class].clone(), |it| it.to_string());
+        data.row(i, [label, p.score.to_string()]).join(",")
     };
     let rows = predictions.iter().enumerate().map(row);
     assert_eq!(run(sqlite, &sql), sorted(rows), "{sql}");
 }
 
+fn seeds() -> u64 {
+    std::env::var("RELSEP_SEEDS").map_or(150, |seeds| seeds.parse().unwrap())
+}
+
 #[test]
 fn queries_select_what_the_evaluator_does() {
-    let seeds = std::env::var("RELSEP_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
     let (mut asked, mut telling) = (0, 0);
-    for seed in 0..seeds {
+    for seed in 0..seeds() {
         let mut rng = Rng::with_seed(seed);
         let data = data(&mut rng);
         let (db, sqlite) = (&data.db, load(&data.sheets, seed % 2 == 0));
@@ -107,11 +113,14 @@ fn queries_select_what_the_evaluator_does() {
 
 #[test]
 fn scores_and_features_are_those_of_predict() {
-    for seed in 0..40 {
+    for seed in 0..seeds() / 2 {
         let mut rng = Rng::with_seed(seed);
         let data = data(&mut rng);
         let (db, sqlite) = (&data.db, load(&data.sheets, seed % 2 == 0));
-        let model = Writer::new(&mut rng, &data).classifier(2 + seed as usize % 3, 4);
+        let mut model = Writer::new(&mut rng, &data).classifier(2 + seed as usize % 3, 3);
+        if seed % 5 == 0 {
+            model = Classifier::of_amount(model.scorecards()[0].clone(), seed as u8 % 4);
+        }
         check_scores(&data, &sqlite, &model);
 
         let truth = model.truth(db, &data.entities).unwrap();

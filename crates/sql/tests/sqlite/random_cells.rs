@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use relsep_core::{Coding, Column, DAY, Kind, NEVER, NULL, Period, Time, Values};
 
-use crate::random_data::{CATEGORIES, CODES, EPOCH, HOUR, LEN, NUMBERS};
+use crate::random_data::{CATEGORIES, CODES, EPOCH, HOUR, LEN, NUMBERS, TEXTS};
 
 /// How one database is stored.
 #[derive(Clone, Copy)]
@@ -91,7 +91,8 @@ impl Style {
             Kind::Category => self.categories(rng, column, &picks),
             _ => times(rng, column, &picks),
         };
-        let is_text = (column.kind, &column.coding) == (Kind::Category, &Coding::Plain);
+        let is_text =
+            column.kind == Kind::Category && matches!(column.coding, Coding::Plain | Coding::Text);
         let null = match &column.blanks[..] {
             [blank] => blank,
             _ if is_text || self.is_typed => "",
@@ -173,6 +174,11 @@ impl Style {
                     any(rng, &["text", "caseless"]),
                 )
             }
+            Coding::Text => (
+                named(&TEXTS),
+                Box::new(|pick| TEXTS[pick % 5].into()),
+                any(rng, &["text", "caseless"]),
+            ),
             Coding::Numbers => {
                 let longer = ["-3.0", "0100", "2.50", "20000000.0"];
                 let spell = move |pick: usize| [CODES, longer][pick / 4 % 2][pick % 4].into();

@@ -16,6 +16,14 @@ pub(crate) const EPOCH: Time = 1_711_843_200_000 - 2 * HOUR;
 pub(crate) const CATEGORIES: [&str; 4] = ["O'Brien -- ${x}", "a\\b", "größe \"q\"", "plain"];
 pub(crate) const NUMBERS: [f64; 5] = [-1.0, 0.0, 0.1, 0.2, 2.0];
 pub(crate) const CODES: [&str; 4] = ["-3", "100", "2.5", "20000000"];
+/// With a Kelvin sign, which is no `k`.
+pub(crate) const TEXTS: [&str; 5] = [
+    "It's OK,\nv2",
+    "OKAY 007 é\u{1f600}",
+    "größe_ok",
+    "o\u{212a} -- V2x",
+    "v2",
+];
 pub(crate) const FACTS: [(&str, usize); 4] = [("red", 1), ("edge", 2), ("order", 2), ("among", 3)];
 
 /// A table as a CSV file has it: an empty cell is null.
@@ -168,6 +176,7 @@ fn schema(rng: &mut Rng, arity: usize) -> Schema {
                 &Coding::Truth(["no".into(), "yes".into()]),
             ),
             coded("code", Kind::Category, &Coding::Numbers),
+            coded("note", Kind::Category, &Coding::Text),
         ];
     }
     for name in ["link", "0"] {

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use relsep_core::{
-    Aggregate, Atom, Bound, Calendar, Classifier, Condition, Edge, Feature, LinearClassifier,
-    Measure, Query, Schema, Step, Test,
+    Aggregate, Atom, Attribute, Band, Bound, Calendar, Classifier, Condition, Edge, Feature, Kind,
+    Line, LinearClassifier, Measure, Position, Quantity, Query, Range, Schema, Step, Subject, Test,
 };
 
 use crate::random_data::{CATEGORIES, CODES, Data, EPOCH, FACTS, HOUR, NUMBERS};
@@ -39,6 +39,10 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn classifier(&mut self, classes: usize, features: usize) -> Classifier {
         let card = |_| {
+            if !self.rarely(3) {
+                let lines = (0..features).map(|_| self.line()).collect();
+                return LinearClassifier::of_lines(lines, self.rng.i64(-2..=2).into()).unwrap();
+            }
             let mut feature = |_| Feature::new(self.query(), self.rng.i64(-3..=3).into());
             let features = (0..features).map(&mut feature).collect();
             LinearClassifier::new(features, self.rng.i64(-2..=2).into())
@@ -65,7 +69,122 @@ impl<'a> Writer<'a> {
                 Aggregate::new(Vec::new(), Measure::Calendar(part), bound),
             ));
         }
+        if !self.schema.is_facts() && self.rarely(3) {
+            let at = self.rng.usize(..self.head.len());
+            let (quantity, cut) = self.quantity(self.head[at]);
+            let bound = self.pick(&[Bound::AtLeast(cut), Bound::Below(cut)]);
+            let mut own = quantity.within(bound);
+            if self.rarely(4) {
+                let query = Query::unary(vec![Atom::Aggregate(0, own)]);
+                own = Aggregate::new(Vec::new(), Measure::Share(query), Bound::Below(1.0));
+            }
+            query
+                .atoms
+                .truncate(if self.rarely(4) { usize::MAX } else { 0 });
+            query.atoms.push(Atom::Aggregate(query.head[at], own));
+        }
         query
+    }
+
+    fn line(&mut self) -> Line {
+        let (at, of) = (self.rng.usize(..self.head.len()), self.head.len() as u32);
+        let (position, table) = (Position { at: at as u32, of }, self.head[at]);
+        let cut = |cut: f64, width: f64| {
+            let cuts = [None, Some(cut), Some(cut + width), None];
+            Vec::from_iter(cuts.windows(2).map(|ends| Range::Between(ends[0], ends[1])))
+        };
+        let (subject, mut ranges) = match self.rng.u8(..6) {
+            0 => {
+                let sides = [true, false].map(Range::Holds);
+                (
+                    Subject::Rule(self.query()),
+                    sides[..if of == 1 { 2 } else { 1 }].into(),
+                )
+            }
+            1 if !self.schema.is_facts() => {
+                let steps = self.pick(&[0, 0, 1, 1, 2]);
+                let (path, table) = self.path(table, steps, 0);
+                let listed = |names: &[&str]| {
+                    vec![
+                        Range::In(names.iter().map(|&name| name.into()).collect()),
+                        Range::Other,
+                    ]
+                };
+                let (column, kind, ranges) = self.pick(&[
+                    ("n", Kind::Number, cut(0.0, 0.2)),
+                    (
+                        "since",
+                        Kind::Time,
+                        cut((EPOCH + HOUR) as f64, 2.0 * HOUR as f64),
+                    ),
+                    ("Group", Kind::Category, listed(&CATEGORIES[2..])),
+                    ("code", Kind::Category, listed(&CODES[..1])),
+                ]);
+                let (table, column) = (table.into(), column.into());
+                (
+                    Subject::Attribute(
+                        position,
+                        Attribute {
+                            path,
+                            table,
+                            column,
+                            kind,
+                        },
+                    ),
+                    ranges,
+                )
+            }
+            2 if self.schema.is_timed() && self.rarely(4) => {
+                let hour = Quantity::new(Vec::new(), Measure::Calendar(Calendar::Hour));
+                (Subject::Quantity(position, hour), cut(1.0, 2.0))
+            }
+            _ => {
+                let (quantity, threshold) = self.quantity(table);
+                (
+                    Subject::Quantity(position, quantity),
+                    cut(threshold, threshold.abs().max(0.25)),
+                )
+            }
+        };
+        if !matches!(subject, Subject::Rule(_)) {
+            if self.rarely(8) {
+                ranges = vec![Range::Between(None, None)];
+            }
+            ranges.push(Range::Missing);
+        }
+        let band = |range| Band::new(range, self.rng.i64(-3..=3).into());
+        Line::new(subject, ranges.into_iter().map(band).collect())
+    }
+
+    /// A quantity of an entity, and a threshold that suits it.
+    fn quantity(&mut self, table: &'a str) -> (Quantity, f64) {
+        if self.schema.is_facts() || !self.rarely(3) {
+            return self.part(table);
+        }
+        let parts = Box::new([self.part(table).0, self.part(table).0]);
+        let measure = self.pick(&[Measure::Ratio(parts.clone()), Measure::Difference(parts)]);
+        (
+            Quantity::new(Vec::new(), measure),
+            self.pick(&[0.0, 0.5, 1.0]),
+        )
+    }
+
+    fn part(&mut self, table: &'a str) -> (Quantity, f64) {
+        let (steps, depth) = (self.pick(&[0, 1, 1, 2, 2, 2, 3]), self.pick(&[0, 0, 1]));
+        let (path, table) = self.path(table, steps, depth);
+        let is_dated = self.schema.table(table).is_some_and(|t| t.time.is_some());
+        let (measure, threshold) = match self.rng.u8(..6) {
+            0 | 1 if is_dated && self.schema.is_timed() && steps > 0 => (
+                Measure::Last("n".into(), self.pick(&[1, 2])),
+                self.pick(&NUMBERS),
+            ),
+            2 if !self.schema.is_facts() => {
+                let column = self.pick(&["Group", "Group", "flag", "code"]);
+                (Measure::Distinct(column.into()), self.pick(&[1.0, 2.0]))
+            }
+            _ => self.measure(table, depth),
+        };
+        (Quantity::new(path, measure), threshold)
     }
 
     fn pick<T: Clone>(&mut self, options: &[T]) -> T {
@@ -122,7 +241,12 @@ impl<'a> Writer<'a> {
         let (number, time) = (self.pick(&NUMBERS), EPOCH + self.rng.i64(1..6) * HOUR);
         let any = self.pick(&["n", "Group", "cutoff", "flag", "code"]);
         let (flag, code) = (self.pick(&["no", "yes"]), self.pick(&CODES));
+        let words = self.pick(&[&["ok"][..], &["v2", "007"], &["s", "e"]]);
         let (column, test) = self.pick(&[
+            (
+                "note",
+                Test::Mentions(words.iter().map(|&word| word.into()).collect()),
+            ),
             ("Group", Test::In(names.clone())),
             ("Group", Test::NotIn(names)),
             ("flag", Test::In(vec![flag.into()])),
@@ -150,10 +274,19 @@ impl<'a> Writer<'a> {
         edges
     }
 
-    fn aggregate(&mut self, mut table: &'a str, depth: u8) -> Aggregate {
+    fn aggregate(&mut self, table: &'a str, depth: u8) -> Aggregate {
+        let steps = self.pick(&[0, 1, 1, 1, 1, 2, 2, 2, 3, 4]);
+        let (path, table) = self.path(table, steps, depth);
+        let (measure, threshold) = self.measure(table, depth);
+        let bound = self.pick(&[Bound::AtLeast(threshold), Bound::Below(threshold)]);
+        Aggregate::new(path, measure, bound)
+    }
+
+    /// A path from `table`, and the table at its end.
+    fn path(&mut self, mut table: &'a str, steps: usize, depth: u8) -> (Vec<Step>, &'a str) {
         let timed = self.schema.is_timed();
         let mut path = Vec::new();
-        for _ in 0..self.pick(&[0, 1, 1, 1, 1, 2, 2, 2, 3, 4]) {
+        for _ in 0..steps {
             let mut edges = self.edges(table);
             let (edge, reached) = self.pick(&edges);
             let mut step = Step::new(vec![edge]);
@@ -169,8 +302,13 @@ impl<'a> Writer<'a> {
             step.filter = self.rarely(3).then(|| self.about(&[table], depth));
             path.push(step);
         }
+        (path, table)
+    }
+
+    /// A measure of rows of `table`, and a threshold that suits it.
+    fn measure(&mut self, table: &'a str, depth: u8) -> (Measure, f64) {
         let number = || String::from("n");
-        let (measure, threshold) = match self.rng.u8(..10) {
+        match self.rng.u8(..12) {
             0 | 1 => (
                 Measure::Share(self.about(&[table], depth)),
                 self.pick(&[0.0, 0.25, 0.5, 1.0]),
@@ -183,16 +321,18 @@ impl<'a> Writer<'a> {
             3 => (Measure::Mean(number()), self.pick(&[0.0, 0.1, 0.15])),
             4 => (Measure::Min(number()), self.pick(&NUMBERS)),
             5 => (Measure::Max(number()), self.pick(&NUMBERS)),
-            6 if timed => {
+            8 => (
+                Measure::Length("note".into()),
+                self.pick(&[3.0, 9.0, 11.0, 12.0]),
+            ),
+            6 | 7 if self.schema.is_timed() => {
                 let column = self.pick(&["since", "cutoff"]).into();
                 (
-                    Measure::Recency(column),
+                    self.pick(&[Measure::Recency, Measure::Tenure])(column),
                     self.pick(&[0.0, 1.0, 2.0, 2.5]) * HOUR as f64,
                 )
             }
             _ => (Measure::Count, self.pick(&[1.0, 1.0, 2.0, 3.0])),
-        };
-        let bound = self.pick(&[Bound::AtLeast(threshold), Bound::Below(threshold)]);
-        Aggregate::new(path, measure, bound)
+        }
     }
 }

@@ -1,0 +1,205 @@
+//! What the statements share: the entities, and a table for each feature or line.
+
+use relsep_core::{Classifier, Feature, Line, Query, Schema};
+
+use crate::Dialect;
+use crate::cells::Reader;
+use crate::compile::{Arm, Compiler, Entities};
+use crate::error::{Error, Result};
+use crate::options::Options;
+use crate::select::ids;
+
+/// The table of the entities or tuples to score, where the schema does not settle it.
+const LISTING: &str = "entity";
+/// SQLite takes at most 500 branches in a `UNION ALL`.
+const MAX_BRANCHES: usize = 400;
+
+/// What an entity gets for a feature that is true of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Award {
+    /// Its weight.
+    Points,
+    /// Its number, from 1.
+    Number,
+}
+
+/// A table of entities, and the expression for what each of its rows is awarded.
+pub(crate) struct Part {
+    pub(crate) table: String,
+    pub(crate) award: String,
+}
+
+/// A statement with the tables of each scorecard, which lacks only its end.
+pub(crate) struct Draft<'a> {
+    pub(crate) compiler: Compiler<'a>,
+    pub(crate) entities: Entities<'a>,
+    schema: &'a Schema,
+    dialect: Dialect,
+    /// The features and the lines that have been written.
+    features: usize,
+    lines: usize,
+}
+
+impl<'a> Draft<'a> {
+    pub(crate) fn new(queries: &[&Query], schema: &'a Schema, options: &Options) -> Result<Self> {
+        let arity = match (schema.is_facts(), queries.first()) {
+            (true, Some(query)) => query.head.len(),
+            _ => schema.entities.len().max(1),
+        };
+        if let Some(asked) = queries
+            .iter()
+            .map(|query| query.head.len())
+            .find(|&asked| asked != arity)
+        {
+            return Err(Error::Query(format!(
+                "it is about {asked} elements, not {arity}"
+            )));
+        }
+        let unlisted = !schema.is_facts() && arity == 1 && !schema.needs_cutoffs();
+        let listing = options.entities.as_deref();
+        let listing = listing.or((!unlisted).then_some(LISTING));
+        let reader = Reader {
+            dialect: options.dialect,
+            typed: options.typed,
+        };
+        let mut compiler = Compiler::new(schema, queries, reader, listing)?;
+        let entities = match listing {
+            Some(listing) => compiler.listed_entities(listing, arity)?,
+            None => compiler.entity_rows()?,
+        };
+        Ok(Self {
+            compiler,
+            entities,
+            schema,
+            dialect: options.dialect,
+            features: 0,
+            lines: 0,
+        })
+    }
+
+    /// The table of all entities.
+    pub(crate) fn all(&mut self) -> Result<String> {
+        let body = self.compiler.select(&self.entities, None)?;
+        Ok((self.compiler.statement).derive("entities", "Everything that gets a score.", body))
+    }
+
+    /// The parts of each scorecard.
+    pub(crate) fn scorecards(
+        &mut self,
+        model: &Classifier,
+        award: Award,
+    ) -> Result<Vec<Vec<Part>>> {
+        let names = model.feature_names(self.schema);
+        let mut cards = Vec::new();
+        for (at, card) in model.scorecards().iter().enumerate() {
+            let class = match model.scorecards().len() {
+                1 => String::new(),
+                _ => format!(" for {}", model.classes()[at]),
+            };
+            let (mut parts, mut features) = (Vec::new(), card.features.iter());
+            for line in card.lines() {
+                self.lines += 1;
+                let own = Vec::from_iter(features.by_ref().take(line.scoring().count()));
+                if own.is_empty() || !line.subject.has_one_answer(self.schema) {
+                    for feature in own {
+                        parts.push(self.feature(feature, &names, &class, award)?);
+                    }
+                } else {
+                    parts.push(self.line(line, &names, &class, award)?);
+                }
+            }
+            for feature in features {
+                parts.push(self.feature(feature, &names, &class, award)?);
+            }
+            cards.push(parts);
+        }
+        Ok(cards)
+    }
+
+    fn feature(
+        &mut self,
+        feature: &Feature,
+        names: &[String],
+        class: &str,
+        award: Award,
+    ) -> Result<Part> {
+        let (text, weight) = (&names[self.features], &feature.weight);
+        self.features += 1;
+        let number = self.features;
+        let about = format!("Feature {number}, worth {weight}{class}: {text}");
+        let body = self.compiler.select(&self.entities, Some(&feature.query))?;
+        Ok(Part {
+            table: (self.compiler.statement).declare(&format!("feature_{number}"), &about, body),
+            award: match award {
+                Award::Points => weight.to_string(),
+                Award::Number => number.to_string(),
+            },
+        })
+    }
+
+    fn line(&mut self, line: &Line, names: &[String], class: &str, award: Award) -> Result<Part> {
+        let mut arms = Vec::new();
+        for (band, name) in line.bands.iter().zip(line.band_names(self.schema)) {
+            self.features += usize::from(band.scores());
+            let (result, about) = match award {
+                Award::Points => (band.points.to_i64().ok_or(Error::Overflow)?, name),
+                Award::Number if band.scores() => {
+                    (self.features as i64, names[self.features - 1].clone())
+                }
+                Award::Number => continue,
+            };
+            arms.push(Arm {
+                range: &band.range,
+                result,
+                about,
+            });
+        }
+        let column = match award {
+            Award::Points => "points",
+            Award::Number => "feature",
+        };
+        let body = self.compiler.line(&self.entities, line, &arms, column)?;
+        let about = format!("Line {}{class}: {}", self.lines, line.name(self.schema));
+        Ok(Part {
+            table: (self.compiler.statement).declare(&format!("line_{}", self.lines), &about, body),
+            award: column.into(),
+        })
+    }
+
+    pub(crate) fn key(&self) -> String {
+        ids(self.entities.width()).join(", ")
+    }
+
+    /// One table of all `rows`, of which the first names the columns.
+    pub(crate) fn union(&mut self, hint: &str, about: &str, mut rows: Vec<String>) -> String {
+        loop {
+            let rest = rows.split_off(rows.len().min(MAX_BRANCHES));
+            let body = rows.join("\nUNION ALL ");
+            let name = self.compiler.statement.derive(hint, about, body);
+            if rest.is_empty() {
+                return name;
+            }
+            rows = [vec![format!("SELECT * FROM {name}")], rest].concat();
+        }
+    }
+
+    pub(crate) fn finish(self, select: &str) -> Result<String> {
+        self.compiler
+            .statement
+            .finish(&heading(self.schema, self.dialect), select)
+    }
+}
+
+fn heading(schema: &Schema, dialect: Dialect) -> String {
+    let constant = schema.clock.as_ref().and_then(|clock| clock.constant);
+    let cutoff = match (&schema.cutoff, constant) {
+        (_, Some(constant)) => schema.spell_cutoff(constant),
+        (Some(column), _) => format!("its {column}"),
+        _ if schema.is_timed() => "its cutoff".into(),
+        _ => return format!("Written by relsep for {dialect}."),
+    };
+    format!(
+        "Written by relsep for {dialect}. An entity sees the rows dated before {cutoff}. \
+         Times are milliseconds since 1970 in UTC."
+    )
+}
