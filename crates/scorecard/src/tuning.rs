@@ -90,3 +90,5 @@ pub(crate) const EXCHANGES: usize = 3;
 pub(crate) const RESERVE: usize = 30;
 pub(crate) static X1: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var("X1").map_or(0.0, |v| v.parse().unwrap()));
 pub(crate) static X2: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var("X2").map_or(0.0, |v| v.parse().unwrap()));
+pub(crate) static X3: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var("X3").map_or(0.0, |v| v.parse().unwrap()));
+pub(crate) static X4: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var("X4").map_or(1.0, |v| v.parse().unwrap()));

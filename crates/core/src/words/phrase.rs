@@ -184,39 +184,25 @@ impl<'a> Words<'a> {
             },
         );
         let mut filter = path.last().and_then(|step| step.filter.clone());
-        // In a pattern of like things, each goes by its kind: "c atoms with 2+ o neighbours".
-        let is_kind = |atom: &Atom| match atom {
-            Atom::Condition(
-                _,
-                Condition {
-                    test: Test::In(names),
-                    ..
-                },
-            ) => {
-                let columns = table
-                    .and_then(|table| self.schema.table(table))
-                    .into_iter()
-                    .flat_map(|table| &table.columns);
-                names.len() == 1
-                    && names[0].chars().all(char::is_alphabetic)
-                    && columns.count() == 1
+        // In a pattern of like things, each goes by its kind: "c atoms with 2+ element-8 neighbours".
+        let kind = |atom: &Atom| {
+            let Atom::Condition(_, Condition { test: Test::In(names), column, .. }) = atom else {
+                return None;
+            };
+            match (&names[..], self.schema.table(table?)?.columns.len()) {
+                ([name], 1) if name.chars().all(char::is_alphabetic) => Some(name.clone()),
+                ([name], 1) if name.chars().all(|it| it.is_ascii_digit()) => {
+                    Some(format!("{}-{name}", nouns::column(self.schema, table, column)))
+                }
+                _ => None,
             }
-            _ => false,
         };
-        if let Some(atoms) = filter
-            .as_mut()
-            .map(|query| &mut query.atoms)
-            .filter(|atoms| self.depth > 0 || atoms.len() > 1)
-            && let Some(at) = atoms.iter().position(is_kind)
-            && let Atom::Condition(
-                _,
-                Condition {
-                    test: Test::In(names),
-                    ..
-                },
-            ) = atoms.remove(at)
+        if let Some(atoms) = filter.as_mut().map(|query| &mut query.atoms)
+            && (self.depth > 0 || atoms.len() > 1)
+            && let Some((at, kind)) = (0..atoms.len()).find_map(|at| Some((at, kind(&atoms[at])?)))
         {
-            noun = format!("{} {noun}", names[0]);
+            atoms.remove(at);
+            noun = format!("{kind} {noun}");
         }
         let tests = filter.map_or(String::new(), |query| inner.tests(&query, table));
         let on_the_way = (0..path.len().saturating_sub(1)).filter_map(|at| {

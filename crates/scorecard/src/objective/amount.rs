@@ -118,7 +118,8 @@ impl Loss for Absolute {
         Arc::new(Self { labels, teacher })
     }
 
+    /// Normal noise moves a median by so much more than a mean.
     fn dispersion(&self, share: f64) -> f64 {
-        share
+        std::f64::consts::FRAC_PI_2 * share
     }
 }

@@ -6,6 +6,7 @@ use multiversion::multiversion;
 
 use super::kernels::exp_of_minus;
 use super::loss::Loss;
+use crate::tuning::X3;
 
 /// For each example, 1 if it is of the class and 0 if not; or in between, once smoothed.
 pub(super) struct Logistic(pub(super) Vec<f32>);
@@ -38,8 +39,9 @@ impl Loss for Logistic {
         Arc::new(Self(labels))
     }
 
-    fn dispersion(&self, _: f64) -> f64 {
-        1.0
+    /// Where labels are all but certain, the prior outweighs their curvature and noise gains less.
+    fn dispersion(&self, share: f64) -> f64 {
+        share.powf((*X3))
     }
 
     fn separates(&self, scores: &[f32], weights: &[f32]) -> bool {

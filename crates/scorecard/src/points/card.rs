@@ -73,8 +73,10 @@ impl Points<'_> {
         if objective.classes.is_empty() {
             // Three digits of the spread would be noise.
             let unit = 10f64.powi((spread / 5.0).log10().floor() as i32);
-            let (mut points, _) = round::round(&cards[0].model, unit / spread, true);
-            points[0] += (centre / unit).round() as i64;
+            let (model, shrinkage) = (&cards[0].model, shrinkage.min(1.0));
+            let (mut points, _) = round::round(model, unit / spread / shrinkage, true);
+            let start = centre + (1.0 - shrinkage) * spread * model.with([]).weights[0];
+            points[0] += (start / unit).round() as i64;
             points
                 .iter_mut()
                 .for_each(|points| *points *= unit.max(1.0) as i64);

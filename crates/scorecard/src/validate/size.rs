@@ -7,8 +7,8 @@ use crate::SizeScore;
 use crate::groups::standard_score;
 use crate::metrics::{auc, mean};
 use crate::objective::Objective;
-use crate::search::Outcome;
-use crate::tuning::{CLEARLY, SHRINKAGE_PRIOR, SLACK};
+use crate::search::{Line, Outcome};
+use crate::tuning::{CLEARLY, SHRINKAGE_PRIOR, SLACK, X4};
 
 /// The searches that each left out one fold of the examples.
 pub(crate) struct Trials<'a> {
@@ -156,7 +156,8 @@ impl Trials<'_> {
         )
     }
 
-    /// The best stage, and the largest that is not clearly worse. So many examples count as one as
+    /// The best stage, and the largest that is not clearly worse; or twice an early one that is
+    /// as good, if all searches agree on it. So many examples count as one as
     /// the `redundancy` says.
     pub(crate) fn size(&self, curve: &[Trial], redundancy: f64) -> (usize, usize) {
         // Each stage's loss is blended with its neighbours', against noise.
@@ -175,10 +176,23 @@ impl Trials<'_> {
         };
         match within(0.0) {
             best if best == 0 || self.evidence(best) < (*CLEARLY) => (0, 0),
-            best => (
-                best,
-                within((redundancy * (*SLACK)).min((costs[0] - least) / 2.0)),
-            ),
+            best => {
+                let slack = (redundancy * (*SLACK)).min((costs[0] - least) / 2.0);
+                let is_enough = |&at: &usize| curve[at].loss <= least + (*X4) * slack / 2.0 && self.agree(at);
+                match (1..curve.len()).find(is_enough) {
+                    Some(few) => (few, few),
+                    None => (best, within(slack)),
+                }
+            }
         }
+    }
+
+    /// Whether all searches had the same lines at a stage, but for their cuts.
+    fn agree(&self, stage: usize) -> bool {
+        let cards = |fold: usize| &self.folds[fold].1.stage(stage).lines;
+        let is_same = |(own, other): (&Vec<Line>, &Vec<Line>)| {
+            own.len() == other.len() && own.iter().all(|line| other.iter().any(|it| it.is_twin(line)))
+        };
+        (1..self.folds.len()).all(|fold| cards(0).iter().zip(cards(fold)).all(is_same))
     }
 }
