@@ -35,10 +35,7 @@ pub fn explain(
 }
 
 /// The search by size alone: a smallest fitting query of a conjunctive `language`, if there is one
-/// with at most `atoms` atoms.
-///
-/// # Panics
-/// It may, if the examples do not pass [`Language::check`].
+/// with at most `atoms` atoms. The examples must pass [`Language::check`].
 pub fn smallest(
     db: &Database,
     examples: &Examples,

@@ -6,7 +6,8 @@ use super::relation::Relation;
 use super::sort::{Names, Sort};
 use crate::{Atom, Element, Error, Schema, Tuples, Values, Var};
 
-/// An indexed relational structure, made [from tables](Self::from_tables) or from [`Facts`].
+/// An indexed relational structure, made [from tables](Self::from_tables) or from
+/// [`Facts`](crate::Facts).
 ///
 /// Clones share their rows.
 #[derive(Clone, Debug)]

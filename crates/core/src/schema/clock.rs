@@ -10,8 +10,8 @@ use crate::{Calendar, Coding, Time};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Clock {
-    /// The cutoff of every example. With neither this nor a [column](Schema::cutoff), each example
-    /// brings its own.
+    /// The cutoff of every example. With neither this nor a [column](crate::Schema::cutoff), each
+    /// example brings its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub constant: Option<Time>,
     /// How cutoffs are written.
