@@ -214,3 +214,25 @@ fn keys_that_no_longer_join_are_refused() {
     dir.run("predict model.json shop")
         .refused(&["matches nothing"]);
 }
+
+#[test]
+fn free_text_is_read_and_not_stored() {
+    let dir = Scratch::new();
+    let forms = [
+        ("Ada Mary King Number#", "left_out"),
+        ("# Old Mill Road Leeds", "left_out"),
+        ("The printer on floor # is jammed", "text"),
+    ];
+    for (form, role) in forms {
+        write(&dir, "d", |i| {
+            (form.replace('#', &i.to_string()), i % 2 == 0)
+        });
+        assert_eq!(dir.role("d", "x"), role, "{form}");
+    }
+    dir.ok("inspect d -o s.toml");
+    mentions(&dir.read("s.toml"), &[r#"text = ["x"]"#]);
+    dir.ok("pack d --schema s.toml -o d.relsep");
+    assert_eq!(dir.role("d.relsep", "x"), "text");
+    dir.ok("fit d --target t.y -o model.json");
+    assert!(!dir.read("model.json").contains("floor 7"));
+}

@@ -237,15 +237,21 @@ impl Business {
                     ("amount", text(rng.u8(1..50))),
                     ("kind", text(pick(rng, &["web", "shop"]))),
                 ];
+                let topic = ["a refund", "delivery", "the price of it"][made as usize / 60_000 % 3];
+                let remark = format!("asked about {topic}, case {}", rows.len());
+                let amended = |_| text(format!("{remark}, now settled"));
+                cells.push(("remark", text(&remark)));
                 cells.extend(is_dated.then_some((time, Cell::Time(made))));
                 if is_dated && ends {
                     let paid = (rng.u8(..4) > 0).then(|| made + within(rng, 1..90));
                     cells.push(("paid_date", Cell::Null.then(paid, Cell::Time)));
                     cells.push(("status", text("open").then(paid, |_| text("paid"))));
+                    cells.push(("memo", text(&remark).then(paid, amended)));
                 } else if is_dated && changes {
                     let change = rng.bool().then(|| made + within(rng, 40..200));
                     cells.push(("updated_at", Cell::Time(made).then(change, Cell::Time)));
                     cells.push(("stage", text("new").then(change, |_| text("done"))));
+                    cells.push(("memo", text(&remark).then(change, amended)));
                 }
                 if is_dated && promises {
                     cells.push(("due_date", Cell::Time(made + pick(rng, &[7, 14, 45]) * DAY)));
@@ -272,7 +278,7 @@ impl Business {
         } else {
             spelling
         };
-        let mut ordinary = vec!["amount", "kind"];
+        let mut ordinary = vec!["amount", "kind", "remark"];
         ordinary.extend((is_dated && promises).then_some("due_date"));
         self.push(name, spelling, rows, ordinary);
     }

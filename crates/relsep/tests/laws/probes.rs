@@ -1,8 +1,8 @@
 //! Every kind of test that a schema leaves to `fit`, at the end of every short path.
 
 use relsep::{
-    Aggregate, Atom, Bound, Condition, DAY, Database, Edge, Measure, Query, Schema, Step, Table,
-    Test, Values,
+    Aggregate, Atom, Bound, Coding, Condition, DAY, Database, Edge, Measure, Quantity, Query,
+    Schema, Step, Table, Test, Values,
 };
 
 const STEPS: usize = 3;
@@ -57,6 +57,15 @@ fn at(db: &Database, path: &[Step], table: &Table) -> Vec<Aggregate> {
         probes.push(measure(Measure::Count, 2.0));
         probes.last_mut().unwrap().path[at].window = Some(90 * DAY);
     }
+    let of_two = |how: fn(_) -> Measure, parts: [Quantity; 2], least| {
+        Aggregate::new(Vec::new(), how(parts.into()), Bound::AtLeast(least))
+    };
+    let is_dated = table.time.is_some() && !path.is_empty();
+    if is_dated {
+        let mut counts = [(); 2].map(|()| Quantity::new(path.into(), Measure::Count));
+        counts[0].path.last_mut().unwrap().window = Some(90 * DAY);
+        probes.push(of_two(Measure::Ratio, counts, 0.25));
+    }
     for column in table.columns.iter().filter(|column| !column.hidden) {
         let (name, values) = (
             &column.name,
@@ -68,7 +77,16 @@ fn at(db: &Database, path: &[Step], table: &Table) -> Vec<Aggregate> {
         };
         probes.push(share(Test::Null));
         match values {
-            Values::Category { names, .. } => probes.push(share(Test::In(vec![names[0].clone()]))),
+            _ if column.coding == Coding::Text => {
+                probes.extend(
+                    ["refund", "settled"].map(|word| share(Test::Mentions(vec![word.into()]))),
+                );
+                probes.push(measure(Measure::Length(name.clone()), 36.0));
+            }
+            Values::Category { names, .. } => {
+                probes.push(share(Test::In(vec![names[0].clone()])));
+                probes.push(measure(Measure::Distinct(name.clone()), 2.0));
+            }
             Values::Number(all) => {
                 let mut sorted = all.clone();
                 sorted.sort_by(f64::total_cmp);
@@ -76,10 +94,22 @@ fn at(db: &Database, path: &[Step], table: &Table) -> Vec<Aggregate> {
                 probes.extend(
                     [Measure::Mean, Measure::Max].map(|of| measure(of(name.clone()), median)),
                 );
+                let extremes = [Measure::Max, Measure::Min]
+                    .map(|of| Quantity::new(path.into(), of(name.clone())));
+                probes.push(of_two(Measure::Difference, extremes, median));
+                if is_dated {
+                    probes.extend(
+                        [1, 3].map(|times| measure(Measure::Last(name.clone(), times), median)),
+                    );
+                }
             }
-            _ => probes.extend(
-                [0, 40].map(|days| measure(Measure::Recency(name.clone()), (days * DAY) as f64)),
-            ),
+            _ => {
+                let age = |of: fn(_) -> Measure, days: i64| {
+                    measure(of(name.clone()), (days * DAY) as f64)
+                };
+                probes.extend([0, 40].map(|days| age(Measure::Recency, days)));
+                probes.push(age(Measure::Tenure, 200));
+            }
         }
     }
     probes
