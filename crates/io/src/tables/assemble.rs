@@ -117,7 +117,7 @@ fn by_content(content: &Content, columns: &[Column], labels: Option<&Labels>) ->
             _ => values.number(row).to_bits(),
         };
         let values = others.iter().map(cell);
-        let label = labels.map(|labels| u64::from(labels.of_row[row]));
+        let label = labels.into_iter().flat_map(|labels| labels.bits(row));
         let hash = parents.chain(values).chain(label).fold(0, crate::hash::mix);
         // Free text only breaks ties, as a certificate depends on this order and on no text.
         let hash = hash ^ (texts.iter().map(cell).fold(0, crate::hash::mix) >> 40);
