@@ -4,13 +4,14 @@ use rayon::prelude::*;
 use relsep_core::{BitSet, Budget, Database, Error, Examples, Time};
 
 use crate::column::Rule;
+use crate::groups::Clusters;
 use crate::limits::Limits;
 use crate::objective::Objective;
 use crate::points::{Card, Points};
 use crate::progress::Stretch;
 use crate::search::{self, Line, Outcome, Search};
 use crate::space::Space;
-use crate::tuning::{PRICE, PRICE_SCALE, X1, X2};
+use crate::tuning::{PRICE, PRICE_SCALE, X1, X2, X3};
 use crate::validate::folds;
 use crate::validate::size::Trials;
 use crate::{Fit, Options, groups};
@@ -37,10 +38,10 @@ pub(crate) fn learn(
 ) -> Result<Fit, Error> {
     check(db, examples)?;
     let limits = &Limits::new(db.schema(), examples.tuples().arity(), options)?;
-    let sampled = folds::sample(examples, options.seed);
-    let sample = &examples.select(&sampled);
+    let sample = &examples.select(&folds::sample(examples, options.seed));
+    let cutoffs = &db.cutoffs(sample.tuples());
     let (objective, everyone) = (
-        &Objective::new(sample),
+        &Objective::new(sample, cutoffs),
         BitSet::full(sample.len()),
     );
     let points = Points {
@@ -92,17 +93,18 @@ pub(crate) fn learn(
 
     let space = &Space::new(db, sample.tuples(), options, budget);
     let redundancy = groups::redundancy(sample.groups(), &objective.bare(&everyone));
-    let price = (*PRICE) * (bare_loss / PRICE_SCALE).sqrt().max(redundancy);
+    let price = (*PRICE) * (bare_loss / PRICE_SCALE).sqrt().powf((*X3)).max(redundancy.powf((*X1)));
     let search = Search {
         space,
         objective,
         limits,
         price,
+        clusters: &if (*X2) > 0.0 { Clusters::new(sample.groups(), cutoffs) } else { Clusters::default() },
         budget,
     };
 
     let searching = tracing::debug_span!("search").entered();
-    let mut held_out = folds::inner(sample, &db.cutoffs(sample.tuples()), options.seed);
+    let mut held_out = folds::inner(sample, cutoffs, options.seed);
     if matches!(effort, Effort::Light) && !folds::has_few_groups(sample) {
         held_out.truncate(2);
     }
@@ -148,22 +150,14 @@ pub(crate) fn learn(
     let longest = trials.folds.iter().map(|fold| fold.1.stages.len()).max();
     (trials.folds).retain(|fold| budget.check().is_ok() || Some(2 * fold.1.stages.len()) > longest);
     let curve = trials.curve();
-    let mut truth = Objective::new(examples);
     let (lines, shrinkage) = match whole {
         Some(whole) => (whole.stage(usize::MAX).lines.clone(), 1.0),
         None => {
             let (best, widest) = trials.size(&curve, redundancy);
             let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
             let teacher = Search::teacher(&searches, widest);
-            if (*X1) > 0.0 && sampled.len() == examples.len() {
-                let mut own = teacher.clone();
-                for (own, scores) in own.iter_mut().zip(&teacher) {
-                    sampled.iter().zip(scores).for_each(|(&at, &score)| own[at] = score);
-                }
-                truth = truth.smoothed(&own, (*X1) as f32);
-            }
             (
-                search.distil(&searches, &teacher, if (*X2) > 0.0 && widest > 0 { limits.lines } else { curve[widest].score.features }),
+                search.distil(&searches, &teacher, curve[widest].score.features),
                 curve[best].shrinkage,
             )
         }
@@ -176,7 +170,7 @@ pub(crate) fn learn(
     sizing.exit();
 
     let _step = tracing::debug_span!("points").entered();
-    finished(points.of_lines(&lines, &truth, price, shrinkage)?, curve)
+    finished(points.of_lines(&lines, &Objective::new(examples, &db.cutoffs(examples.tuples())), price, shrinkage)?, curve)
 }
 
 pub(crate) fn check(db: &Database, examples: &Examples) -> Result<(), Error> {

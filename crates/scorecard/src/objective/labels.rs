@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use relsep_core::{BitSet, Examples};
+use relsep_core::{BitSet, Examples, Time};
 
 use super::amount::{Absolute, Squared, mean, median};
 use super::logistic::Logistic;
 use super::loss::Loss;
 use super::regression::{Regression, offsets};
+use crate::metrics::ranks;
+use crate::tuning::X4;
 
 #[derive(Clone)]
 pub(crate) struct Objective {
     losses: Vec<Arc<dyn Loss>>,
-    /// Each example's, with a mean of one.
+    /// Each example's, which add up to the effective number of examples.
     pub(crate) weights: Vec<f32>,
     /// The examples of each class that gets a scorecard. There are none for an amount.
     pub(crate) classes: Vec<BitSet>,
@@ -23,15 +25,16 @@ pub(crate) struct Objective {
 }
 
 impl Objective {
-    pub(crate) fn new(examples: &Examples) -> Self {
+    /// Later `cutoffs` count for more, as the future is likely to be more like them.
+    pub(crate) fn new(examples: &Examples, cutoffs: &[Time]) -> Self {
         let (len, is_absolute) = (examples.len(), examples.loss() == relsep_core::Loss::Absolute);
-        let weights = match examples.weights() {
-            Some(given) => {
-                let mean = given.iter().sum::<f64>() / len as f64;
-                given.iter().map(|weight| (weight / mean) as f32).collect()
-            }
-            None => vec![1.0; len],
-        };
+        let given = |row: usize| examples.weights().map_or(1.0, |all| all[row]);
+        let mut weights = Vec::from_iter((0..len).map(given));
+        let late = ranks(cutoffs).into_iter().map(|rank| ((*X4) * rank).exp());
+        (weights.iter_mut().zip(late)).for_each(|(weight, late)| *weight *= late);
+        // Uneven weights hold less evidence than even ones.
+        let unit = weights.iter().map(|it| it * it).sum::<f64>() / weights.iter().sum::<f64>();
+        let weights = Vec::from_iter(weights.into_iter().map(|weight| (weight / unit) as f32));
         let padded = |of: &dyn Fn(usize) -> f64| {
             let all = (0..len)
                 .map(|row| of(row) as f32)
@@ -153,7 +156,7 @@ mod tests {
         let of = |loss| Examples::of_amounts(tuples.clone(), amounts.clone(), loss).unwrap();
         let [squared, absolute] = [relsep_core::Loss::Squared, relsep_core::Loss::Absolute].map(of);
         let examples = [Examples::binary(tuples, |_| rng.u8(..3) == 0), squared, absolute];
-        let mut all = Vec::from_iter(examples.iter().map(|it| Objective::new(it).losses.remove(0)));
+        let mut all = Vec::from_iter(examples.iter().map(|it| Objective::new(it, &[]).losses.remove(0)));
         let scores = Vec::from_iter((0..len).map(|_| 12.0 * (rng.f32() - 0.5)));
         all.extend(
             all.clone()

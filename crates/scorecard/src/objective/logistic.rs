@@ -6,7 +6,6 @@ use multiversion::multiversion;
 
 use super::kernels::exp_of_minus;
 use super::loss::Loss;
-use crate::tuning::X3;
 
 /// For each example, 1 if it is of the class and 0 if not; or in between, once smoothed.
 pub(super) struct Logistic(pub(super) Vec<f32>);
@@ -41,7 +40,7 @@ impl Loss for Logistic {
 
     /// Where labels are all but certain, the prior outweighs their curvature and noise gains less.
     fn dispersion(&self, share: f64) -> f64 {
-        share.powf((*X3))
+        share * share
     }
 
     fn separates(&self, scores: &[f32], weights: &[f32]) -> bool {

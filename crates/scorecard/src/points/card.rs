@@ -13,7 +13,7 @@ use crate::column::Rule;
 use crate::limits::Limits;
 use crate::objective::{Objective, offsets};
 use crate::search::{Line, Selection};
-use crate::tuning::{FINAL_PRICE, ROUNDER};
+use crate::tuning::{BANDS, FINAL_PRICE, ROUNDER};
 use crate::{Kinds, Options};
 
 /// A classifier, with the examples in each band of each line.
@@ -72,7 +72,7 @@ impl Points<'_> {
         };
         if objective.classes.is_empty() {
             // Three digits of the spread would be noise.
-            let unit = 10f64.powi((spread / 5.0).log10().floor() as i32);
+            let unit = 10f64.powi((spread / 20.0).log10().floor() as i32);
             let (model, shrinkage) = (&cards[0].model, shrinkage.min(1.0));
             let (mut points, _) = round::round(model, unit / spread / shrinkage, true);
             let start = centre + (1.0 - shrinkage) * spread * model.with([]).weights[0];
@@ -176,6 +176,9 @@ impl Points<'_> {
                             (*ROUNDER) * card.prices().turn
                         };
                         card = place::place(card, at, raw, allowed);
+                        if turn < 2 && card.lines[at].features() + 1 >= BANDS && !card.model.separates() {
+                            card = card.without_stand_in(at, &raw.finer()).unwrap_or(card);
+                        }
                     }
                 }
                 match card.model.separates() {

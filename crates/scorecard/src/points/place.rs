@@ -2,16 +2,28 @@
 
 use std::sync::Arc;
 
-use relsep_core::{Database, Error, Range, Tuples};
+use relsep_core::{BitSet, Database, Error, Range, Tuples};
 
 use crate::column::{Cells, Split};
 use crate::cuts::roundest;
 use crate::search::{Line, Selection, Term};
+use crate::tuning::FINE_BANDS;
 
 /// What a line's column holds of each example, and the order of those that are quantities.
 pub(super) struct Raw {
     values: Vec<f64>,
     order: Vec<u32>,
+}
+
+impl Raw {
+    /// The examples from each of some evenly spread cuts on.
+    pub(super) fn finer(&self) -> Vec<Arc<BitSet>> {
+        let spread = self.order.iter().step_by(1 + self.order.len() / FINE_BANDS);
+        let mut cuts = Vec::from_iter(spread.skip(1).map(|&row| self.values[row as usize]));
+        cuts.dedup();
+        let from = |cut| BitSet::from_fn(self.values.len(), |row| self.values[row] >= cut).into();
+        cuts.into_iter().map(from).collect()
+    }
 }
 
 /// The line as prediction sees it on the `tuples`, where the search saw a sample and rounded numbers.

@@ -42,7 +42,7 @@ impl Search<'_> {
             let lines = lines.filter(|line| seen.insert(line.fingerprint));
             (
                 Selection::new(model, self.limits, prices),
-                Vec::from_iter(lines.cloned()),
+                Vec::from_iter(lines.map(|line| line.clone().trusted())),
             )
         };
         let taught = self.objective.smoothed(teacher, (*SMOOTHING));

@@ -49,6 +49,12 @@ impl<'a> Forecast<'a> {
         }
     }
 
+    /// What the first `count` of the new features save beside the others.
+    pub(super) fn gain_of_first(&self, count: usize) -> f64 {
+        let spread = Matrix::from_fn(count, |i, j| self.spread.row(i)[j]);
+        dot(&self.weights[..count], &spread.inverse().times(&self.weights[..count])) / 2.0
+    }
+
     /// The weight of a feature of the model, once the new ones are in.
     pub(super) fn weight(&self, at: usize) -> f64 {
         let falls = self.displacements.iter().zip(&self.weights);
@@ -91,7 +97,7 @@ mod tests {
         let examples = Examples::binary(Tuples::new(1, (0..len as u32).collect()), |row| {
             rng.u8(..20) < 9 + 3 * u8::from(common.contains(row))
         });
-        let bare = Objective::new(&examples)
+        let bare = Objective::new(&examples, &[])
             .bare(&BitSet::full(len))
             .remove(0);
         let fitted = |sets: &[Arc<BitSet>]| bare.with(sets.iter().map(|rows| (rows.clone(), 0.0)));
@@ -99,6 +105,8 @@ mod tests {
             let (model, both) = (fitted(&sets[..old]), fitted(&sets));
             let forecast = Forecast::new(&model, &Vec::from_iter(&sets[old..]));
             assert!((model.loss - both.loss - forecast.gain).abs() < 0.1 + 0.03 * forecast.gain);
+            let rest = fitted(&[&sets[..old], &sets[old + 1..]].concat()).loss - both.loss;
+            assert!((rest - forecast.gain_of_first(1)).abs() < 0.1 + 0.03 * rest);
             let lost = forecast.loss_without(1..1 + old);
             assert!((fitted(&sets[old..]).loss - both.loss - lost).abs() < 0.1 + 0.03 * lost);
         }

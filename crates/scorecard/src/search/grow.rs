@@ -7,6 +7,7 @@ use super::line::Line;
 use super::outcome::{Outcome, Stage};
 use super::selection::Selection;
 use crate::column::Rule;
+use crate::groups::Clusters;
 use crate::limits::Limits;
 use crate::objective::{Objective, Regression, offsets};
 use crate::progress::Stretch;
@@ -31,6 +32,7 @@ pub(crate) struct Search<'a> {
     pub(crate) limits: &'a Limits<'a>,
     /// What a nat of description costs.
     pub(crate) price: f64,
+    pub(crate) clusters: &'a Clusters,
     pub(crate) budget: &'a Budget,
 }
 
@@ -78,7 +80,7 @@ impl Search<'_> {
                 } else {
                     size
                 };
-                changed |= cards[class].round(done, size, self.budget);
+                changed |= cards[class].round(done, size, self);
             }
             stages.retain(|stage| stage.size < size);
             stages.push(stage(&cards, size));
@@ -94,7 +96,7 @@ impl Search<'_> {
 
 impl Growing<'_> {
     /// Proposes, and then adds and exchanges lines up to `size`. Returns whether anything changed.
-    fn round(&mut self, round: usize, size: usize, budget: &Budget) -> bool {
+    fn round(&mut self, round: usize, size: usize, search: &Search) -> bool {
         let (chosen, len) = (&self.chosen, self.chosen.model.len());
         let mut model = strongest(chosen);
         let turn = (round * Proposer::EXTENDED) % model.len().max(1);
@@ -109,11 +111,14 @@ impl Growing<'_> {
             &model,
             known,
             (self.benchmark, chosen.limits),
-            budget,
+            search.budget,
         );
         let conjunctions = model.iter().filter(|rule| rule.0.len() > 1);
         rules.extend(conjunctions.flat_map(|rule| rule.neighbours()));
         let mut lines = candidates::lines(chosen, rules);
+        if !search.clusters.is_empty() {
+            candidates::doubt(chosen, &mut lines, search.clusters);
+        }
         lines.append(&mut self.reserve);
         chosen.sift(&mut lines);
         let worth = self.chosen.improve(size, &mut lines);

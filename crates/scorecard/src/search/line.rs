@@ -16,6 +16,8 @@ pub(crate) struct Line {
     pub(crate) terms: Vec<Term>,
     /// Its description length.
     pub(crate) charge: f64,
+    /// The factor on that, as its evidence comes in clusters.
+    pub(crate) doubt: f64,
     /// The length of its name.
     pub(crate) words: usize,
     /// Equal for lines that split the examples alike.
@@ -105,9 +107,15 @@ impl Line {
             charge: (shared - (*BAND_CHARGE) + bands.sum::<f64>()).max((*ATOM_CHARGE)),
             fingerprint: terms.iter().map(split).fold(0, u64::wrapping_add),
             profile: profile.into(),
+            doubt: 1.0,
             terms,
             words,
         }
+    }
+
+    /// Without its doubt.
+    pub(super) fn trusted(self) -> Self {
+        Self { doubt: 1.0, ..self }
     }
 
     /// The column that it cuts into bands, unless it is a rule.
@@ -135,11 +143,18 @@ impl Line {
         self.terms.len()
     }
 
+    /// The number of its terms before that of the nulls, if it has that and no codes. These must
+    /// pay by themselves, as there are plainer ways to ask whether there is a value.
+    pub(super) fn beside_nulls(&self) -> Option<usize> {
+        let has_nulls = self.column()?.special.is_empty() && self.terms.last()?.is_given();
+        has_nulls.then(|| self.terms.len() - 1)
+    }
+
     /// Without one term, unless no other is left.
     pub(crate) fn without(&self, term: usize) -> Option<Self> {
         let mut terms = self.terms.clone();
         terms.remove(term);
-        (!terms.is_empty()).then(|| Self::new(terms, self.words))
+        (!terms.is_empty()).then(|| Self { doubt: self.doubt, ..Self::new(terms, self.words) })
     }
 
     /// The rise of the score at each step, given the weight of each term.

@@ -17,7 +17,12 @@ pub(crate) struct Prices {
 impl Prices {
     /// For a line with these weights.
     pub(super) fn line(self, line: &Line, weights: &[f64]) -> f64 {
-        self.nat * line.charge + self.turn * line.turns(weights) + self.word * line.length()
+        self.nat * line.charge * line.doubt + self.turn * line.turns(weights) + self.word * line.length()
+    }
+
+    /// For a line with that factor on its description.
+    pub(super) fn doubted(self, doubt: f64) -> Self {
+        Self { nat: self.nat * doubt, ..self }
     }
 
     /// For one more band.

@@ -1,16 +1,18 @@
 //! Choosing lines from a list: add the best given the others, exchange, and prune.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
+use relsep_core::BitSet;
 
 use super::forecast::Forecast;
 use super::line::Line;
 use super::prices::Prices;
 use crate::limits::Limits;
 use crate::objective::Regression;
-use crate::tuning::{ATTENTION, EXCHANGES, LINES, RESERVE, WORDS_A_LINE};
+use crate::tuning::{ATTENTION, EXCHANGES, LINES, MINOR, OWN_GAIN, RESERVE, WORDS_A_LINE};
 
 /// Some lines with their fitted weights.
 #[derive(Clone)]
@@ -113,8 +115,10 @@ impl<'a> Selection<'a> {
         let (forecast, prices) = (self.forecast(new), self.prices());
         let worth =
             forecast.gain - prices.line(new, &forecast.weights);
+        let is_earned = (new.beside_nulls()).is_none_or(|own| forecast.gain_of_first(own) > prices.line(new, &forecast.weights));
         let mut twins = (0..self.lines.len()).filter(|&old| self.lines[old].is_twin(new));
         let leaving = match (twins.next(), twins.next()) {
+            (None, _) if !is_earned => Vec::new(),
             (None, _) => [None]
                 .into_iter()
                 .chain((0..self.lines.len()).map(Some))
@@ -228,6 +232,17 @@ impl<'a> Selection<'a> {
         self
     }
 
+    /// Without a minor line that gains little once the line `at` has these `finer` bands. It would
+    /// seem to say something of its own.
+    pub(crate) fn without_stand_in(&self, at: usize, finer: &[Arc<BitSet>]) -> Option<Self> {
+        let [now, then] = [&[][..], finer].map(|new| Forecast::new(&self.model, &Vec::from_iter(new)));
+        let is_stand_in = |&line: &usize| {
+            let gain = now.loss_without(self.span(line));
+            line != at && gain < MINOR * self.model.saving() && then.loss_without(self.span(line)) < OWN_GAIN * gain
+        };
+        Some(self.without((0..self.lines.len()).find(is_stand_in)?, None))
+    }
+
     /// Drops each line and each band that saves less than its charge beside the others.
     pub(crate) fn prune(&mut self) {
         loop {
@@ -235,8 +250,9 @@ impl<'a> Selection<'a> {
             let mut cuts = Vec::new();
             for (at, line) in self.lines.iter().enumerate() {
                 let (span, weights) = (self.span(at), self.weights(at));
+                let own = line.beside_nulls().unwrap_or(span.len());
                 cuts.push((
-                    self.charge(at, prices) - forecast.loss_without(span.clone()),
+                    self.charge(at, prices) - forecast.loss_without(span.start..span.start + own),
                     at,
                     None,
                 ));
@@ -248,7 +264,7 @@ impl<'a> Selection<'a> {
                         .rises(weights)
                         .filter(|rise| rise.0 != term)
                         .map(|rise| rise.1);
-                    let saved = prices.band()
+                    let saved = prices.doubted(line.doubt).band()
                         + prices.turn * (line.turns(weights) - super::line::turns(others));
                     let is_last = line.terms.iter().filter(|term| !term.is_given()).count() == 1;
                     if !is_last

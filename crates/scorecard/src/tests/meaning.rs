@@ -8,6 +8,7 @@ use crate::column::{Cells, Literal, Rule, Split};
 use crate::progress::Stretch;
 use crate::space::Space;
 use crate::{Kinds, Options};
+use crate::groups::Clusters;
 use crate::limits::Limits;
 use crate::objective::Objective;
 use crate::search::Search;
@@ -40,9 +41,10 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
     for _ in 0..3 {
         let search = Search {
             space: &space,
-            objective: &Objective::new(&Examples::binary(tuples.clone(), |_| rng.bool())),
+            objective: &Objective::new(&Examples::binary(tuples.clone(), |_| rng.bool()), &[]),
             limits,
             price: 0.3,
+            clusters: &Clusters::default(),
             budget: &budget,
         };
         let stages = search.run(&BitSet::full(len), &Stretch::silent()).stages;

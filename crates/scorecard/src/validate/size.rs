@@ -8,7 +8,7 @@ use crate::groups::standard_score;
 use crate::metrics::{auc, mean};
 use crate::objective::Objective;
 use crate::search::{Line, Outcome};
-use crate::tuning::{CLEARLY, SHRINKAGE_PRIOR, SLACK, X4};
+use crate::tuning::{CLEARLY, SHRINKAGE_PRIOR, SLACK, AGREED_SLACK};
 
 /// The searches that each left out one fold of the examples.
 pub(crate) struct Trials<'a> {
@@ -178,7 +178,7 @@ impl Trials<'_> {
             best if best == 0 || self.evidence(best) < (*CLEARLY) => (0, 0),
             best => {
                 let slack = (redundancy * (*SLACK)).min((costs[0] - least) / 2.0);
-                let is_enough = |&at: &usize| curve[at].loss <= least + (*X4) * slack / 2.0 && self.agree(at);
+                let is_enough = |&at: &usize| curve[at].loss <= least + redundancy * AGREED_SLACK && self.agree(at);
                 match (1..curve.len()).find(is_enough) {
                     Some(few) => (few, few),
                     None => (best, within(slack)),
