@@ -259,7 +259,6 @@ fn unfit() -> Error {
 impl Subject {
     /// Whether `schema` lets no tuple have two answers. Only foreign keys make sure of that for an
     /// attribute, and any other is asked band by band.
-    #[doc(hidden)]
     pub fn has_one_answer(&self, schema: &Schema) -> bool {
         let Self::Attribute(position, attribute) = self else {
             return true;
@@ -364,7 +363,6 @@ impl Position {
 
 impl Attribute {
     /// A cut as its conditions have it: a time is in whole milliseconds.
-    #[doc(hidden)]
     pub fn cut(&self, cut: f64) -> f64 {
         if self.kind == Kind::Time {
             cut.trunc()

@@ -295,11 +295,9 @@ impl Measure {
     }
 
     /// The least size of a divisor. A sum that should be 0 may come out a little off it.
-    #[doc(hidden)]
     pub const LEAST_DIVISOR: f64 = 1e-9;
 
     /// The ratio or difference of the values of its [`parts`](Self::parts), or else NaN.
-    #[doc(hidden)]
     pub fn combine(&self, first: f64, second: f64) -> f64 {
         match self {
             _ if !(first.is_finite() && second.is_finite()) => f64::NAN,

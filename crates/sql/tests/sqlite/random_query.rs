@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 use relsep_core::{
-    Aggregate, Atom, Attribute, Band, Bound, Calendar, Classifier, Condition, Edge, Feature, Kind,
-    Line, LinearClassifier, Measure, Position, Quantity, Query, Range, Schema, Step, Subject, Test,
+    Aggregate, Atom, Attribute, Band, Bound, Calendar, Classifier, Condition, Edge, Feature, Join,
+    Kind, Line, LinearClassifier, Measure, Position, Quantity, Query, Range, Schema, Step, Subject,
+    Test,
 };
 
 use crate::random_data::{CATEGORIES, CODES, Data, EPOCH, FACTS, HOUR, NUMBERS};
@@ -169,7 +170,35 @@ impl<'a> Writer<'a> {
         )
     }
 
+    /// An extreme in a window of the rows that share a parent, which has a plan of its own.
+    fn through_hub(&mut self, table: &str) -> Option<(Quantity, f64)> {
+        let is_key =
+            |edge: &Edge| matches!(self.schema.join(&edge.relation), Some(Join::ForeignKey(..)));
+        let mut paths = Vec::new();
+        for (up, hub) in self.edges(table) {
+            for (down, _) in self.edges(hub) {
+                if (up.from, down.from) == (0, 1) && is_key(&up) && is_key(&down) {
+                    paths.push([up.clone(), down].map(|edge| Step::new(vec![edge])));
+                }
+            }
+        }
+        let mut path = self.rng.choice(paths)?;
+        path[1].window = Some(self.pick(&[1, 2, 3, 24]) * HOUR);
+        let (measure, threshold) = self.pick(&[
+            (Measure::Max("n".into()), 0.1),
+            (Measure::Min("n".into()), 0.0),
+            (Measure::Tenure("since".into()), 2.0 * HOUR as f64),
+        ]);
+        Some((Quantity::new(path.into(), measure), threshold))
+    }
+
     fn part(&mut self, table: &'a str) -> (Quantity, f64) {
+        if self.schema.is_timed()
+            && self.rarely(5)
+            && let Some(found) = self.through_hub(table)
+        {
+            return found;
+        }
         let (steps, depth) = (self.pick(&[0, 1, 1, 2, 2, 2, 3]), self.pick(&[0, 0, 1]));
         let (path, table) = self.path(table, steps, depth);
         let is_dated = self.schema.table(table).is_some_and(|t| t.time.is_some());
