@@ -28,8 +28,9 @@ impl Draft<'_> {
             .collect();
         let found = (0..own.len()).into_par_iter().map(|t| {
             let mut columns = self.open_columns(t);
+            // A text names its row, and so would seem to follow the times of that row's children.
             let is_plain = |column: &Column| {
-                column.kind != Kind::Time
+                (column.kind != Kind::Time && column.coding != Coding::Text)
                     || (column.coding == Coding::Year && self.clock(t).is_some())
             };
             columns.retain(|name| self.table(t).column(name).is_some_and(is_plain));
