@@ -185,7 +185,9 @@ def start_spark() -> Iterator[Engine]:
         for sheet in case.sheets():
             types = sheet.types() if typed else None
             guess = typed and not types
-            reader = spark.read.options(header=True, escape='"', timeZone="UTC", inferSchema=guess)
+            reader = spark.read.options(
+                header=True, escape='"', multiLine=True, timeZone="UTC", inferSchema=guess
+            )
             table = reader.csv(str(sheet.path))
             if types:
                 table = table.selectExpr(*map(spark_cast, table.columns, types))
