@@ -47,7 +47,7 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
         });
         // Each rule has one head among its literals.
         let body = |row: &Baseline| Some(row.figure("literals")? - row.figure("rules")?);
-        let atoms = each(Some(run.atoms().iter().sum()), &body);
+        let atoms = each(Some(run.atoms().iter().fold(0.0, |a, b| a + b)), &body);
 
         let mut times = walls.map(rough);
         if !run.output["stopped"].is_null() {
