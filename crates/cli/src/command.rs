@@ -6,7 +6,7 @@ use clap_complete::Shell;
 
 use crate::args::Global;
 use crate::commands::{
-    classify, cv, explain, features, fit, focn, inspect, pack, predict, qbe, separate, show, sql, verify,
+    classify, cv, examples, explain, features, fit, focn, inspect, pack, predict, qbe, separate, show, sql, verify,
 };
 use crate::context::{self, Context, Outcome};
 
@@ -36,9 +36,15 @@ pub(crate) enum Command {
   relsep inspect tables/
   relsep inspect shop.sqlite --target customer.churned -o relsep.toml")]
     Inspect(inspect::Inspect),
+    /// Write the examples that a question makes of raw events, as CSV that --examples reads
+    #[command(after_help = "Examples:
+  relsep examples tables/ --for customer --predict 'count(invoice) = 0' --within 60d
+  relsep examples orders.csv --for orders.customer_id --predict 'sum(orders.total)' --within 3mo -o spend.csv")]
+    Examples(examples::Examples),
     /// Learn a scorecard: a few lines, whole-number points and a threshold
     #[command(after_help = "Examples:
   relsep fit tables/ --target customer.churned -o model.json
+  relsep fit tables/ --for customer --among 'count(invoice, last 90d) > 0' --predict 'count(invoice) = 0' --within 60d
   relsep fit bank.sqlite --target loan.defaulted --cutoff loan.date --max-lines 5
   relsep fit postgresql://me@localhost/shop --schema relsep.toml --sample 20000
   relsep fit trains/ --kinds exists")]
@@ -109,6 +115,7 @@ impl Command {
     pub(crate) fn run(self, cx: &Context) -> Result<Outcome> {
         match self {
             Self::Inspect(command) => command.run(cx),
+            Self::Examples(command) => command.run(cx),
             Self::Fit(command) => command.run(cx),
             Self::Cv(command) => command.run(cx),
             Self::Show(command) => command.run(cx),

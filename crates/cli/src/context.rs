@@ -71,6 +71,7 @@ impl Context {
             Event::Searching => interrupt::cancels(&self.control),
             _ if self.quiet => {}
             Event::Loaded(data) => self.note(report::summary(data, self.look)),
+            Event::Note(text) => self.note(text),
             Event::Warning(text) => self.warn(text),
             Event::Progress(step) => progress::show(step),
             _ => {}

@@ -42,3 +42,4 @@ pub use schema::{
 pub use time::{Calendar, DAY, NEVER, Period, Time, YEAR, spell_time};
 pub use tuples::{Element, Tuples};
 pub use weight::Weight;
+pub use words::wording;

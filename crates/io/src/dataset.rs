@@ -1,6 +1,7 @@
 //! A loaded database, with its examples and an account of how it was read.
 
 use relsep_core::{Database, Element, Examples, Tuples};
+use relsep_forecast::{Account, Question};
 
 use crate::error::{Error, Result, listed, quoted};
 use crate::raw::Origin;
@@ -27,6 +28,7 @@ pub struct Dataset {
     pub(crate) cutoff_cells: Option<Written>,
     /// Whether the day comes first in the dates of the tables, if they tell.
     pub(crate) day_first: Option<bool>,
+    pub(crate) account: Option<Account>,
 }
 
 /// Where the cutoffs of some tuples are written.
@@ -48,7 +50,7 @@ impl Dataset {
             ),
             false => (
                 "no table holds the entities: use --target TABLE.COLUMN or --examples FILE",
-                "there are no labels: use --target TABLE.COLUMN, --schema FILE or --examples FILE",
+                "there are no labels: use --target TABLE.COLUMN, --predict MEASURE, --schema FILE or --examples FILE",
             ),
         };
         Self {
@@ -65,6 +67,7 @@ impl Dataset {
             cutoff_texts: None,
             cutoff_cells: None,
             day_first: None,
+            account: None,
         }
     }
 
@@ -100,6 +103,11 @@ impl Dataset {
     /// How long after its cutoff a label is known, if the task says.
     pub fn within(&self) -> Option<&str> {
         self.declared.within.as_deref()
+    }
+
+    /// The question that made the examples, if one did, and where they lie.
+    pub fn question(&self) -> Option<(Question, Account)> {
+        self.declared.question().zip(self.account)
     }
 
     /// The most lines of a card, if the schema file says.
@@ -144,6 +152,7 @@ impl Dataset {
         let examples = self.examples()?;
         let target = match &self.database.schema().target {
             Some(name) => format!("the target {name}"),
+            None if self.account.is_some() => "the answer to --predict".into(),
             None => "the label".into(),
         };
         if let Some(amounts) = examples.amounts() {

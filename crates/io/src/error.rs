@@ -46,6 +46,12 @@ impl From<relsep_core::Error> for Error {
     }
 }
 
+impl From<relsep_forecast::Error> for Error {
+    fn from(error: relsep_forecast::Error) -> Self {
+        Self::new(error)
+    }
+}
+
 /// All the values, or else the first error, which is then the same on any number of threads.
 pub(crate) fn in_order<T: Send>(
     results: impl ParallelIterator<Item = Result<T>>,

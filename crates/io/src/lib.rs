@@ -31,7 +31,6 @@ mod schema_file;
 mod schema_text;
 mod snapshot;
 mod source;
-mod span;
 mod tables;
 mod text;
 mod value;
@@ -43,7 +42,7 @@ pub use error::Error;
 pub use facts::parse_facts;
 pub use finding::{Finding, Role};
 pub use forecast::as_of;
-pub use load::{load, load_as, pack};
+pub use load::{load, load_as, load_labelled, load_to_score, pack};
 #[cfg(feature = "sqlite")]
 pub use local::LocalSqlite;
 pub use options::{DateOrder, DecimalMark, Options};

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use relsep_core::Schema;
+use relsep_core::{Coding, Column, Kind, NULL, Schema, Values};
+use relsep_forecast::{Cutoff, Scope};
 
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
@@ -28,6 +29,61 @@ pub fn load(source: impl Into<Source>, options: &Options) -> Result<Dataset> {
 pub fn load_as(source: impl Into<Source>, schema: &Schema, options: &Options) -> Result<Dataset> {
     let schema = forecast::as_of(schema, options)?;
     load_any(source.into(), Some(&schema), options, None).map(checked)
+}
+
+/// Does as [`load_as`], and has only the entities in the `scope`, with their cutoffs.
+/// Examples that are given stay as they are, and only get a cutoff if they have none.
+pub fn load_to_score(source: impl Into<Source>, schema: &Schema, scope: &Scope, options: &Options) -> Result<Dataset> {
+    let (source, mut scope) = (source.into(), scope.clone());
+    let is_given = options.examples.is_some() || source.has_examples();
+    let mut data = load_any(source, Some(&forecast::as_of(schema, options)?), options, None)?;
+    scope.test.take_if(|_| is_given);
+    let entities = data.entities()?;
+    if entities.cutoffs().is_none() && !(is_given && matches!(scope.cutoff, Cutoff::Events(_))) {
+        let (db, entities) = scope.select(&data.database, entities)?;
+        (data.database, data.entities) = (db, Ok(entities));
+    }
+    Ok(checked(data))
+}
+
+/// Does as [`load_as`], and makes examples as [`load`] does: from the question in `options`, its file
+/// of examples or the schema's target, with their weights, groups and times.
+pub fn load_labelled(source: impl Into<Source>, schema: &Schema, options: &Options) -> Result<Dataset> {
+    let mut wider = schema.clone();
+    for (name, kind) in [(&options.weight, Kind::Number), (&options.group, Kind::Category)] {
+        for table in &mut wider.tables {
+            let column = name.as_ref().and_then(|name| name.strip_prefix(&table.name)?.strip_prefix('.'));
+            let mut keys = table.key.iter().chain(table.references.iter().flat_map(|key| &key.columns));
+            let column = column.filter(|&name| table.column(name).is_none() && !keys.any(|key| key == name));
+            table.columns.extend(column.map(|name| Column::new(name, kind)));
+        }
+    }
+    // A snapshot's own examples may be of another task, so its tables are asked for.
+    let mut data = load_any(source.into(), Some(&wider), options, Some(&mut Vec::new()))?;
+    forecast::label(&mut data)?;
+    if !schema.is_facts() {
+        data.database = data.database.with_schema(with_categories(schema, &data))?;
+    }
+    if let Some(size) = options.sample {
+        sample::keep(&mut data, size, options.seed);
+    }
+    Ok(checked(data))
+}
+
+/// A model lists no categories of the columns that it does not read. Those get the ones of `data`.
+fn with_categories(schema: &Schema, data: &Dataset) -> Schema {
+    let mut schema = schema.clone();
+    for table in &mut schema.tables {
+        let unlisted = table.columns.iter_mut().filter(|it| it.categories.is_empty() && it.coding != Coding::Text);
+        for column in unlisted {
+            if let Some(Values::Category { codes, names }) = data.database.sort(&table.name).and_then(|sort| sort.values(&column.name)) {
+                let mut rows = vec![0; names.len()];
+                codes.iter().filter(|&&code| code != NULL).for_each(|&code| rows[code as usize] += 1);
+                column.categories = names.iter().cloned().zip(rows).collect();
+            }
+        }
+    }
+    schema
 }
 
 /// Does as [`load`], and saves the result as a snapshot, [atomically](crate::write_atomically).
@@ -77,10 +133,13 @@ fn load_any(
     #[cfg(not(feature = "arrow"))]
     let given = None;
     let mut source = Opened::new(source)?;
-    let declared = match &source {
+    let mut declared = match &source {
         Opened::Snapshot(snapshot) => snapshot.declared().clone(),
         _ => SchemaFile::default(),
     };
+    if schema.is_some() {
+        declared.forget_task();
+    }
     let mut declared = declared.with(options)?;
     let examples = options.examples.as_deref();
     examples.inspect(|file| source.exclude(file));
@@ -98,6 +157,10 @@ fn load_any(
         ));
     }
     declared.cutoff.take_if(|_| has_own_cutoffs);
+    if examples.is_some() && options.predict.is_none() {
+        declared.forget_question();
+    }
+    declared.check_question(examples.is_some())?;
     let request = Request {
         schema: schema.filter(|schema| !schema.is_facts()),
         declared: &declared,
@@ -140,7 +203,7 @@ impl Request<'_> {
         // A file of examples may be about another table than the snapshot's task is.
         let wants_tables = copy.is_some() || (self.examples.is_some() && schema.is_none());
         let reading = tracing::debug_span!("read").entered();
-        let raw = match (&mut source, self.sample) {
+        let mut raw = match (&mut source, self.sample) {
             (Opened::Facts(files), _) => return Ok((facts::read(files)?, None)),
             (Opened::Text(text), _) => return Ok((facts::from_text(text)?, None)),
             (Opened::Snapshot(snapshot), _)
@@ -161,7 +224,7 @@ impl Request<'_> {
         let _step = tracing::debug_span!("columns").entered();
         if let Some(schema) = schema {
             return Ok((tables::conform(raw, schema, declared)?, None));
-        } else if declared.target.is_none() && facts::are_relations(&raw) {
+        } else if declared.target.is_none() && declared.entity.is_none() && facts::are_relations(&raw) {
             return Ok((
                 Dataset {
                     views,
@@ -173,6 +236,7 @@ impl Request<'_> {
         if let Some(copy) = copy.filter(|_| cut.is_none()) {
             copy.clone_from(&raw);
         }
+        tables::add_entities(&mut raw, declared)?;
         let (mut data, hints) = tables::settle(raw, declared, self.examples, cut)?;
         data.warnings.append(&mut warnings);
         Ok((Dataset { views, ..data }, Some(hints)))
@@ -180,7 +244,7 @@ impl Request<'_> {
 }
 
 fn check_kind(data: &Dataset, schema: Option<&Schema>, declared: &SchemaFile) -> Result<()> {
-    let has_task = declared.target.is_some() || declared.cutoff.is_some();
+    let has_task = declared.target.is_some() || declared.cutoff.is_some() || declared.predict.is_some();
     Err(Error::new(
         match (
             data.database.schema().is_facts(),

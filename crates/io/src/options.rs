@@ -14,6 +14,24 @@ pub struct Options {
     pub cutoff: Option<String>,
     /// How long after its cutoff a label is known, such as `60d`.
     pub within: Option<String>,
+    /// The table of the entities, or `TABLE.COLUMN` for an entity for each value.
+    pub entity: Option<String>,
+    /// A measure of what happens [`within`](Self::within) a span after each cutoff. It makes the examples.
+    pub predict: Option<String>,
+    /// The test that an entity must pass at a cutoff to be one of those.
+    pub among: Option<String>,
+    /// The time from one of their cutoffs to the next; by default, `within`.
+    pub every: Option<String>,
+    /// The first of those cutoffs.
+    pub from: Option<String>,
+    /// None is later than this.
+    pub until: Option<String>,
+    /// Those before this are passed over, and the others stay where they are.
+    pub since: Option<relsep_core::Time>,
+    /// In place of `every`, a time column as `TABLE.COLUMN`, with a cutoff for each row.
+    pub at: Option<String>,
+    /// A wait from the cutoff to the span.
+    pub gap: Option<String>,
     /// The column, as `TABLE.COLUMN`, whose examples validation keeps together; or `none`.
     pub group: Option<String>,
     /// What it is to be wrong. By default, numbers with more than 20 values have the squared loss.

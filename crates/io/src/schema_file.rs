@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use relsep_core::Loss;
+use relsep_forecast::Question;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
 
@@ -25,6 +26,21 @@ pub(crate) struct SchemaFile {
     pub(crate) cutoff: Option<String>,
     #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
     pub(crate) within: Option<String>,
+    #[serde(rename = "for")]
+    pub(crate) entity: Option<String>,
+    pub(crate) predict: Option<String>,
+    pub(crate) among: Option<String>,
+    #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
+    pub(crate) every: Option<String>,
+    #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
+    pub(crate) from: Option<String>,
+    #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
+    pub(crate) until: Option<String>,
+    #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
+    pub(crate) gap: Option<String>,
+    pub(crate) at: Option<String>,
+    #[serde(skip)]
+    pub(crate) since: Option<relsep_core::Time>,
     pub(crate) group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) loss: Option<Loss>,
@@ -165,6 +181,14 @@ impl SchemaFile {
         if options.positive.is_some() && options.loss.is_some_and(|loss| loss != Loss::Logistic) {
             return Err(Error::new("an amount has no positive label, so give --loss or --positive"));
         }
+        if options.predict.is_some() && options.predict != file.predict {
+            (file.target, file.cutoff, file.positive, file.loss, file.weight) = Default::default();
+        } else if options.target.is_some() {
+            file.forget_question();
+            file.entity = None;
+        }
+        file.at.take_if(|_| options.every.is_some());
+        file.every.take_if(|_| options.at.is_some());
         file.loss.take_if(|_| options.positive.is_some());
         let encoding = options.encoding.clone().map(Encoding::try_from);
         Ok(Self {
@@ -172,6 +196,15 @@ impl SchemaFile {
             positive: options.positive.clone().or(file.positive),
             cutoff: options.cutoff.clone().or(file.cutoff),
             within: options.within.clone().or(file.within),
+            entity: options.entity.clone().or(file.entity),
+            predict: options.predict.clone().or(file.predict),
+            among: options.among.clone().or(file.among),
+            every: options.every.clone().or(file.every),
+            from: options.from.clone().or(file.from),
+            until: options.until.clone().or(file.until),
+            gap: options.gap.clone().or(file.gap),
+            at: options.at.clone().or(file.at),
+            since: options.since,
             group: options.group.clone().or(file.group),
             loss: options.loss.or(file.loss),
             weight: options.weight.clone().or(file.weight),
@@ -180,6 +213,48 @@ impl SchemaFile {
             encoding: encoding.transpose()?.or(file.encoding),
             ..file
         })
+    }
+
+    /// The entries that only a question has, by their names.
+    pub(crate) fn asking(&self) -> [(&'static str, &Option<String>); 7] {
+        let Self { predict, among, every, from, until, at, gap, .. } = self;
+        [("predict", predict), ("among", among), ("every", every), ("from", from), ("until", until), ("at", at), ("gap", gap)]
+    }
+
+    /// Leaves the labels to something else. The entities stay.
+    pub(crate) fn forget_question(&mut self) {
+        (self.predict, self.among, self.every, self.from, self.until, self.at, self.gap) = Default::default();
+    }
+
+    /// Keeps only how the data is read.
+    pub(crate) fn forget_task(&mut self) {
+        self.forget_question();
+        (self.entity, self.within, self.group, self.weight, self.loss) = Default::default();
+        (self.target, self.cutoff) = Default::default();
+    }
+
+    /// Checks that the parts of a question are there together, and with no other source of labels.
+    pub(crate) fn check_question(&self, has_examples: bool) -> Result<()> {
+        let rivals = [("--target", self.target.is_some()), ("--cutoff", self.cutoff.is_some()), ("--examples", has_examples), ("--weight", self.weight.is_some())];
+        let (part, rival) = (self.asking().into_iter().find(|it| it.1.is_some()), rivals.into_iter().find(|it| it.1));
+        Err(Error::new(match (part, rival) {
+            (None, _) if self.entity.is_some() && self.target.is_some() => "--target names the entities too, so it takes no --for".into(),
+            (None, _) => return Ok(()),
+            (Some((name, _)), _) if self.predict.is_none() => format!("--{name} is a part of a question, and needs --predict MEASURE"),
+            (_, Some((rival, _))) => format!("--predict makes the examples with their cutoffs and labels, so it takes no {rival}"),
+            _ if self.entity.is_none() && self.at.is_none() => "--predict needs --for TABLE, which holds the entities".into(),
+            _ if self.within.is_none() => "--predict needs --within SPAN, which says how far it looks ahead, such as 60d".into(),
+            _ => return Ok(()),
+        }))
+    }
+
+    /// The question that makes the examples, if there is one.
+    pub(crate) fn question(&self) -> Option<Question> {
+        let mut question = Question::new(self.predict.as_ref()?, self.within.as_ref()?);
+        (question.entity, question.among, question.every) = (self.entity.clone(), self.among.clone(), self.every.clone());
+        (question.from, question.until) = (self.from.clone(), self.until.clone());
+        (question.at, question.gap) = (self.at.clone(), self.gap.clone());
+        Some(question)
     }
 
     /// The cutoff, if it is one time for all entities.

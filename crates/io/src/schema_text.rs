@@ -38,13 +38,17 @@ impl Dataset {
             ("target", schema.target.as_ref().map(ToString::to_string)),
             (
                 "positive",
-                binary.map(|examples| examples.classes()[1].clone()),
+                match declared.predict {
+                    Some(_) => declared.positive.clone(),
+                    None => binary.map(|examples| examples.classes()[1].clone()),
+                },
             ),
             (
                 "cutoff",
                 schema
                     .cutoff
                     .as_ref()
+                    .filter(|_| declared.predict.is_none())
                     .map(ToString::to_string)
                     .or(declared.cutoff.clone()),
             ),
@@ -58,6 +62,18 @@ impl Dataset {
             ("encoding", word(toml::Value::try_from(declared.encoding))),
         ];
         set(&mut file["version"], i64::from(VERSION).into());
+        let question = [("for", &declared.entity)].into_iter().chain(declared.asking());
+        let task = Vec::from_iter(question.map(|(name, value)| (name, value.clone())).chain(task));
+        // What the options have overruled would contradict them.
+        for (name, _) in task.iter().filter(|it| it.1.is_none()) {
+            let is_rival = match declared.predict {
+                Some(_) => ["target", "cutoff", "positive", "weight", "loss", "at", "every"].contains(name),
+                None => declared.target.is_some() && (*name == "for" || declared.asking().iter().any(|it| it.0 == *name)),
+            };
+            if is_rival {
+                file.remove(name);
+            }
+        }
         for (name, value) in task {
             value
                 .into_iter()

@@ -3,10 +3,21 @@
 use std::collections::BTreeSet;
 
 use relsep_core::{Arrival, Atom, Classifier, Dating, Join, Measure, Query, Schema, Step, Table};
+use relsep_forecast::{Cutoff, Scope, Term};
 
-/// `schema` without what no feature of `classifier` uses.
-pub(crate) fn of(classifier: &Classifier, schema: &Schema) -> Schema {
+/// `schema` without what no feature of `classifier` uses, nor any of the `scopes`, nor the `label`.
+pub(crate) fn of(classifier: &Classifier, schema: &Schema, scopes: &[Scope], label: Option<&Term>) -> Schema {
     let mut used = Used::new(schema);
+    scopes.iter().for_each(|scope| used.scope(scope));
+    label.into_iter().for_each(|label| used.term(label));
+    for name in schema.tables.iter().filter_map(|table| table.values_of.as_ref()) {
+        let source = schema.table(&name.table).into_iter();
+        for (table, key) in source.flat_map(|table| table.references.iter().map(move |key| (table, key))) {
+            if key.columns == [&*name.column] {
+                used.relation(&Join::ForeignKey(table, key).relation());
+            }
+        }
+    }
     for feature in classifier.features() {
         used.example(&feature.query);
     }
@@ -67,6 +78,23 @@ impl<'a> Used<'a> {
 
     fn example(&mut self, query: &'a Query) {
         self.query(query, self.schema.entities.first().map(String::as_str));
+    }
+
+    fn scope(&mut self, scope: &'a Scope) {
+        scope.test.iter().for_each(|test| self.term(test));
+        match &scope.cutoff {
+            Cutoff::Given => {}
+            Cutoff::End(end) => self.tables.extend(end.groups.iter().flatten().map(String::as_str)),
+            Cutoff::Events(events) => {
+                self.measure(&events.path, &Measure::Count, None);
+                self.columns.insert((Some(&events.column.table), &events.column.column));
+            }
+        }
+    }
+
+    fn term(&mut self, term: &'a Term) {
+        self.columns.extend(term.columns().map(|it| (Some(&*it.table), &*it.column)));
+        term.steps().for_each(|step| self.measure(std::slice::from_ref(step), &Measure::Count, None));
     }
 
     /// Adds the parents that the rows in use take their times from.

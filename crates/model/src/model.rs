@@ -3,6 +3,7 @@
 use relsep_core::{
     Budget, Classifier, Database, Examples, InMemory, Prediction, Schema, Stop, Tuples,
 };
+use relsep_forecast::{End, Forecast, Scope};
 use relsep_scorecard::Fit;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -59,6 +60,9 @@ impl<'de> Deserialize<'de> for Model {
         {
             (feature.query.check_over(&model.schema)).map_err(serde::de::Error::custom)?;
         }
+        if let Some(question) = model.task().and_then(|task| task.question.as_ref()) {
+            Forecast::new(question, &model.schema).map_err(serde::de::Error::custom)?;
+        }
         Ok(model)
     }
 }
@@ -66,18 +70,22 @@ impl<'de> Deserialize<'de> for Model {
 impl Model {
     /// The model that applies `predictor` to data of that schema.
     pub fn new(schema: &Schema, predictor: Predictor) -> Self {
+        Self::of_task(schema, predictor, None)
+    }
+
+    fn of_task(schema: &Schema, predictor: Predictor, task: Option<Task>) -> Self {
         let mut model = Self {
             format: Format,
             version: Version,
             stopped: None,
-            task: None,
+            task,
             predictor,
             training: None,
             validation: None,
             schema: schema.clone(),
         };
         // A model is passed around, so it lists no values of the columns that it does not read.
-        let inputs = model.inputs();
+        let inputs = model.labelled_inputs();
         for table in &mut model.schema.tables {
             let read = inputs.table(&table.name);
             let columns = table.columns.iter_mut();
@@ -89,18 +97,33 @@ impl Model {
 
     /// The model of a `fit` to these examples, with a record of that fit.
     pub fn of_fit(schema: &Schema, fit: &Fit, examples: &Examples, task: Task) -> Self {
+        let task = Some(task).filter(|task| *task != Task::default());
         Self {
             stopped: fit.stopped,
-            task: Some(task).filter(|task| *task != Task::default()),
             training: Some(Training::of(fit, examples)),
             validation: fit.validation.as_ref().map(Figures::from),
-            ..Self::new(schema, Predictor::Scorecard(fit.classifier.clone()))
+            ..Self::of_task(schema, Predictor::Scorecard(fit.classifier.clone()), task)
         }
     }
 
     /// What was asked beyond the [`schema`](Self::schema), if anything.
     pub fn task(&self) -> Option<&Task> {
         self.task.as_ref()
+    }
+
+    /// The question that it answers, if one made its examples.
+    pub fn forecast(&self) -> Option<Forecast> {
+        Forecast::new(self.task()?.question.as_ref()?, &self.schema).ok()
+    }
+
+    /// Whom it scores and when, unless that is every entity at the cutoff that `schema` gives.
+    /// That is its own schema, perhaps with one cutoff set for all.
+    pub fn scope(&self, schema: &Schema) -> Option<Scope> {
+        match self.forecast() {
+            Some(forecast) => Some(forecast.scope(schema)),
+            None if !schema.needs_cutoffs() || schema.entities.len() != 1 => None,
+            None => End::of_all(&self.inputs(), self.task().and_then(|task| task.within.as_deref())).map(Scope::at),
+        }
     }
 
     /// The examples that it was learnt from, if it remembers them.
@@ -140,10 +163,21 @@ impl Model {
 
     /// The part of the [`schema`](Self::schema) that prediction reads. New data needs no more.
     pub fn inputs(&self) -> Schema {
-        match self.classifier() {
-            Some(classifier) => inputs::of(classifier, &self.schema),
-            None => self.schema.clone(),
-        }
+        self.reading(false)
+    }
+
+    /// The same with what its question makes the labels from.
+    pub fn labelled_inputs(&self) -> Schema {
+        self.reading(true)
+    }
+
+    fn reading(&self, is_labelled: bool) -> Schema {
+        let Some(classifier) = self.classifier() else {
+            return self.schema.clone();
+        };
+        let forecast = self.forecast();
+        let scopes = Vec::from_iter(forecast.iter().flat_map(|it| it.scopes(&self.schema, is_labelled)));
+        inputs::of(classifier, &self.schema, &scopes, forecast.as_ref().filter(|_| is_labelled).map(Forecast::label))
     }
 
     /// Warnings about categories in `db` that training never had, and tested ones that have vanished.

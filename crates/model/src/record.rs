@@ -1,6 +1,7 @@
 //! What a model remembers of its fit: the task, the examples, and the validated figures.
 
 use relsep_core::{Examples, Loss, Time};
+use relsep_forecast::{Account, Question};
 use relsep_scorecard::{Fit, Newcomers, Scheme, Tally};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,12 @@ use serde::{Deserialize, Serialize};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Task {
+    /// The question that made the examples, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<Question>,
+    /// Where those examples lay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<Account>,
     /// How long after its cutoff a label is known, such as `60d`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<String>,

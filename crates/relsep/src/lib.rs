@@ -20,6 +20,8 @@ pub use relsep_cover_game as cover_game;
 pub use relsep_cq_enum as cq_enum;
 #[cfg(feature = "focn-learner")]
 pub use relsep_focn_learner as focn_learner;
+#[cfg(feature = "forecast")]
+pub use relsep_forecast as forecast;
 #[cfg(feature = "io")]
 pub use relsep_io as io;
 #[cfg(feature = "logic")]

@@ -4,6 +4,7 @@ use relsep_model::{Figures, Model, Predictor, Task};
 use relsep_workflow::{CrossValidated, Fitted};
 use serde_json::{Value, json};
 
+use crate::question::Asked;
 use crate::sheet::Sheet;
 use crate::validation::{self, method, scores, subject};
 use crate::words::{counted, error, visible};
@@ -24,6 +25,9 @@ impl Report for Model {
             "validation": self.validation(),
             "stopped": self.stopped(),
         });
+        if let Some(asked) = Asked::of_model(self) {
+            result["question"] = asked.json();
+        }
         let Some(sheet) = Sheet::of(self) else {
             result["text"] = other(self).into();
             return result;
@@ -92,7 +96,11 @@ fn whole(model: &Model, absence: Option<Vec<String>>, baseline: Option<Vec<Strin
     rows.extend(checks.into_iter().map(|text| row("Check", text)));
     let sight = validation::sight(schema).map_or(String::new(), |sight| sight + "\n");
     let subject = subject(schema, model.classes(), training.map(|it| &it.examples[..]), look);
-    format!("Scorecard for {subject}\n{sight}\n{}\n{}", card::render(&sheet, look), look.table(&rows, "<"))
+    let heading = match Asked::of_model(model).zip(training) {
+        Some((asked, training)) => asked.title(&validation::examples(model.classes(), &training.examples), look),
+        None => format!("Scorecard for {subject}\n{sight}"),
+    };
+    format!("{heading}\n{}\n{}", card::render(&sheet, look), look.table(&rows, "<"))
 }
 
 /// A model that is not made of queries.
@@ -122,7 +130,11 @@ impl Report for CrossValidated {
         rows.push(row("Baseline", validation::baseline(examples, Some(validation))));
         rows.push(row("Size", format!("{:.1} lines with {:.1} features on average", validation.lines, validation.features)));
         let subject = validation::subject_of(schema, examples, look);
-        format!("Cross-validation of {subject}\n\n{}", look.table(&rows, "<"))
+        let heading = match data.question() {
+            Some(_) => crate::inspection::task(data, examples, look),
+            None => format!("Cross-validation of {subject}\n"),
+        };
+        format!("{heading}\n{}", look.table(&rows, "<"))
     }
 
     fn json(&self) -> Value {

@@ -1,10 +1,11 @@
 //! How data was read: at length, and in the short form that a fit shows.
 
-use relsep_core::{Database, Table};
+use relsep_core::{Database, Examples, Table};
 use relsep_io::{Dataset, Finding, Role};
 use relsep_workflow::Inspection;
 use serde_json::{Value, json};
 
+use crate::question::Asked;
 use crate::words::{counted, grouped, visible};
 use crate::{Look, Report, validation};
 
@@ -96,7 +97,16 @@ pub fn summary(data: &Dataset, look: Look) -> String {
         true => ", and inferred this (`relsep inspect` gives the reasons)",
         false => "",
     };
-    format!("Read {}{note}\n{}", size(db), look.table(&lines, "<>"))
+    let remarks = Asked::of_data(data).map_or(String::new(), |asked| look.paragraph(&asked.remarks()));
+    format!("Read {}{note}\n{}{remarks}", size(db), look.table(&lines, "<>"))
+}
+
+/// What the `examples` of `data` are of, and how many there are.
+pub fn task(data: &Dataset, examples: &Examples, look: Look) -> String {
+    match Asked::of_data(data) {
+        Some(asked) => asked.title(&validation::examples(examples.classes(), &validation::sizes(examples)), look),
+        None => format!("Task: {}\n", validation::subject_of(data.database().schema(), examples, look)),
+    }
 }
 
 fn role(finding: &Finding, look: Look) -> String {
@@ -155,10 +165,8 @@ fn as_text(data: &Dataset, look: Look) -> String {
         out += &format!("\nNot read unless the task or a schema file names them: {views}\n");
     }
     if let Ok(examples) = data.examples() {
-        out += &format!(
-            "\nTask: {}\n",
-            validation::subject_of(db.schema(), examples, look)
-        );
+        out += &format!("\n{}", task(data, examples, look));
+        out.extend(Asked::of_data(data).map(|asked| look.paragraph(&asked.remarks())));
     }
     out.extend(validation::sight(db.schema()).map(|sight| sight + "\n"));
     let calendar = db.schema().clock.iter().flat_map(|clock| &clock.calendar);
@@ -199,7 +207,7 @@ fn as_json(data: &Dataset, leaks: &[String]) -> Value {
         let class = |(name, size)| json!({ "name": name, "examples": size });
         sizes.map(class).collect::<Value>()
     });
-    json!({
+    let mut result = json!({
         "tables": tables.collect::<Value>(),
         "relations": relations.collect::<Value>(),
         "target": db.schema().target.as_ref().map(ToString::to_string),
@@ -210,5 +218,9 @@ fn as_json(data: &Dataset, leaks: &[String]) -> Value {
         "views": data.views(),
         "findings": data.findings(),
         "warnings": ([data.warnings(), leaks].concat()),
-    })
+    });
+    if let Some(asked) = Asked::of_data(data) {
+        result["question"] = asked.json();
+    }
+    result
 }

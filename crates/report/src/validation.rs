@@ -18,6 +18,11 @@ pub(crate) fn subject(schema: &Schema, classes: &[String], sizes: Option<&[usize
     let Some(sizes) = sizes else {
         return target.to_string();
     };
+    format!("{target}, from {}", examples(classes, sizes))
+}
+
+/// `354 examples (30 yes, 324 no)`.
+pub(crate) fn examples(classes: &[String], sizes: &[usize]) -> String {
     let classes = match (classes, sizes) {
         ([no, yes], &[negative, positive]) => {
             // Two numbers in a row would read as one.
@@ -27,12 +32,15 @@ pub(crate) fn subject(schema: &Schema, classes: &[String], sizes: Option<&[usize
         ([], _) => String::new(),
         (classes, _) => format!(" ({} classes)", classes.len()),
     };
-    format!("{target}, from {}{}", counted(sizes.iter().sum(), "example"), visible(&classes))
+    format!("{}{}", counted(sizes.iter().sum(), "example"), visible(&classes))
 }
 
 pub(crate) fn subject_of(schema: &Schema, examples: &Examples, look: Look) -> String {
-    let sizes = (examples.amounts()).map_or_else(|| examples.class_sizes(), |all| vec![all.len()]);
-    subject(schema, examples.classes(), Some(&sizes), look)
+    subject(schema, examples.classes(), Some(&sizes(examples)), look)
+}
+
+pub(crate) fn sizes(examples: &Examples) -> Vec<usize> {
+    (examples.amounts()).map_or_else(|| examples.class_sizes(), |all| vec![all.len()])
 }
 
 /// `AUC 0.944 (0.921 to 0.960), accuracy 0.932`.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use relsep_core::{Budget, Progress, Stop};
+use relsep_forecast::{Cutoff, Forecast, Scope};
 use relsep_io::{Dataset, Options, Source};
 use relsep_model::Model;
 
@@ -18,6 +19,8 @@ pub enum Event<'a> {
     Loaded(&'a Dataset),
     /// Something that the user should know, and that does not stop the job.
     Warning(&'a str),
+    /// What was decided for the user, such as the time at which all are scored.
+    Note(&'a str),
     /// From now on, [`Control::cancel`] gives the best answer so far.
     Searching,
     /// How far the search has got.
@@ -112,14 +115,29 @@ impl Control {
         }
     }
 
-    /// Reads what `model` uses of the data, with the keys and types of training.
+    /// Reads what `model` uses of the data, with the keys and types of training. The entities are
+    /// those that it scores.
     pub(crate) fn load_for(
         &self,
         model: &Model,
         source: &Source,
         task: &Options,
     ) -> Result<Dataset> {
-        let data = relsep_io::load_as(source, &model.inputs(), task)?;
+        self.load_in(model, model.scope(&relsep_io::as_of(model.schema(), task)?), source, task)
+    }
+
+    /// The same for the entities of any `scope`.
+    pub(crate) fn load_in(&self, model: &Model, scope: Option<Scope>, source: &Source, task: &Options) -> Result<Dataset> {
+        let data = match &scope {
+            Some(scope) => relsep_io::load_to_score(source, &model.inputs(), scope, task)?,
+            None => relsep_io::load_as(source, &model.inputs(), task)?,
+        };
+        let schema = data.database().schema();
+        let end = schema.clock.as_ref().and_then(|clock| clock.constant);
+        if let Some(end) = end.filter(|_| scope.is_some_and(|scope| matches!(scope.cutoff, Cutoff::End(_)))) {
+            let end = Forecast::spell_end(schema, end);
+            self.tell(Event::Note(&format!("Scoring as of the end of the data, {end}; --as-of names another time.")));
+        }
         self.warn_all(&model.surprises(data.database()));
         self.warn_all(data.warnings());
         Ok(data)

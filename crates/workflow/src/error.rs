@@ -15,6 +15,12 @@ pub enum Error {
     /// The examples do not suit the question, or a limit is passed.
     #[error(transparent)]
     Question(#[from] relsep_core::Error),
+    /// A measure is malformed, or does not suit the data.
+    #[error(transparent)]
+    Measure(#[from] relsep_forecast::Error),
+    /// The labels are not those that a model predicts.
+    #[error("{0}")]
+    Labels(String),
     /// A stored document of this kind cannot be read.
     #[error("cannot read the {0}: {1}")]
     Document(&'static str, relsep_io::Error),

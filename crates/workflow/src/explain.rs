@@ -1,6 +1,7 @@
 //! Why one entity has its score.
 
 use relsep_core::{Schema, Time, Weight};
+use relsep_forecast::Moment;
 use relsep_io::{Options, Source};
 use relsep_model::Model;
 use serde::Serialize;
@@ -76,8 +77,13 @@ pub fn explain(
     control: &Control,
 ) -> Result<Explanation> {
     let classifier = classifier(model, "explain")?;
-    let data = control.load_for(model, &source.into(), task)?;
+    let mut scope = model.scope(&relsep_io::as_of(model.schema(), task)?);
+    let test = scope.as_mut().and_then(|scope| scope.test.take());
+    let data = control.load_in(model, scope, &source.into(), task)?;
     let (db, example) = (data.database(), &data.find_latest(id)?);
+    if test.map(|test| test.values(db, example, Moment::at)).transpose()?.is_some_and(|passes| passes != [1.0]) {
+        control.warn("the card is not for this entity at that time, as it does not pass --among or is not yet known to exist");
+    }
     let (entity, cutoff) = (example.get(0), db.cutoffs(example).pop());
     let (classes, cards) = (classifier.classes(), classifier.scorecards());
     let mut scorecards = Vec::new();

@@ -71,6 +71,7 @@ pub fn fit(
     let mut asked = Task::new(data.within(), data.group(), &examples);
     (asked.increasing, asked.decreasing) = (search.increasing, search.decreasing);
     asked.weight = data.weight().map(Into::into);
+    (asked.question, asked.account) = data.question().unzip();
     Ok(Fitted {
         model: Model::of_fit(data.database().schema(), &fit, &examples, asked),
         inputs: Inputs::new(source, task),

@@ -26,7 +26,7 @@ pub(crate) struct Task {
     /// The time column before which each entity's history ends, or one time for all
     #[arg(long, value_name = "TABLE.COLUMN", allow_negative_numbers = true)]
     cutoff: Option<String>,
-    /// How long after its cutoff a label is known: a number and h, d, w, mo or y
+    /// How far --predict looks ahead, or how long after its cutoff a label is known: a number and h, d, w, mo or y
     #[arg(long, value_name = "SPAN")]
     within: Option<String>,
     /// The column whose examples validation keeps together, or `none` [default: inferred]
@@ -43,7 +43,41 @@ pub(crate) struct Task {
     schema: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    question: Question,
 }
+
+/// What makes examples of raw events.
+#[derive(Args, Debug, Default)]
+#[command(about = None, long_about = None)]
+struct Question {
+    /// The table of the entities; or TABLE.COLUMN, for an entity for each value
+    #[arg(long = "for", value_name = "TABLE", help_heading = QUESTION)]
+    entity: Option<String>,
+    /// What happens --within a span after each cutoff: a test such as "count(invoice) = 0", or an amount such as "sum(invoice.total)"
+    #[arg(long, value_name = "MEASURE", allow_hyphen_values = true, help_heading = QUESTION)]
+    predict: Option<String>,
+    /// What an entity must pass at a cutoff, such as "count(invoice where kind = 'sale', last 90d) > 0"
+    #[arg(long, value_name = "TEST", allow_hyphen_values = true, help_heading = QUESTION)]
+    among: Option<String>,
+    /// The time from one cutoff to the next [default: --within]
+    #[arg(long, value_name = "SPAN", help_heading = QUESTION)]
+    every: Option<String>,
+    /// The first cutoff [default: once the data is as long as the question's spans]
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true, help_heading = QUESTION)]
+    from: Option<String>,
+    /// No cutoff is later than this [default: the last whose span the data covers]
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true, help_heading = QUESTION)]
+    until: Option<String>,
+    /// Ask at each row of this table, at that time, in place of --every
+    #[arg(long, value_name = "TABLE.COLUMN", help_heading = QUESTION)]
+    at: Option<String>,
+    /// A wait from the cutoff to the span of --within
+    #[arg(long, value_name = "SPAN", help_heading = QUESTION)]
+    gap: Option<String>,
+}
+
+const QUESTION: &str = "Question, in place of --target";
 
 /// What a command that applies a model may be told of the data.
 #[derive(Args, Debug, Default)]
@@ -68,7 +102,7 @@ struct Reading {
 #[derive(Args, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Scoring {
-    /// Score every entity at this cutoff
+    /// Score at this cutoff [default: the model's own cutoffs, or else the end of the data]
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     as_of: Option<String>,
     #[command(flatten)]
@@ -125,6 +159,9 @@ impl Task {
             Error::Logistic => Loss::Logistic,
         });
         options.schema.clone_from(&self.schema);
+        let Question { entity, predict, among, every, from, until, at, gap } = &self.question;
+        [options.entity, options.predict, options.among, options.every] = [entity, predict, among, every].map(Clone::clone);
+        [options.from, options.until, options.at, options.gap] = [from, until, at, gap].map(Clone::clone);
         options
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod classify;
 pub(crate) mod cv;
+pub(crate) mod examples;
 pub(crate) mod explain;
 pub(crate) mod features;
 mod findings;

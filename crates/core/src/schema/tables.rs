@@ -56,6 +56,9 @@ pub struct Table {
     /// The columns of its keys, primary or foreign, that hold words and not numbers or dates.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub text_keys: Vec<String>,
+    /// If no source holds the table, the column whose different values are its rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub values_of: Option<ColumnName>,
 }
 
 /// A foreign key, which refers to the primary key of `table`.

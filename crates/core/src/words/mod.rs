@@ -6,3 +6,4 @@ mod nouns;
 mod paths;
 mod phrase;
 mod range;
+pub mod wording;

@@ -9,7 +9,7 @@ use crate::raw::{Cells, CellsBuilder, Origin, RawTable};
 use crate::schema_file::SchemaFile;
 use crate::tables::Layout;
 use crate::value::{ColumnReader, Conventions, time};
-use crate::{Dataset, Options, names, span};
+use crate::{Dataset, Options, names};
 
 /// The days on which each hour, and each weekday, must have been seen to be more than a few dates.
 const DAYS: usize = 4;
@@ -27,6 +27,7 @@ pub(crate) fn steps(
         let time = layout.time.as_ref().and_then(|(time, _)| *time);
         time.into_iter()
             .chain(layout.cutoff)
+            .chain(layout.at)
             .map(|c| &table.columns[c])
     });
     let counts = |cells: &Cells| {
@@ -61,7 +62,7 @@ pub(crate) fn steps(
 
 /// The length of a step, as a schema file has it.
 pub(crate) fn unit(text: &str) -> Result<Time> {
-    span::unit(text).ok_or_else(|| {
+    relsep_forecast::unit(text).ok_or_else(|| {
         Error::new(format_args!(
             "the unit {} is no length of time such as \"1d\" or \"1mo\"",
             quoted(text)
@@ -81,6 +82,11 @@ pub(crate) fn read_cutoff(
     settled: Option<&Coding>,
     conventions: Conventions,
 ) -> Result<(Time, Coding)> {
+    read_time("the cutoff", text, settled, conventions)
+}
+
+/// The same for a time of that `name`.
+pub(super) fn read_time(name: &str, text: &str, settled: Option<&Coding>, conventions: Conventions) -> Result<(Time, Coding)> {
     let reader = ColumnReader {
         origin: &Origin::default(),
         name: "cutoff",
@@ -95,7 +101,7 @@ pub(crate) fn read_cutoff(
             true => "a number of steps",
             false => "a date such as 2024-01-31 or 2024-01-31 14:30:00",
         };
-        Error::new(format_args!("the cutoff {} is not {wanted}", quoted(text)))
+        Error::new(format_args!("{name} {} is not {wanted}", quoted(text)))
     })
 }
 
@@ -189,7 +195,7 @@ pub(super) fn label_times(data: &mut Dataset) -> Result<()> {
         .scale()
         .filter(|_| clock.coding.is_steps())
         .map(|(_, unit)| unit);
-    let within = span::span(text, step).ok_or_else(|| {
+    let within = relsep_forecast::span(text, step).ok_or_else(|| {
         Error::new(format_args!(
             "--within {} is no span: write a number and h, d, w, mo or y, such as 60d",
             quoted(text)

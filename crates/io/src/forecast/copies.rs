@@ -67,6 +67,18 @@ pub(crate) fn hide_copies(tables: &[RawTable], layouts: &mut [Layout]) {
 }
 
 impl Draft<'_> {
+    /// Hides the columns of the entity that spell out the labels which a question made.
+    pub(super) fn hide_made_labels(&mut self, examples: &Examples) {
+        let entity = self.schema.entities.first().and_then(|name| self.position(name));
+        if entity.is_some_and(|t| !self.open_columns(t).is_empty()) {
+            let labels = match examples.amounts() {
+                Some(amounts) => Vec::from_iter(amounts.iter().map(f64::to_string)),
+                None => Vec::from_iter(examples.labels().iter().map(|&it| examples.classes()[it as usize].clone())),
+            };
+            self.hide_spelt_labels(examples, &labels);
+        }
+    }
+
     /// Hides the columns of the entity that spell out the `labels` of a file of examples.
     pub(super) fn hide_spelt_labels(&mut self, examples: &Examples, labels: &[String]) {
         let [name] = &self.schema.entities[..] else {

@@ -27,7 +27,7 @@ pub(super) struct Place {
 }
 
 impl Draft<'_> {
-    pub(super) fn date_rows(&mut self, cutoffs: &[Time]) -> Result<()> {
+    pub(super) fn date_rows(&mut self, first_cutoff: Option<Time>) -> Result<()> {
         let (places, is_timed) = (self.places(), self.schema.is_timed());
         if is_timed {
             self.drop_other_clocks();
@@ -45,6 +45,7 @@ impl Draft<'_> {
             self.inherit(t, is_timed);
             if !self.hints[t].is_settled {
                 self.choose_time(t, &places[t]);
+                self.date_by_question(t);
             }
         }
         if !is_timed {
@@ -60,11 +61,6 @@ impl Draft<'_> {
                 .filter(|(_, leads)| !leads);
             idle.for_each(|(key, _)| key.dating = Dating::None);
         }
-        let first_cutoff = cutoffs
-            .iter()
-            .copied()
-            .filter(|&cutoff| cutoff != Time::MIN)
-            .min();
         let mut owners = vec![Vec::new(); places.len()];
         // Of tables that refer to each other, the dated one leads.
         order.sort_by_key(|&t| {
@@ -79,6 +75,15 @@ impl Draft<'_> {
             self.tell_dating(t);
         }
         Ok(())
+    }
+
+    /// Rows that are asked about at a time are not there before it, unless another time says so.
+    fn date_by_question(&mut self, t: usize) {
+        let at = self.hints[t].at.clone().filter(|at| self.table(t).column(at).is_some());
+        if let (None, Some(at)) = (&self.table(t).time, at) {
+            self.note(t, &at, Role::RowTime, &Reason::Task);
+            self.schema.tables[t].time = Some(at);
+        }
     }
 
     fn places(&self) -> Vec<Place> {

@@ -12,10 +12,17 @@ pub(super) struct Draft<'a> {
     pub(super) db: Database,
     pub(super) schema: Schema,
     pub(super) hints: &'a [Hints],
-    pub(super) findings: &'a mut Vec<Finding>,
+    pub(super) findings: Vec<Finding>,
+    /// The columns that were [withheld](Self::withhold), in that order.
+    pub(super) withheld: Vec<(usize, String)>,
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
+    pub(super) fn new(db: &Database, hints: &'a [Hints], findings: Vec<Finding>) -> Self {
+        let (db, schema) = (db.clone(), db.schema().clone());
+        Self { db, schema, hints, findings, withheld: Vec::new() }
+    }
+
     pub(super) fn table(&self, t: usize) -> &Table {
         &self.schema.tables[t]
     }
@@ -139,6 +146,7 @@ impl Draft<'_> {
 
     /// Leaves an attribute out, as it may tell the future.
     pub(super) fn withhold(&mut self, t: usize, column: &str, why: &str) {
+        self.withheld.push((t, column.into()));
         let columns = &mut self.schema.tables[t].columns;
         match columns
             .iter()

@@ -11,6 +11,10 @@ pub(crate) struct Hints {
     pub(crate) is_settled: bool,
     pub(crate) known: Vec<String>,
     pub(crate) known_at: Vec<(String, String)>,
+    /// The time at which each row is asked about.
+    pub(crate) at: Option<String>,
+    /// The columns that a question may name, which are kept even if they are left out.
+    pub(crate) asked: Vec<String>,
     pub(crate) ignored: Vec<String>,
     /// The foreign keys whose parents do not date the rows.
     pub(crate) undating: Vec<Vec<String>>,

@@ -101,7 +101,8 @@ pub(crate) fn attributes(
         let suspect = may_date
             .then(|| time_column::suspect(&cells, &reader))
             .flatten();
-        let (mut attribute, reason) = match plan {
+        let spare = (layout.asked.contains(&c) && !is_key).then(|| cells.clone());
+        let (mut attribute, mut reason) = match plan {
             Plan::Skip => (None, None),
             Plan::Ignore(reason) => (None, Some(reason)),
             Plan::Read(kind, reason) => (
@@ -123,6 +124,15 @@ pub(crate) fn attributes(
                 Use::LeftOut(why) => (None, Some(Reason::inferred(why))),
             },
         };
+        // A question may read what no card may.
+        if let Some(cells) = spare.filter(|_| attribute.is_none() || layout.ignored.contains(&c)) {
+            let is_number = !names::suits_key(name) && reader.as_numbers(&cells).is_some();
+            let kind = if is_number { Kind::Number } else { Kind::Category };
+            let (mut column, values) = attribute.map_or_else(|| read(cells, kind, &reader, None), Ok)?;
+            column.hidden = true;
+            attribute = Some((column, values));
+            reason = reason.filter(|_| !layout.ignored.contains(&c)).or(Some(Reason::SchemaFile));
+        }
         let mut warning = None;
         if let Some((column, values)) = &mut attribute {
             column.blanks = blanks;
@@ -138,7 +148,7 @@ pub(crate) fn attributes(
             && timing.steps.is_none();
         Ok(Read {
             suspect: suspect.filter(|_| !is_time),
-            ids: ids.filter(|_| attribute.is_none()).transpose()?,
+            ids: ids.filter(|_| attribute.as_ref().is_none_or(|it| it.0.hidden)).transpose()?,
             attribute,
             reason,
             warning,
@@ -161,6 +171,7 @@ pub(crate) fn attributes(
         typed.warnings.extend(warning);
         let role = attribute
             .as_ref()
+            .filter(|(column, _)| !column.hidden)
             .map_or(Role::LeftOut, |(column, _)| Role::of(column));
         let is_copy = layout.copies.iter().any(|&c| table.headers[c] == *name);
         typed.findings.extend(reason.map(|reason| Finding {
@@ -234,7 +245,7 @@ fn plan(
         || (timing.is_timed && layout.known_at.iter().any(|&(_, time)| time == c));
     if layout.target == Some(c) {
         Plan::Skip
-    } else if layout.cutoff == Some(c) {
+    } else if layout.cutoff == Some(c) || layout.at == Some(c) {
         Plan::Read(Kind::Time, Reason::Task)
     } else if is_time {
         // With no cutoff to count from, steps are only numbers.
@@ -243,7 +254,7 @@ fn plan(
             if is_count { Kind::Number } else { Kind::Time },
             Reason::SchemaFile,
         )
-    } else if layout.ignored.contains(&c) {
+    } else if layout.ignored.contains(&c) && !layout.asked.contains(&c) {
         Plan::Ignore(Reason::SchemaFile)
     } else if layout.copies.contains(&c) {
         Plan::Ignore(Reason::inferred("it has the target's name and values"))

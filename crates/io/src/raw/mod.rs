@@ -27,6 +27,8 @@ pub(crate) struct RawTable {
     pub(crate) references: Vec<ForeignKey>,
     /// What the reader had to leave out.
     pub(crate) warnings: Vec<String>,
+    /// If no source holds it, the column whose values are its rows.
+    pub(crate) values_of: Option<relsep_core::ColumnName>,
 }
 
 /// A foreign key from a source's catalogue.

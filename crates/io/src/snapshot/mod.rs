@@ -50,6 +50,9 @@ struct Heading {
     /// Whether each list of tuples is followed by its cutoffs.
     #[serde(default)]
     has_own_cutoffs: bool,
+    /// Where the examples lie, if a question made them.
+    #[serde(default)]
+    account: Option<relsep_forecast::Account>,
     /// The number of source tables. Facts have none, nor has a cut, which is good for one task only.
     tables: usize,
 }
@@ -72,6 +75,7 @@ pub(crate) fn write(path: &Path, data: &Dataset, tables: &[RawTable]) -> Result<
             loss: examples.filter(|it| it.amounts().is_some()).map(Examples::loss),
             has_weights: examples.is_some_and(|it| it.weights().is_some()),
             has_own_cutoffs: entities.is_some_and(|entities| entities.cutoffs().is_some()),
+            account: data.account,
             tables: tables.len(),
         })?;
         indexed::write(&mut out, &data.database)?;
@@ -242,7 +246,7 @@ impl Snapshot {
             data.findings.clone_from(&heading.findings);
             data.warnings.clone_from(&heading.warnings);
             data.group.clone_from(&heading.group);
-            data.is_sample = heading.is_sample;
+            (data.is_sample, data.account) = (heading.is_sample, heading.account);
             data.has_default_entities = heading.has_default_entities;
             Ok(data)
         };

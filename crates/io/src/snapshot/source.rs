@@ -73,7 +73,7 @@ pub(super) fn read(from: &mut Reader, place: &str) -> io::Result<RawTable> {
         columns,
         key,
         references,
-        warnings: Vec::new(),
+        ..RawTable::default()
     })
 }
 

@@ -52,6 +52,14 @@ impl Source {
         Self { examples, ..self }
     }
 
+    /// Whether it brings its own examples.
+    pub fn has_examples(&self) -> bool {
+        #[cfg(feature = "arrow")]
+        return self.examples.is_some();
+        #[cfg(not(feature = "arrow"))]
+        false
+    }
+
     /// The path or URL, unless the data is in memory.
     pub fn path(&self) -> Option<&Path> {
         match &self.data {

@@ -38,7 +38,9 @@ impl Wanted<'_> {
                     |name: &String| name.match_indices('.').any(|(dot, _)| is_it(&name[..dot]));
                 let references = file.tables.values().flat_map(|entry| &entry.references);
                 let parents = references.flatten().map(|reference| &reference.table);
-                file.target.iter().chain(&file.cutoff).any(qualifies)
+                let measures = file.question().map_or(Vec::new(), |question| question.names());
+                [&file.target, &file.cutoff, &file.entity, &file.at].into_iter().flatten().any(qualifies)
+                    || file.entity.iter().chain(&measures).any(|name| is_it(name))
                     || file.tables.keys().chain(parents).any(|name| is_it(name))
             }
             Self::Only(schema) => schema.tables.iter().any(|table| is_it(&table.name)),

@@ -4,11 +4,11 @@ use rayon::prelude::*;
 use relsep_core::{Schema, Table};
 
 use super::assemble::{Content, assemble};
-use super::joins;
+use super::{joins, listed};
 use super::layout::{ForeignKey, Layout, is_parent};
+use crate::amounts::Target;
 use crate::error::{Error, Result, in_order};
 use crate::finding::Reason;
-use crate::labels::Labels;
 use crate::raw::{Cells, RawTable};
 use crate::schema_file::SchemaFile;
 use crate::value::{ColumnReader, Conventions, special};
@@ -31,8 +31,9 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
     let keyed = joins::resolve(&tables, &mut layouts, &mut warnings)?;
     let labels = schema.target.as_ref().map(|target| {
         let raw = &tables[crate::raw::table(&tables, &target.table)?];
-        let cells = &raw.columns[raw.column(&target.column)?];
-        Labels::read(cells, &target.to_string(), file.positive.as_deref())
+        let weight = file.weight.as_ref().and_then(|name| crate::raw::qualified(std::slice::from_ref(raw), name).ok());
+        let (label, name) = (raw.column(&target.column)?, &target.to_string());
+        Target { table: raw, label, name, is_categorical: true, weight: weight.map(|it| it.1) }.read(file)
     });
 
     let conventions = Conventions::of(&tables, file.dates, file.decimal);
@@ -91,12 +92,20 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
 
 /// The table of the data for each of the schema.
 fn of_schema(mut found: Vec<RawTable>, schema: &Schema) -> Result<Vec<RawTable>> {
+    for table in &schema.tables {
+        let source = table.values_of.as_ref().and_then(|name| Some((crate::raw::table(&found, &name.table).ok()?, &name.column)));
+        if let Some((t, column)) = source {
+            let made = listed::of(&table.name, &found[t], needed(&found[t], column)?);
+            found.retain(|raw| raw.name != made.name);
+            found.push(made);
+        }
+    }
     let take = |table: &Table| {
         let position = names::find(found.iter().map(|raw| &*raw.name), &table.name);
         let missing = || {
             Error::new(format_args!(
                 "the data has no table {}, which the model uses",
-                table.name
+                table.values_of.as_ref().map_or(&table.name, |source| &source.table)
             ))
         };
         let mut raw = found.swap_remove(position.ok_or_else(missing)?);

@@ -1,6 +1,7 @@
 //! What the schema file, the task and the source's catalogue declare, by position.
 
 use super::layout::{ForeignKey, Layout, is_parent};
+use super::listed;
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
 use crate::finding::Reason;
@@ -76,6 +77,7 @@ pub(crate) fn declared(
         }
         layouts[t].cutoff = Some(column);
     }
+    from_question(tables, file, &mut layouts)?;
     from_catalogue(tables, &mut layouts, warnings);
     for (table, layout) in tables.iter().zip(&layouts) {
         let time = layout.time.as_ref().and_then(|(column, _)| *column);
@@ -92,6 +94,27 @@ pub(crate) fn declared(
         }
     }
     Ok(layouts)
+}
+
+fn from_question(tables: &[RawTable], file: &SchemaFile, layouts: &mut [Layout]) -> Result<()> {
+    let words = Vec::from_iter(file.question().iter().flat_map(|it| it.names()).map(|word| folded(&word)));
+    let is_asked = |header: &str| [header, header.rsplit('.').next().unwrap_or(header)].iter().any(|it| words.contains(&folded(it)));
+    for (t, table) in tables.iter().enumerate() {
+        layouts[t].asked = (0..table.headers.len()).filter(|&c| is_asked(&table.headers[c])).collect();
+        if let Some(name) = &table.values_of {
+            let source = raw::table(tables, &name.table)?;
+            layouts[t].key = Some((vec![0], Reason::Task));
+            layouts[t].is_open = false;
+            let key = ForeignKey::new(vec![tables[source].column(&name.column)?], t, Reason::Task);
+            layouts[source].joins.push(key);
+        }
+    }
+    if let Some(at) = &file.at {
+        let (t, column) = raw::qualified(tables, at)?;
+        layouts[t].at = Some(column);
+        layouts[t].asked.push(column);
+    }
+    Ok(())
 }
 
 fn from_entry(table: &RawTable, entry: &TableEntry, layout: &mut Layout) -> Result<()> {
@@ -216,6 +239,9 @@ pub(super) fn entities(
         .iter()
         .map(|&(t, _)| tables[t].name.clone())
         .collect();
+    let entity = file.entity.as_ref().map(|name| listed::find(tables, file, name)).transpose()?;
+    let at = file.at.as_ref().map(|name| raw::qualified(tables, name)).transpose()?;
+    names.extend(entity.unwrap_or(at.map(|(t, _)| t)).map(|t| tables[t].name.clone()));
     if let Some(examples) = examples {
         names = examples.tables(tables.iter().map(|table| &*table.name), &names)?;
     } else if let (None, Some(cutoff)) = (target, file.cutoff_column()) {

@@ -22,6 +22,10 @@ pub(crate) struct Layout {
     /// Holds `None` if the table is settled to be undated.
     pub(crate) time: Option<(Option<usize>, Reason)>,
     pub(crate) cutoff: Option<usize>,
+    /// The time at which each row is asked about.
+    pub(crate) at: Option<usize>,
+    /// The columns that a question may name.
+    pub(crate) asked: Vec<usize>,
     pub(crate) categorical: Vec<usize>,
     pub(crate) numeric: Vec<usize>,
     pub(crate) text: Vec<usize>,

@@ -5,9 +5,11 @@ mod conform;
 mod declared;
 mod joins;
 mod layout;
+mod listed;
 mod settle;
 
 pub(crate) use conform::conform;
 pub(crate) use declared::declared;
 pub(crate) use layout::{Attribute, ForeignKey, Layout, is_parent};
+pub(crate) use listed::add as add_entities;
 pub(crate) use settle::settle;

@@ -97,7 +97,7 @@ pub(crate) fn settle(
         let (time, coding) = forecast::read_cutoff(text, steps.as_ref(), lone)?;
         let clock = schema.clock.insert(Clock::default());
         (clock.constant, clock.coding) = (Some(time), coding);
-    } else if schema.cutoff.is_some() || own_cutoffs.is_some() {
+    } else if schema.cutoff.is_some() || own_cutoffs.is_some() || file.predict.is_some() {
         let coding = examples
             .map(|file| file.coding(steps.as_ref()))
             .filter(|_| own_cutoffs.is_some());
@@ -175,6 +175,8 @@ fn hints_of(table: &RawTable, layout: &Layout) -> Hints {
             .iter()
             .map(|&(column, time)| (name(column), name(time)))
             .collect(),
+        at: layout.at.map(name),
+        asked: table.names(&layout.asked),
         ignored: table.names(&layout.ignored),
         undating: undating.map(|join| table.names(&join.columns)).collect(),
         ..Hints::default()
@@ -185,7 +187,7 @@ fn hints_of(table: &RawTable, layout: &Layout) -> Hints {
 fn keys_of(tables: &[RawTable], t: usize, layout: &Layout, findings: &mut Vec<Finding>) -> Table {
     let raw = &tables[t];
     let mut table = Table::new(&raw.name);
-    table.key = raw.names(layout.key());
+    (table.key, table.values_of) = (raw.names(layout.key()), raw.values_of.clone());
     if let Some((key @ [_, ..], reason)) =
         layout.key.as_ref().map(|(key, reason)| (&key[..], reason))
     {

@@ -28,7 +28,7 @@ pub fn verify(
 ) -> Result<Verification> {
     let certificate: Certificate =
         relsep_io::read_json(certificate).map_err(|error| Error::Document("certificate", error))?;
-    let data = if task.target.is_some() || task.schema.is_some() {
+    let data = if task.target.is_some() || task.predict.is_some() || task.schema.is_some() {
         relsep_io::load(source, task)?
     } else {
         let mut task = task.clone();

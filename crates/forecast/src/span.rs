@@ -1,6 +1,8 @@
 //! Lengths of time as users write them: `60d`, `3mo`.
 
-use relsep_core::{DAY, Period, Time};
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
+use relsep_core::{DAY, NEVER, Period, Schema, Time};
 
 /// A number and `h`, `d`, `w`, `mo` or `y`, or the unit in full. The number may be left out.
 fn parts(text: &str) -> Option<(f64, Period)> {
@@ -28,7 +30,7 @@ fn parts(text: &str) -> Option<(f64, Period)> {
 }
 
 /// A span in the calendar, or else a plain number of steps of that many milliseconds.
-pub(crate) fn span(text: &str, step: Option<f64>) -> Option<Period> {
+pub fn span(text: &str, step: Option<f64>) -> Option<Period> {
     if let Some((steps, step)) = text.trim().parse::<f64>().ok().zip(step) {
         return (0.0..1e7)
             .contains(&steps)
@@ -47,7 +49,7 @@ pub(crate) fn span(text: &str, step: Option<f64>) -> Option<Period> {
 }
 
 /// The milliseconds in a step, which has no calendar: a month is 30 days, and a year 365.
-pub(crate) fn unit(text: &str) -> Option<Time> {
+pub fn unit(text: &str) -> Option<Time> {
     let (count, unit) = parts(text)?;
     let unit = match unit {
         Period::Milliseconds(length) => length,
@@ -55,6 +57,65 @@ pub(crate) fn unit(text: &str) -> Option<Time> {
         _ => 30 * DAY,
     };
     Some((count * unit as f64) as Time).filter(|&length| length != 0)
+}
+
+/// The milliseconds in a step of the cutoffs, if they are counted in steps.
+pub(crate) fn step(schema: &Schema) -> Option<f64> {
+    let coding = &schema.clock.as_ref()?.coding;
+    Some(coding.scale().filter(|_| coding.is_steps())?.1.abs())
+}
+
+/// The milliseconds in a span where there is no calendar.
+pub(crate) fn length(span: Period) -> Time {
+    match span {
+        Period::Months(months) => {
+            Time::from(months / 12) * 365 * DAY + Time::from(months % 12) * 30 * DAY
+        }
+        other => other.after(0),
+    }
+}
+
+/// The instant so many spans after `time`. A day that a month lacks is its last.
+pub(crate) fn shifted(time: Time, span: Period, count: i64) -> Time {
+    let Period::Months(months) = span else {
+        return time.saturating_add(length(span).saturating_mul(count));
+    };
+    let moved = || {
+        let months = Span::new().try_months(i64::from(months) * count).ok()?;
+        let start = Timestamp::from_millisecond(time)
+            .ok()?
+            .to_zoned(TimeZone::UTC);
+        Some(start.checked_add(months).ok()?.timestamp().as_millisecond())
+    };
+    moved().unwrap_or(if count < 0 { Time::MIN } else { NEVER })
+}
+
+/// `60 days`, or `month` for one.
+pub(crate) fn in_words(span: Period, schema: &Schema) -> String {
+    let units = [("day", DAY), ("hour", DAY / 24), ("minute", 60_000)];
+    let (count, unit) = match span {
+        Period::Months(months) if months % 12 == 0 => (f64::from(months / 12), "year"),
+        Period::Months(months) => (f64::from(months), "month"),
+        _ if schema.counts_steps() => (length(span) as f64 / DAY as f64, "step"),
+        _ if length(span) == DAY => (24.0, "hour"),
+        _ => {
+            let divides = |unit: &(_, Time)| length(span) % unit.1 == 0;
+            let (name, unit) = units.into_iter().find(divides).unwrap_or(("second", 1000));
+            (length(span) as f64 / unit as f64, name)
+        }
+    };
+    match count {
+        1.0 => unit.into(),
+        _ => format!("{count} {unit}s"),
+    }
+}
+
+/// The same with a number also for one: `1 month`.
+pub(crate) fn counted(span: Period, schema: &Schema) -> String {
+    match in_words(span, schema) {
+        words if words.contains(' ') => words,
+        unit => format!("1 {unit}"),
+    }
 }
 
 #[cfg(test)]
