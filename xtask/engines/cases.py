@@ -46,6 +46,13 @@ class Result:
     rows: Iterable[Sequence[object]]
 
 
+def spelt(column: str, cell: object) -> str:
+    """A cell of a result as `relsep predict` writes it."""
+    if isinstance(cell, float):
+        return f"{cell:.6f}" if column == "probability" else str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
+
+
 @dataclass(frozen=True)
 class Case:
     """Tables, a statement, and what relsep itself says."""
@@ -64,7 +71,7 @@ class Case:
         header, rows = Sheet(self.folder / "expected.csv").read()
         places = [header.index(column) for column in result.columns]
         expected = sorted(tuple(row[place] for place in places) for row in rows)
-        actual = sorted(tuple(map(str, row)) for row in result.rows)
+        actual = sorted(tuple(map(spelt, result.columns, row)) for row in result.rows)
         if actual != expected:
             missing, extra = set(expected) - set(actual), set(actual) - set(expected)
             raise AssertionError(

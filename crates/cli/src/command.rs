@@ -61,12 +61,13 @@ pub(crate) enum Command {
     /// Apply a model, and write id,prediction,score,probability as CSV
     #[command(after_help = "Examples:
   relsep predict model.json tables/ -o scores.csv
+  relsep predict model.json tables/ --as-of 2025-01-01 --reasons 3
   relsep predict model.json facts.pl --examples pairs.csv")]
     Predict(predict::Predict),
     /// Write the 0/1 value of each feature for each entity, as CSV or Parquet
     #[command(after_help = "Examples:
   relsep features model.json tables/ -o features.csv
-  relsep features model.json tables/ -o features.parquet")]
+  relsep features model.json tables/ --measures -o values.parquet")]
     Features(features::Features),
     /// Save the data as an indexed snapshot, which every command reads much sooner
     #[command(after_help = "Examples:
@@ -84,6 +85,7 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   relsep sql model.json | sqlite3 -header -csv shop.db
   relsep sql model.json --dialect postgres | psql shop
+  relsep sql model.json --dialect duckdb --probability --reasons 3
   relsep sql model.json --dialect spark --typed -o score.sql")]
     Sql(sql::Sql),
     /// Decide whether any classifier over a class of queries separates the labels

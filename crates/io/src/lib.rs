@@ -48,7 +48,7 @@ pub use local::LocalSqlite;
 pub use options::{DateOrder, DecimalMark, Options};
 pub use output::{csv_field, write_atomically};
 #[cfg(feature = "parquet")]
-pub use source::arrow::write_parquet;
+pub use source::arrow::{write_parquet, write_parquet_values};
 pub use source::{Source, TABLE_EXTENSIONS};
 
 /// The Arrow library whose batches a [`Source`] holds.

@@ -8,6 +8,7 @@ mod focn;
 mod form;
 mod inspection;
 mod look;
+mod measures;
 mod page;
 mod question;
 mod rows;

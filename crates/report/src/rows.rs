@@ -15,21 +15,30 @@ const HEADER: &str = "id,prediction,score,probability";
 impl Rows for Predictions {
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         write!(out, "{HEADER}")?;
+        let places = 0..self.reasons.as_ref().map_or(0, |it| it.count);
+        places.clone().try_for_each(|place| write!(out, ",reason_{}", place + 1))?;
         end_row(out, self.cutoffs.as_ref().map(|_| "cutoff"))?;
         (self.ids.iter().zip(&self.rows).enumerate()).try_for_each(|(row, (id, prediction))| {
             write_prediction(out, id, &self.classes, prediction)?;
+            for place in places.clone() {
+                let reason = self.reasons.as_ref().and_then(|it| it.get(row, place));
+                write!(out, ",{}", csv_field(reason.unwrap_or_default()))?;
+            }
             end_row(out, cutoff(&self.cutoffs, row))
         })
     }
 
     fn json(&self, with_rows: bool) -> Value {
         let entry = |(row, prediction): (usize, &Prediction)| {
-            let entry = json!({
+            let mut entry = json!({
                 "id": self.ids[row],
                 "prediction": prediction.amount.map_or_else(|| json!(self.class(row)), Value::from),
                 "score": prediction.score,
                 "probability": prediction.probability,
             });
+            if let Some(reasons) = &self.reasons {
+                (0..reasons.count).for_each(|place| entry[format!("reason_{}", place + 1)] = reasons.get(row, place).into());
+            }
             with_cutoff(entry, cutoff(&self.cutoffs, row))
         };
         let mut result = json!({ "rows": self.ids.len() });
@@ -57,9 +66,7 @@ impl Rows for Features {
     }
 
     fn json(&self, with_rows: bool) -> Value {
-        let named = self.names.iter().zip(&self.texts);
-        let named = named.map(|(name, text)| json!({ "name": name, "text": text }));
-        let mut result = json!({ "rows": self.ids.len(), "features": named.collect::<Value>() });
+        let mut result = json!({ "rows": self.ids.len(), "features": named(&self.names, &self.texts) });
         let entry = |(row, id)| {
             let entry = json!({ "id": id, "values": bits(self, row).collect::<Value>() });
             with_cutoff(entry, cutoff(&self.cutoffs, row))
@@ -71,9 +78,13 @@ impl Rows for Features {
     }
 }
 
-/// What each column of the features means.
-pub fn legend(features: &Features, look: Look) -> String {
-    let named = features.names.iter().zip(&features.texts);
+pub(crate) fn named(names: &[String], texts: &[String]) -> Value {
+    names.iter().zip(texts).map(|(name, text)| json!({ "name": name, "text": text })).collect()
+}
+
+/// What each column of features or measures means.
+pub fn legend(names: &[String], texts: &[String], look: Look) -> String {
+    let named = names.iter().zip(texts);
     let rows = named.map(|(name, text)| vec![name.clone(), visible(text).into()]);
     look.table(&Vec::from_iter(rows), "<")
 }
@@ -108,11 +119,11 @@ fn bits(features: &Features, row: usize) -> impl Iterator<Item = u8> {
     (features.truth.iter()).map(move |set| u8::from(set.contains(row)))
 }
 
-fn cutoff(cutoffs: &Option<Vec<String>>, row: usize) -> Option<&str> {
+pub(crate) fn cutoff(cutoffs: &Option<Vec<String>>, row: usize) -> Option<&str> {
     cutoffs.as_ref().map(|all| &*all[row])
 }
 
-fn with_cutoff(mut entry: Value, cutoff: Option<&str>) -> Value {
+pub(crate) fn with_cutoff(mut entry: Value, cutoff: Option<&str>) -> Value {
     if let Some(cutoff) = cutoff {
         entry["cutoff"] = cutoff.into();
     }
@@ -120,7 +131,7 @@ fn with_cutoff(mut entry: Value, cutoff: Option<&str>) -> Value {
 }
 
 /// Ends a line, after the cutoff if the examples bring their own.
-fn end_row(out: &mut dyn Write, cutoff: Option<&str>) -> io::Result<()> {
+pub(crate) fn end_row(out: &mut dyn Write, cutoff: Option<&str>) -> io::Result<()> {
     match cutoff {
         Some(cutoff) => writeln!(out, ",{}", csv_field(cutoff)),
         None => out.write_all(b"\n"),

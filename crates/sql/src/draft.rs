@@ -2,9 +2,9 @@
 
 use relsep_core::{Classifier, Feature, Line, Query, Schema};
 
-use crate::Dialect;
+use crate::{Dialect, cells, times};
 use crate::cells::Reader;
-use crate::compile::{Arm, Compiler, Entities};
+use crate::compile::{Arm, Compiler, Entities, OwnCutoff};
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::select::ids;
@@ -19,6 +19,8 @@ const MAX_BRANCHES: usize = 400;
 pub(crate) enum Award {
     /// Its weight.
     Points,
+    /// Its weight, its place on the card and its words.
+    Reasons,
     /// Its number, from 1.
     Number,
 }
@@ -55,7 +57,7 @@ impl<'a> Draft<'a> {
                 "it is about {asked} elements, not {arity}"
             )));
         }
-        let unlisted = !schema.is_facts() && arity == 1 && !schema.needs_cutoffs();
+        let unlisted = !schema.is_facts() && arity == 1 && (!schema.needs_cutoffs() || options.scope.is_some());
         let listing = options.entities.as_deref();
         let listing = listing.or((!unlisted).then_some(LISTING));
         let reader = Reader {
@@ -63,9 +65,10 @@ impl<'a> Draft<'a> {
             typed: options.typed,
         };
         let mut compiler = Compiler::new(schema, queries, reader, listing)?;
-        let entities = match listing {
-            Some(listing) => compiler.listed_entities(listing, arity)?,
-            None => compiler.entity_rows()?,
+        let entities = match (listing, &options.scope) {
+            (Some(listing), _) => compiler.listed_entities(listing, arity)?,
+            (None, Some(scope)) => compiler.entities_in(scope)?,
+            (None, None) => compiler.entity_rows()?,
         };
         Ok(Self {
             compiler,
@@ -132,6 +135,7 @@ impl<'a> Draft<'a> {
             table: (self.compiler.statement).declare(&format!("feature_{number}"), &about, body),
             award: match award {
                 Award::Points => weight.to_string(),
+                Award::Reasons => format!("{weight}, {number}, {}", self.dialect.text(text)?),
                 Award::Number => number.to_string(),
             },
         })
@@ -142,7 +146,7 @@ impl<'a> Draft<'a> {
         for (band, name) in line.bands.iter().zip(line.band_names(self.schema)) {
             self.features += usize::from(band.scores());
             let (result, about) = match award {
-                Award::Points => (band.points.to_i64().ok_or(Error::Overflow)?, name),
+                Award::Points | Award::Reasons => (band.points.to_i64().ok_or(Error::Overflow)?, name),
                 Award::Number if band.scores() => {
                     (self.features as i64, names[self.features - 1].clone())
                 }
@@ -152,18 +156,36 @@ impl<'a> Draft<'a> {
                 range: &band.range,
                 result,
                 about,
+                reason: (award == Award::Reasons && band.scores()).then(|| names[self.features - 1].clone()),
             });
         }
         let column = match award {
-            Award::Points => "points",
+            Award::Points | Award::Reasons => "points",
             Award::Number => "feature",
         };
         let body = self.compiler.line(&self.entities, line, &arms, column)?;
         let about = format!("Line {}{class}: {}", self.lines, line.name(self.schema));
         Ok(Part {
             table: (self.compiler.statement).declare(&format!("line_{}", self.lines), &about, body),
-            award: column.into(),
+            award: match award {
+                Award::Reasons => format!("points, {}, reason", self.features),
+                _ => column.into(),
+            },
         })
+    }
+
+    /// The first column of a result, and what follows the last where examples have their own cutoffs.
+    pub(crate) fn naming(&self) -> (String, String) {
+        let (mut key, own) = (ids(self.entities.width()), self.entities.own_cutoff);
+        let cutoff = key.pop_if(|_| own != OwnCutoff::None).map(|part| match own {
+            OwnCutoff::Instant => times::spelt(&part, self.schema, self.dialect),
+            _ => part,
+        });
+        let id = match &key[..] {
+            [_] => "id".into(),
+            parts => format!("{} AS id", cells::id(parts)),
+        };
+        (id, cutoff.map_or(String::new(), |part| format!(",\n  {part} AS cutoff")))
     }
 
     pub(crate) fn key(&self) -> String {

@@ -27,6 +27,9 @@ pub enum Error {
         /// The most that the engine allows.
         limit: usize,
     },
+    /// A probability was asked of a model that has none.
+    #[error("the model gives no probability: only a card that `fit` made for classes does")]
+    Uncalibrated,
     /// A query does not fit the schema.
     #[error("cannot write a query as SQL: {0}")]
     Query(String),

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod cells;
+mod chance;
 mod compile;
 mod dialect;
 mod draft;

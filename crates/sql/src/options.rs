@@ -1,5 +1,7 @@
 //! The choices that a caller has.
 
+use relsep_forecast::Scope;
+
 use crate::Dialect;
 
 /// How to write a statement.
@@ -15,4 +17,10 @@ pub struct Options {
     /// Trusts the columns to have the right types, and nulls for missing values. The statement is
     /// then shorter and faster, and `id` has the type of the key.
     pub typed: bool,
+    /// Whom to score and when, unless there is a table of [`entities`](Self::entities).
+    pub scope: Option<Scope>,
+    /// Adds the column `probability` to the scores.
+    pub probability: bool,
+    /// Adds so many columns `reason_1`, `reason_2`, ... with the bands that give the most points.
+    pub reasons: usize,
 }

@@ -2,26 +2,32 @@
 
 use relsep_core::{Classifier, Feature, LinearClassifier, Query, Schema};
 
-use crate::cells;
+use crate::chance;
 use crate::draft::{Award, Draft, Part};
 use crate::error::{Error, Result};
 use crate::options::Options;
-use crate::select::ids;
 use crate::spelling::number;
 
-/// A `SELECT` of `id`, `prediction` and `score` for every entity.
-/// The prediction of an amount is a number.
+/// A `SELECT` of `id`, `prediction` and `score` for every entity, and of the `probability` and the
+/// reasons if the `options` ask. The prediction of an amount is a number.
 pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Result<String> {
-    let thresholds = thresholds(model)?;
+    let (thresholds, dialect) = (thresholds(model)?, options.dialect);
+    let calibration = options.probability.then(|| model.calibration().ok_or(Error::Uncalibrated)).transpose()?;
     let mut draft = start(model, schema, options)?;
-    let (all, cards) = (draft.all()?, draft.scorecards(model, Award::Points)?);
-    let (key, dialect) = (draft.key(), options.dialect);
-    let (id, cutoff) = naming(schema, draft.entities.width());
+    let award = if options.reasons > 0 { Award::Reasons } else { Award::Points };
+    let (all, cards) = (draft.all()?, draft.scorecards(model, award)?);
+    let (key, (id, cutoff)) = (draft.key(), draft.naming());
     let labels: Result<Vec<_>> = model.classes().iter().map(|c| dialect.text(c)).collect();
-    let labels = labels?;
+    let (labels, reach) = (labels?, reach(model));
+    let no_reason = match award {
+        Award::Reasons => format!(", 0 AS line, CAST(NULL AS {}) AS reason", dialect.string()),
+        _ => String::new(),
+    };
+    let reason = |place| format!(",\n  MAX(CASE WHEN standing = {place} AND points > 0 THEN reason END) AS reason_{place}");
+    let reasons: String = (1..=options.reasons).map(reason).collect();
 
     if let ([threshold], [parts]) = (&thresholds[..], &cards[..]) {
-        let mut rows = vec![format!("SELECT {key}, 0 AS points FROM {all}")];
+        let mut rows = vec![format!("SELECT {key}, 0 AS points{no_reason} FROM {all}")];
         let row = |Part { table, award }: &Part| format!("SELECT {key}, {award} FROM {table}");
         rows.extend(parts.iter().map(row));
         let about = match model.scorecards()[0].lines() {
@@ -29,6 +35,7 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
             _ => "The scorecard: a row for each line and entity.",
         };
         let card = draft.union("scorecard", about, rows);
+        let card = ranked(&mut draft, card, &key, award);
         let prediction = match model.decimals() {
             Some(decimals) => format!(
                 "CAST(SUM(points) - {threshold} AS {}) / {}",
@@ -40,11 +47,14 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
                 format!("CASE WHEN SUM(points) >= {threshold} THEN {yes} ELSE {no} END")
             }
         };
+        let probability = calibration.map_or(String::new(), |it| {
+            format!(",\n  {} AS probability", chance::logistic(&format!("SUM(points) - {threshold}"), reach, it, dialect))
+        });
         return draft.finish(&format!(
             "SELECT
   {id},
   {prediction} AS prediction,
-  CAST(SUM(points) AS BIGINT) AS score{cutoff}
+  CAST(SUM(points) AS BIGINT) AS score{probability}{reasons}{cutoff}
 FROM {card}
 GROUP BY {key}"
         ));
@@ -54,7 +64,7 @@ GROUP BY {key}"
     for (class, (threshold, parts)) in (1..).zip(thresholds.iter().zip(&cards)) {
         let start = -threshold;
         rows.push(format!(
-            "SELECT {key}, {class} AS card, {start} AS points FROM {all}"
+            "SELECT {key}, {class} AS card, {start} AS points{no_reason} FROM {all}"
         ));
         let row =
             |Part { table, award }: &Part| format!("SELECT {key}, {class}, {award} FROM {table}");
@@ -62,16 +72,26 @@ GROUP BY {key}"
     }
     let about = "A scorecard for each class: its threshold, negated, and each true feature.";
     let cards = draft.union("scorecards", about, rows);
-    let ranks = draft.compiler.statement.derive(
+    let cards = ranked(&mut draft, cards, &format!("{key}, card"), award);
+    let best = calibration.map_or(String::new(), |_| format!(",\n  MAX(SUM(points)) OVER (PARTITION BY {key}) AS best"));
+    let mut ranks = draft.compiler.statement.derive(
         "class_ranks",
         "The class with the highest score wins; of equals, the first.",
         format!(
             "SELECT {key}, card, SUM(points) AS score,
-  ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY SUM(points) DESC, card) AS place
+  ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY SUM(points) DESC, card) AS place{best}{reasons}
 FROM {cards}
 GROUP BY {key}, card"
         ),
     );
+    let mut more = String::new();
+    if let Some(calibration) = calibration {
+        let odds = chance::decay("best - score", reach.saturating_mul(2), calibration.slope, dialect);
+        let body = format!("SELECT r.*,\n  1 / SUM({odds}) OVER (PARTITION BY {key}) AS probability\nFROM {ranks} r");
+        ranks = draft.compiler.statement.derive("class_chances", "The probability of the winner.", body);
+        more += ",\n  probability";
+    }
+    more.extend((1..=options.reasons).map(|place| format!(",\n  reason_{place}")));
     let arm = |(class, label)| format!("    WHEN {class} THEN {label}\n");
     let arms: String = (1..).zip(&labels).map(arm).collect();
     draft.finish(&format!(
@@ -79,10 +99,33 @@ GROUP BY {key}, card"
   {id},
   CASE card
 {arms}  END AS prediction,
-  CAST(score AS BIGINT) AS score{cutoff}
+  CAST(score AS BIGINT) AS score{more}{cutoff}
 FROM {ranks}
 WHERE place = 1"
     ))
+}
+
+/// The rows of `cards`, with their `standing` among those of one `key` if reasons are asked for.
+fn ranked(draft: &mut Draft, cards: String, key: &str, award: Award) -> String {
+    if award != Award::Reasons {
+        return cards;
+    }
+    let body = format!(
+        "SELECT {key}, points, reason,
+  ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY CASE WHEN line > 0 THEN points ELSE 0 END DESC, line) AS standing
+FROM {cards}"
+    );
+    let about = "The line that gives the most points is the first reason; of equals, the one higher on the card.";
+    draft.compiler.statement.derive("reasons", about, body)
+}
+
+/// No score is further than this from its threshold.
+fn reach(model: &Classifier) -> u64 {
+    let card = |card: &LinearClassifier| {
+        let weights = card.features.iter().map(|it| &it.weight).chain([&card.threshold]);
+        weights.filter_map(|it| it.to_i64()).fold(0, |sum: u64, it| sum.saturating_add(it.unsigned_abs()))
+    };
+    model.scorecards().iter().map(card).max().unwrap_or(0)
 }
 
 /// A `SELECT` of `id` and a column of 0 and 1 for each feature: `feature_1`, `feature_2`, ...
@@ -102,7 +145,7 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
     let mut rows = vec![format!("SELECT {key}, 0 AS feature FROM {all}")];
     let row = |Part { table, award }: &Part| format!("SELECT {key}, {award} FROM {table}");
     rows.extend(cards.iter().flatten().map(row));
-    let (id, cutoff) = naming(schema, draft.entities.width());
+    let (id, cutoff) = draft.naming();
     let mut columns = vec![id];
     for number in 1..needed {
         columns.push(format!(
@@ -121,7 +164,7 @@ pub fn query(query: &Query, schema: &Schema, options: &Options) -> Result<String
     let mut draft = Draft::new(&[query], schema, options)?;
     let body = draft.compiler.select(&draft.entities, Some(query))?;
     let name = (draft.compiler.statement).declare("answers", &query.describe(schema), body);
-    let (id, cutoff) = naming(schema, draft.entities.width());
+    let (id, cutoff) = draft.naming();
     draft.finish(&format!("SELECT {id}{cutoff} FROM {name}"))
 }
 
@@ -142,18 +185,4 @@ fn thresholds(model: &Classifier) -> Result<Vec<i64>> {
 fn start<'a>(model: &Classifier, schema: &'a Schema, options: &Options) -> Result<Draft<'a>> {
     let queries = Vec::from_iter(model.features().map(|feature| &feature.query));
     Draft::new(&queries, schema, options)
-}
-
-/// The first column of a result, and what follows the last where examples bring their own cutoffs.
-fn naming(schema: &Schema, width: usize) -> (String, String) {
-    let mut key = ids(width);
-    let cutoff = schema.needs_cutoffs().then(|| key.pop()).flatten();
-    let id = match &key[..] {
-        [_] => "id".into(),
-        parts => format!("{} AS id", cells::id(parts)),
-    };
-    (
-        id,
-        cutoff.map_or(String::new(), |part| format!(",\n  {part} AS cutoff")),
-    )
 }

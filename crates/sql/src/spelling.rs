@@ -3,6 +3,11 @@
 use crate::dialect::Dialect;
 use crate::error::{Error, Result};
 
+/// What programs write for a missing value. None has a digit.
+pub(crate) const MISSING: &[&str] = &[
+    "", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", ".",
+];
+
 impl Dialect {
     /// A quoted identifier.
     pub(crate) fn name(self, name: &str) -> Result<String> {

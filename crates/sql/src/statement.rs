@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::Dialect;
 use crate::error::Result;
-use crate::spelling::comment;
+use crate::spelling::{MISSING, comment};
 
 /// The common table expressions of one statement. Equal ones are written once.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub(crate) struct Statement {
     sources: Vec<Source>,
     derived: Vec<String>,
     by_body: HashMap<String, String>,
+    /// For each table that is only the different values of a key, the user's table that has those.
+    pub(crate) values_of: HashMap<String, String>,
 }
 
 /// The columns that are needed of one of the user's tables.
@@ -33,8 +35,8 @@ struct Source {
 
 impl Source {
     /// The user's table, with the text of its cells worked out once.
-    fn cells(&self, dialect: Dialect) -> Result<String> {
-        let mut table = dialect.name(&self.table)?;
+    fn cells(&self, holder: &str, dialect: Dialect) -> Result<String> {
+        let mut table = dialect.name(holder)?;
         if dialect == Dialect::Duckdb && self.raw.iter().any(|name| name.contains('.')) {
             // `outer.inner` may be a field of a struct.
             table = format!(
@@ -75,6 +77,7 @@ impl Statement {
             sources: Vec::new(),
             derived: Vec::new(),
             by_body: HashMap::new(),
+            values_of: HashMap::new(),
         }
     }
 
@@ -188,12 +191,19 @@ impl Statement {
             for (expression, name) in &source.columns {
                 columns.push(format!("{expression} AS {}", self.dialect.name(name)?));
             }
-            let body = format!(
+            let holder = self.values_of.get(&source.table);
+            let mut body = format!(
                 "SELECT{}\n  {}\nFROM {} {RAW}",
-                if source.distinct { " DISTINCT" } else { "" },
+                if source.distinct || holder.is_some() { " DISTINCT" } else { "" },
                 columns.join(",\n  "),
-                source.cells(self.dialect)?,
+                source.cells(holder.unwrap_or(&source.table), self.dialect)?,
             );
+            if let (Some(_), [(_, key), ..]) = (holder, &source.columns[..]) {
+                let key = self.dialect.name(key)?;
+                let words = MISSING.iter().map(|word| self.dialect.text(word));
+                let words = words.collect::<Result<Vec<_>>>()?.join(", ");
+                body = format!("SELECT * FROM (\n{body}\n) v\nWHERE LOWER(CAST({key} AS {})) NOT IN ({words})", self.dialect.string());
+            }
             parts.push(self.expression(&source.name, &body));
         }
         parts.extend(self.derived);

@@ -1,8 +1,9 @@
 //! Putting a model to use: its predictions, the values of its features, and its SQL.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
-use relsep_core::{BitSet, Classifier, InMemory, LocalAccess, Prediction, Tuples};
+use relsep_core::{BitSet, Classifier, InMemory, LocalAccess, Prediction, Tuples, Weight};
 use relsep_focn_learner::Hypothesis;
 use relsep_io::{Dataset, Options, Source};
 use relsep_model::{Model, Predictor};
@@ -23,6 +24,28 @@ pub struct Predictions {
     pub cutoffs: Option<Vec<String>>,
     /// The prediction for each.
     pub rows: Vec<Prediction>,
+    /// The reasons for each, if they were asked for.
+    pub reasons: Option<Reasons>,
+}
+
+/// The bands that give each entity the most points. With more than two classes, they are those of
+/// the predicted one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reasons {
+    /// The most reasons of an entity.
+    pub count: usize,
+    /// Each feature in words: a line and its band.
+    pub texts: Vec<String>,
+    /// For each entity, indices into `texts`, from the most points down.
+    pub rows: Vec<Vec<usize>>,
+}
+
+impl Reasons {
+    /// The reason at that `place`, from 0, of the entity in that `row`, if it has so many.
+    pub fn get(&self, row: usize, place: usize) -> Option<&str> {
+        Some(&self.texts[*self.rows[row].get(place)?])
+    }
 }
 
 /// Which features are true of each entity.
@@ -61,6 +84,24 @@ pub fn predict(
     Predictions::new(model, &data, control.budget())
 }
 
+/// The same for a model that is made of queries, with up to `count` reasons for each entity.
+pub fn predict_with_reasons(model: &Model, source: impl Into<Source>, task: &Options, count: usize, control: &Control) -> Result<Predictions> {
+    let classifier = classifier(model, "--reasons")?;
+    let data = control.load_for(model, &source.into(), task)?;
+    let (truth, ids) = (classifier.truth(data.database(), data.entities()?)?, ids(&data)?);
+    let rows = Vec::from_iter((0..ids.len()).map(|row| classifier.decide(&truth, row)));
+    let cards = classifier.scorecards();
+    let owned = cards.iter().enumerate().flat_map(|(class, card)| card.features.iter().map(move |it| (class, &it.weight)));
+    let mut ranked = Vec::from_iter(owned.enumerate().filter(|(_, (_, weight))| **weight > Weight::default()));
+    ranked.sort_by_key(|&(at, (_, weight))| (Reverse(weight), at));
+    let reasons = |(row, prediction): (usize, &Prediction)| {
+        let own = ranked.iter().filter(|(at, (class, _))| (cards.len() == 1 || *class == prediction.class) && truth[*at].contains(row));
+        own.map(|it| it.0).take(count).collect()
+    };
+    let reasons = Reasons { count, texts: classifier.feature_names(model.schema()), rows: rows.iter().enumerate().map(reasons).collect() };
+    Ok(Predictions { classes: model.classes().into(), ids, cutoffs: data.written_cutoffs(), rows, reasons: Some(reasons) })
+}
+
 impl Predictions {
     pub(crate) fn new(model: &Model, data: &Dataset, budget: &relsep_core::Budget) -> Result<Self> {
         Ok(Self {
@@ -68,6 +109,7 @@ impl Predictions {
             classes: model.classes().into(),
             ids: ids(data)?,
             cutoffs: data.written_cutoffs(),
+            reasons: None,
         })
     }
 
@@ -94,6 +136,7 @@ fn predict_locally(
                 .map(|tuple| local::id(access, tuple))
                 .collect(),
             cutoffs: None,
+            reasons: None,
         })
     };
     if model.schema().is_facts()
@@ -141,7 +184,7 @@ impl Features {
 }
 
 /// The statement that gives [`predict`]'s ids and scores, or else the values of the `features`.
-/// With `as_of`, it scores every entity at that cutoff.
+/// It scores the same entities, at the same cutoffs or else `as_of` that time.
 pub fn sql(
     model: &Model,
     features: bool,
@@ -151,13 +194,15 @@ pub fn sql(
     let (classifier, mut task) = (classifier(model, "sql")?, Options::default());
     task.as_of = as_of.map(Into::into);
     let schema = relsep_io::as_of(model.schema(), &task)?;
+    let mut options = options.clone();
+    options.scope = options.scope.or_else(|| model.scope(&schema));
     Ok(match features {
-        true => relsep_sql::features(classifier, &schema, options),
-        false => relsep_sql::classifier(classifier, &schema, options),
+        true => relsep_sql::features(classifier, &schema, &options),
+        false => relsep_sql::classifier(classifier, &schema, &options),
     }?)
 }
 
-fn ids(data: &Dataset) -> Result<Vec<String>> {
+pub(crate) fn ids(data: &Dataset) -> Result<Vec<String>> {
     Ok((data
         .entities()?
         .iter()

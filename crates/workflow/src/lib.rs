@@ -12,8 +12,9 @@ pub mod focn;
 mod inputs;
 mod inspect;
 mod local;
+mod measures;
 
-pub use apply::{Features, Predictions, features, open, predict, sql};
+pub use apply::{Features, Predictions, Reasons, features, open, predict, predict_with_reasons, sql};
 pub use control::{Control, Event};
 pub use error::Error;
 pub use evidence::{Cell, Link, Name, Row, Summary};
@@ -22,5 +23,6 @@ pub use explain::{Card, Explanation, Item, explain};
 pub use fit::{CrossValidated, Fitted, Folds, cv, fit};
 pub use inputs::Inputs;
 pub use inspect::{Inspection, inspect, pack};
+pub use measures::{Measures, measures};
 pub use relsep_io::{Options as Task, Source};
 pub use relsep_scorecard::Options as Search;

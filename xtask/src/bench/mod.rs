@@ -10,6 +10,7 @@ mod page;
 mod peers;
 mod plot;
 mod quality;
+mod questions;
 mod saved;
 mod scale;
 mod speed;
@@ -47,7 +48,7 @@ enum Needs {
     Naming,
 }
 
-const SECTIONS: [(&str, Needs, Measure); 21] = [
+const SECTIONS: [(&str, Needs, Measure); 22] = [
     ("fit", Seed, |bench| growth::of("fit", bench)),
     ("cq-enum", Seed, |bench| growth::of("cq-enum", bench)),
     ("cover-game", Seed, |bench| growth::of("cover-game", bench)),
@@ -62,6 +63,7 @@ const SECTIONS: [(&str, Needs, Measure); 21] = [
     ("larger", Data, quality::larger),
     ("shuffled", Data, quality::shuffled),
     ("forecasts", Data, forecasts::on_later_examples),
+    ("questions", Data, questions::against_the_fit),
     ("facts", Data, facts::against_peers),
     ("exact", Data, exact::questions),
     ("classify", Data, exact::classify),

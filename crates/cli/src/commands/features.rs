@@ -1,7 +1,5 @@
 //! `relsep features`.
 
-use std::path::Path;
-
 use anyhow::Result;
 use clap::Args;
 use relsep::report::{self, Rows};
@@ -12,6 +10,9 @@ use crate::context::{self, Context, Outcome};
 
 #[derive(Args)]
 pub(crate) struct Features {
+    /// Write the value of each line, and not a 0 or 1 for each of its bands
+    #[arg(long)]
+    measures: bool,
     #[command(flatten)]
     apply: Apply,
 }
@@ -19,36 +20,32 @@ pub(crate) struct Features {
 impl Features {
     pub(crate) fn run(self, cx: &Context) -> Result<Outcome> {
         let apply = &self.apply;
-        let rows = workflow::features(
-            &apply.model()?,
-            &apply.data,
-            &apply.scoring.options(),
-            &cx.control,
-        )?;
-        if let Some(path) = apply.parquet() {
-            write_parquet(&rows, path)?;
-            if cx.json {
-                context::print_json(&rows.json(false))?;
-            }
+        #[cfg(not(feature = "parquet"))]
+        anyhow::ensure!(apply.parquet().is_none(), "Parquet needs a build of relsep with the cargo feature `parquet`");
+        let (model, task) = (apply.model()?, apply.scoring.options());
+        if self.measures {
+            let rows = workflow::measures(&model, &apply.data, &task, &cx.control)?;
+            #[cfg(feature = "parquet")]
+            apply.parquet().map(|path| rows.write_parquet(path)).transpose()?;
+            self.finish(&rows, rows.ids.len(), &report::legend(&rows.names, &rows.texts, cx.look), cx)
         } else {
-            cx.deliver(&rows, apply.output())?;
+            let rows = workflow::features(&model, &apply.data, &task, &cx.control)?;
+            #[cfg(feature = "parquet")]
+            apply.parquet().map(|path| rows.write_parquet(path)).transpose()?;
+            self.finish(&rows, rows.ids.len(), &report::legend(&rows.names, &rows.texts, cx.look), cx)
         }
-        if let Some(receipt) = apply.receipt(rows.ids.len()).filter(|_| !cx.json) {
-            cx.note(format_args!(
-                "{}\n{receipt}",
-                report::legend(&rows, cx.look)
-            ));
+    }
+
+    /// Writes the rows unless they went to a Parquet file, and says what the columns are.
+    fn finish(&self, rows: &(impl Rows + Sync), count: usize, legend: &str, cx: &Context) -> Result<Outcome> {
+        match self.apply.parquet() {
+            Some(_) if cx.json => context::print_json(&rows.json(false))?,
+            Some(_) => {}
+            None => cx.deliver(rows, self.apply.output())?,
+        }
+        if let Some(receipt) = self.apply.receipt(count).filter(|_| !cx.json) {
+            cx.note(format_args!("{legend}\n{receipt}"));
         }
         Ok(Outcome::Answered)
     }
-}
-
-#[cfg(feature = "parquet")]
-fn write_parquet(rows: &workflow::Features, path: &Path) -> Result<()> {
-    Ok(rows.write_parquet(path)?)
-}
-
-#[cfg(not(feature = "parquet"))]
-fn write_parquet(_: &workflow::Features, _: &Path) -> Result<()> {
-    anyhow::bail!("Parquet needs a build of relsep with the cargo feature `parquet`")
 }

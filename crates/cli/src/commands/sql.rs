@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, value_parser};
 use relsep::sql::{Dialect, Options};
 use relsep::workflow::{self, Inputs};
 use serde_json::json;
@@ -23,8 +23,14 @@ pub(crate) struct Sql {
     )]
     dialect: Engine,
     /// Select a 0/1 column for each feature, instead of the prediction and score
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["probability", "reasons"])]
     features: bool,
+    /// Add the probability that `predict` gives
+    #[arg(long)]
+    probability: bool,
+    /// Add the N lines that give each entity the most points, with its band, as reason_1, reason_2, ...
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=100))]
+    reasons: Option<u8>,
     /// Trust the columns to have proper types and nulls; the statement is shorter and faster
     #[arg(long)]
     typed: bool,
@@ -32,7 +38,7 @@ pub(crate) struct Sql {
     /// fitted on examples with their own cutoffs, cutoff
     #[arg(long, value_name = "TABLE")]
     entities: Option<String>,
-    /// Score every entity at this cutoff
+    /// Score at this cutoff [default: the model's own cutoffs, or else the end of the data]
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     as_of: Option<String>,
     /// Write to this file instead of standard output
@@ -56,6 +62,7 @@ impl Sql {
         let model = workflow::open(&self.model)?;
         let mut options = Options::default();
         (options.typed, options.entities) = (self.typed, self.entities);
+        (options.probability, options.reasons) = (self.probability, self.reasons.map_or(0, usize::from));
         options.dialect = match self.dialect {
             Engine::Sqlite => Dialect::Sqlite,
             Engine::Duckdb => Dialect::Duckdb,

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::plan::Measured;
 use super::select::cutoffs;
 use crate::{
-    Atom, BitSet, Bound, Database, Error, Kind, Measure, Quantity, Query, Subject, Time, Tuples,
+    Atom, BitSet, Bound, Database, Error, Kind, Measure, Quantity, Query, NEVER, NULL, Subject, Time, Tuples, Values,
 };
 
 impl Subject {
@@ -17,7 +17,25 @@ impl Subject {
         self.values_at(db, tuples, &cutoffs(db, tuples)?)
     }
 
-    /// The same, with the code of a category.
+    /// The answer for each of the `tuples`, of whichever kind. That to a rule is 1 or 0.
+    pub fn answers(&self, db: &Database, tuples: &Tuples) -> Result<Values, Error> {
+        if let Self::Rule(query) = self {
+            let holds = query.evaluate(db, tuples)?;
+            return Ok(Values::Number((0..tuples.len()).map(|at| holds.contains(at).into()).collect()));
+        }
+        let values = self.values_at(db, tuples, &cutoffs(db, tuples)?)?;
+        let Self::Attribute(_, it) = self else {
+            return Ok(Values::Number(values));
+        };
+        let known = values.iter().map(|&value| Some(value).filter(|it| !it.is_nan()));
+        Ok(match db.attribute(&it.table, &it.column, Some(it.kind))?.1 {
+            Values::Category { names, .. } => Values::Category { codes: known.map(|it| it.map_or(NULL, |code| code as u32)).collect(), names: names.clone() },
+            Values::Time(_) => Values::Time(known.map(|it| it.map_or(NEVER, |time| time as Time)).collect()),
+            Values::Number(_) => Values::Number(values),
+        })
+    }
+
+    /// The same as [`values`](Self::values), with the code of a category.
     pub(super) fn values_at(
         &self,
         db: &Database,

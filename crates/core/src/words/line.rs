@@ -93,6 +93,16 @@ impl Line {
         self.named(schema).0
     }
 
+    /// What its numbers are divided by to be in the unit of that name: for an age, the milliseconds
+    /// in one, which is a day unless the name says otherwise.
+    pub fn unit(&self, schema: &Schema) -> f64 {
+        match self.named(schema).1 {
+            Scale::Age(_, length) => length,
+            Scale::Mixed => crate::DAY as f64,
+            _ => 1.0,
+        }
+    }
+
     /// What each band is called under that name: "under 30", "30 or more", "never".
     pub fn band_names(&self, schema: &Schema) -> Vec<String> {
         let (scale, column) = (self.named(schema).1, self.subject.column(schema));

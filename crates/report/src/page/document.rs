@@ -154,7 +154,7 @@ fn statements(subject: Subject) -> Html {
     let tab = |(index, dialect): (usize, Dialect)| {
         let mut options = sql::Options::default();
         options.dialect = dialect;
-        let statement = sql::classifier(&subject.fit.classifier, subject.db.schema(), &options);
+        let statement = relsep_workflow::sql(subject.model, false, None, &options);
         let statement = statement.unwrap_or_else(|error| format!("-- {error}"));
         let line = |line: &str| match line.starts_with("--") {
             true => html!("<span class=\"comment\">{}</span>", line),

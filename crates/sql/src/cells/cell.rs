@@ -6,11 +6,7 @@ use super::text;
 use crate::Dialect;
 use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
 use crate::error::Result;
-
-/// What programs write for a missing value. None has a digit.
-pub(super) const MISSING: &[&str] = &[
-    "", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "--", ".",
-];
+use crate::spelling::MISSING;
 
 pub(super) struct Cell {
     pub(super) dialect: Dialect,

@@ -2,7 +2,8 @@
 
 use relsep_core::Spelling;
 
-use super::cell::{Cell, MISSING};
+use super::cell::Cell;
+use crate::spelling::MISSING;
 use super::text;
 use crate::Dialect;
 use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};

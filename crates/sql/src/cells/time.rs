@@ -2,7 +2,8 @@
 
 use relsep_core::{Coding, Column, Period, Spelling};
 
-use super::cell::{Cell, MISSING};
+use super::cell::Cell;
+use crate::spelling::MISSING;
 use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
 use crate::error::{Result, misfit};
 use crate::spelling::number;

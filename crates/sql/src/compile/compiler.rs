@@ -24,8 +24,20 @@ pub(crate) struct Compiler<'a> {
 pub(crate) struct Entities<'a> {
     pub(super) select: Select,
     pub(super) head: Vec<Row<'a>>,
-    /// The parts of the id, and then the cutoff as it is written if each has its own.
+    /// The parts of the id, and then the cutoff if each has its own.
     pub(super) key: Vec<String>,
+    pub(crate) own_cutoff: OwnCutoff,
+}
+
+/// What the last part of a key is, where one entity may stand at many cutoffs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OwnCutoff {
+    /// Each stands at one, which is no part of its key.
+    None,
+    /// The cutoff as the user's table writes it.
+    Written,
+    /// The cutoff in milliseconds.
+    Instant,
 }
 
 impl<'a> Entities<'a> {
@@ -103,7 +115,10 @@ impl<'a> Compiler<'a> {
         }
         let tables = schema.tables.iter().map(|table| &*table.name);
         let tables = tables.chain(relations.iter().map(|(name, _)| &**name));
-        let statement = Statement::new(dialect, tables.chain(listing));
+        let mut statement = Statement::new(dialect, tables.chain(listing));
+        for table in &schema.tables {
+            statement.values_of.extend(table.values_of.as_ref().map(|source| (table.name.clone(), source.table.clone())));
+        }
         Ok(Self {
             schema,
             dialect,

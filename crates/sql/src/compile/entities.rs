@@ -3,7 +3,7 @@
 use relsep_core::{Aggregate, Atom, Column, Kind, Measure, Query, Table};
 
 use super::ask::within;
-use super::compiler::{Compiler, Entities, Place, Row};
+use super::compiler::{Compiler, Entities, OwnCutoff, Place, Row};
 use crate::error::{Result, misfit};
 use crate::select::{END, NO_CUTOFF, Select, as_ids, qualify};
 use crate::{cells, times};
@@ -11,18 +11,27 @@ use crate::{cells, times};
 impl<'a> Compiler<'a> {
     /// The rows of the entity table.
     pub(crate) fn entity_rows(&mut self) -> Result<Entities<'a>> {
-        let [name] = &self.schema.entities[..] else {
-            return misfit("the schema names no entity table");
-        };
-        let (table, mut select) = (self.table(name)?, Select::default());
-        let alias = select.join(&self.statement.source(name), &[], &[]);
-        let row = Row::new(Place::Table { table, alias });
-        let own = self
-            .cutoff_of(table)
+        let (mut select, row) = self.entity_row()?;
+        let own = (row.table().and_then(|table| self.cutoff_of(table)))
             .map(|column| self.value(&row, &column.name, None));
         self.set_cutoff(&mut select, own.transpose()?);
         let key = self.key(&row)?;
-        Ok(self.entities(select, vec![row], key))
+        Ok(self.entities(select, vec![row], key, OwnCutoff::None))
+    }
+
+    /// The same, under no cutoff yet.
+    pub(super) fn entity_row(&mut self) -> Result<(Select, Row<'a>)> {
+        match &self.schema.entities[..] {
+            [name] => self.rows_of(name),
+            _ => misfit("the schema names no entity table"),
+        }
+    }
+
+    /// The rows of a table, under no cutoff.
+    pub(super) fn rows_of(&mut self, name: &str) -> Result<(Select, Row<'a>)> {
+        let (table, mut select) = (self.table(name)?, Select::default());
+        let alias = select.join(&self.statement.source(name), &[], &[]);
+        Ok((select, Row::new(Place::Table { table, alias })))
     }
 
     /// The tuples that the table `listing` has in its columns `arg1`, `arg2`, ...
@@ -74,7 +83,8 @@ impl<'a> Compiler<'a> {
             key.push(format!("{alias}.{text}"));
         }
         self.set_cutoff(&mut select, own);
-        Ok(self.entities(select, head, key))
+        let own_cutoff = if self.schema.needs_cutoffs() { OwnCutoff::Written } else { OwnCutoff::None };
+        Ok(self.entities(select, head, key, own_cutoff))
     }
 
     /// Gives `select` the task's constant cutoff, or else the entities' `own`.
@@ -92,13 +102,13 @@ impl<'a> Compiler<'a> {
         };
     }
 
-    fn entities(&self, select: Select, mut head: Vec<Row<'a>>, key: Vec<String>) -> Entities<'a> {
-        let private = head.len() == 1 && !self.schema.needs_cutoffs();
+    pub(super) fn entities(&self, select: Select, mut head: Vec<Row<'a>>, key: Vec<String>, own_cutoff: OwnCutoff) -> Entities<'a> {
+        let private = head.len() == 1 && own_cutoff == OwnCutoff::None;
         for row in &mut head {
             row.reach = select.cutoff.is_some().then(|| select.clone());
             row.private = private;
         }
-        Entities { select, head, key }
+        Entities { select, head, key, own_cutoff }
     }
 
     fn cutoff_of(&self, table: &'a Table) -> Option<&'a Column> {

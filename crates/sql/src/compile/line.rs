@@ -14,10 +14,13 @@ pub(crate) struct Arm<'l> {
     pub(crate) range: &'l Range,
     pub(crate) result: i64,
     pub(crate) about: String,
+    /// The band as a reason, if those are asked for and it has points.
+    pub(crate) reason: Option<String>,
 }
 
 impl<'a> Compiler<'a> {
     /// A `SELECT` of each entity's key and, as `column`, the result of its arm or else 0.
+    /// If an arm has a reason, those follow as `reason`.
     pub(crate) fn line(
         &mut self,
         all: &Entities<'a>,
@@ -27,17 +30,24 @@ impl<'a> Compiler<'a> {
     ) -> Result<String> {
         let mut select = all.select.clone();
         let answer = self.answer(&mut select, all, &line.subject)?;
-        let mut case = String::from("CASE\n");
+        let (mut case, mut reasons) = (String::from("CASE\n"), String::new());
         for Arm {
             range,
             result,
             about,
+            reason,
         } in arms
         {
             let test = self.band(line, range, &answer)?;
             case += &format!("  {}  WHEN {test} THEN {result}\n", comment(about));
+            if let Some(reason) = reason {
+                reasons += &format!("  WHEN {test} THEN {}\n", self.dialect.text(reason)?);
+            }
         }
         case += &format!("  ELSE 0 END AS {column}");
+        if !reasons.is_empty() {
+            case += &format!(",\nCASE\n{reasons}  END AS reason");
+        }
         Ok(select.sql(&[as_ids(&all.key), vec![case]].concat()))
     }
 

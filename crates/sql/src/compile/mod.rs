@@ -12,10 +12,12 @@ mod flat;
 mod line;
 mod require;
 mod rows;
+mod scope;
 mod sets;
+mod term;
 mod timeline;
 mod values;
 mod visibility;
 
-pub(crate) use compiler::{Compiler, Entities};
+pub(crate) use compiler::{Compiler, Entities, OwnCutoff};
 pub(crate) use line::Arm;

@@ -228,7 +228,7 @@ fn cutoff_of(own: &mut Select, row: &Row) -> Result<String> {
     Ok(cutoff)
 }
 
-fn look_up(select: &mut Select, all: &Entities, table: &str) -> String {
+pub(super) fn look_up(select: &mut Select, all: &Entities, table: &str) -> String {
     format!(
         "{}.amount",
         select.left_join(table, &ids(all.width()), &all.key)

@@ -42,6 +42,12 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    /// The times that must have passed for `row` to be seen. Its own may be null.
+    pub(super) fn guards(&mut self, select: &mut Select, row: &Row<'a>, arrival: Arrival) -> Result<Vec<String>> {
+        let guards = row.table().map_or(Vec::new(), |table| self.schema.guards(table, arrival));
+        guards.iter().map(|guard| self.guard(select, row, guard)).collect()
+    }
+
     /// The time of one guard of `row`, which is not null.
     fn guard(&mut self, select: &mut Select, row: &Row, guard: &Guard<'a>) -> Result<String> {
         let mut end = row.clone();

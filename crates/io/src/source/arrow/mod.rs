@@ -21,7 +21,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 #[cfg(feature = "parquet")]
-pub use self::write::write_parquet;
+pub use self::write::{write_parquet, write_parquet_values};
 use super::Wanted;
 use crate::error::{Result, in_order};
 use crate::limits;
