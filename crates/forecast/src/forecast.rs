@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use relsep_core::{Attribute, Kind, Period, Schema, Time};
+use relsep_core::{Attribute, Column, Kind, Period, Schema, Time};
 
 use crate::error::{Error, Result};
 use crate::measure::{Direction, Term, Type, Window, bind};
@@ -49,6 +49,13 @@ impl Forecast {
             return Err(Error::new(
                 "--among must be a test; compare it with something, as in count(orders, last 90d) > 0",
             ));
+        } else if let Term::Column(it) = &label
+            && let Some(Column { initial, known_at: Some(time), .. }) = column(schema, it).filter(|it| !it.initial.is_empty())
+        {
+            return Err(Error::new(format_args!(
+                "--predict: {} changes at {time}, so it gives no classes; compare it with a value, as in {0} != '{}'",
+                it.column, initial[0]
+            )));
         } else if question.at.is_some() && question.every.is_some() {
             return Err(Error::new(
                 "--at gives each row a cutoff, so it takes no --every",
@@ -179,9 +186,10 @@ impl Forecast {
     }
 }
 
+fn column<'a>(schema: &'a Schema, it: &Attribute) -> Option<&'a Column> {
+    schema.table(&it.table)?.column(&it.column)
+}
+
 fn is_delayed(schema: &Schema, it: &Attribute) -> bool {
-    schema
-        .table(&it.table)
-        .and_then(|table| table.column(&it.column))
-        .is_some_and(|column| column.known_at.is_some())
+    column(schema, it).is_some_and(|column| column.known_at.is_some())
 }

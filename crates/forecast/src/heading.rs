@@ -42,8 +42,21 @@ impl Forecast {
         );
         let mut question = match (label.kind(), words.predicate(label)) {
             (_, Some(predicate)) => format!("Chance that {one} {predicate}"),
-            (Type::Test, _) => format!("Chance for {one} that {}", words.clause(label, true)),
-            _ => format!("Forecast for {one} of {}", words.noun(label)),
+            (Type::Test, _) => format!("Chance, for {one}, that {}", words.clause(label, true)),
+            (kind, _) => {
+                let (noun, best) = (
+                    words.noun(label),
+                    if kind == Type::Number {
+                        "Expected"
+                    } else {
+                        "Likeliest"
+                    },
+                );
+                format!(
+                    "{best} {}, for {one}",
+                    noun.strip_prefix("the ").unwrap_or(&noun)
+                )
+            }
         };
         let reads_columns = label
             .leaves()

@@ -78,6 +78,7 @@ pub fn summary(data: &Dataset, look: Look) -> String {
             })
         };
         let mut parts: Vec<_> = findings(data, table).filter_map(part).collect();
+        parts.extend(table.values_of.as_ref().map(|name| format!("the values of {}", visible(&name.to_string()))));
         let delayed: Vec<_> = findings(data, table)
             .filter(|f| f.known_at.is_some())
             .map(columns)

@@ -17,6 +17,7 @@ mod parquet;
 mod postgres;
 mod prediction;
 mod queries;
+mod questions;
 mod sample;
 mod snapshots;
 mod sources;

@@ -48,8 +48,11 @@ pub struct Column {
     /// that time has passed, and if that time is null.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known_at: Option<String>,
+    /// The values that it has while that time is null, such as `open`, if a question reads it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub initial: Vec<String>,
     /// Whether no learnt feature may test it, as it names the groups of the examples or is only
-    /// read for its times.
+    /// read for its times or for a question.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
 }
@@ -147,6 +150,7 @@ impl Column {
             categories: BTreeMap::new(),
             period: None,
             known_at: None,
+            initial: Vec::new(),
             hidden: false,
         }
     }

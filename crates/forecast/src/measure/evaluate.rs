@@ -148,6 +148,10 @@ impl<'a> Compiler<'a> {
                     value
                 }
             }),
+            Term::Initially(it, initial) => {
+                let read = self.reader(it)?;
+                Ok(Box::new(move |row, at| Some(read(row, at)).filter(|it| !it.is_nan()).unwrap_or(*initial)))
+            }
             Term::Aggregate(it) => self.aggregate(it),
             Term::Arithmetic(operator, parts) => {
                 let is_time = parts.each_ref().map(|part| part.kind() == Type::Time);

@@ -184,6 +184,8 @@ impl Lowering<'_> {
     fn atoms(self, test: &Term, truth: bool) -> Lowered<Vec<Atom>> {
         match test {
             Term::Not(it) => self.atoms(it, !truth),
+            Term::Initially(it, initial) if f64::from(truth) == *initial => Ok(vec![unless(self.atoms(it, !truth)?)]),
+            Term::Initially(it, _) => self.atoms(it, truth),
             Term::And(parts) | Term::Or(parts) => {
                 let sides = [self.atoms(&parts[0], truth)?, self.atoms(&parts[1], truth)?];
                 Ok(if matches!(test, Term::And(_)) == truth {
@@ -232,6 +234,10 @@ impl Lowering<'_> {
 
     fn compare(self, comparison: Comparison, parts: &[Term; 2]) -> Lowered<Vec<Atom>> {
         let [left, right] = parts;
+        if let (Term::Initially(it, initial), Some(cut)) = (left, right.constant()) {
+            let known = Term::Compare(comparison, Box::new([(**it).clone(), right.clone()]));
+            return self.atoms(&Term::Initially(Box::new(known), comparison.holds(*initial, cut, 0.0).into()), true);
+        }
         let sides = |low, high| Ok([self.compare(low, parts)?, self.compare(high, parts)?]);
         match (comparison, right) {
             (Comparison::Equal, _) => {
@@ -251,7 +257,9 @@ impl Lowering<'_> {
             (_, Some(days)) if is_age => (days * DAY as f64, true),
             (_, Some(cut)) => (cut, self.is_whole(left)),
             _ => {
-                return Err("compare two measures; compare their difference or ratio with a number");
+                return Err(
+                    "compare two measures; compare their difference or ratio with a number",
+                );
             }
         };
         // A bound has its cut on the upper side, so the cut moves on to the next value.

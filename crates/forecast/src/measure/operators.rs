@@ -57,22 +57,42 @@ impl Operand {
         }
     }
 
+    /// The term, where a number that is filled in later has its first value until then.
+    fn filled(&self, schema: &Schema) -> Bound {
+        let term = self.term()?;
+        let initial = column(schema, &term).and_then(|it| it.initial.first()?.parse().ok());
+        Ok(match initial {
+            Some(initial) if matches!(term, Term::Column(_)) && term.kind() == Type::Number => Term::Initially(Box::new(term), initial),
+            _ => term,
+        })
+    }
+
     /// A column of truth values is a test, and codes such as -999 are no quantities.
     pub(super) fn quantity(&self, schema: &Schema) -> Bound {
         let term = self.term()?;
-        Ok(match (column(schema, &term), term.kind()) {
-            (
-                Some(Column {
-                    coding: Coding::Truth([_, yes]),
-                    ..
-                }),
-                Type::Category,
-            ) => Term::In(Box::new(term), vec![yes.clone()]),
+        match (column(schema, &term), term.kind()) {
+            (Some(Column { coding: Coding::Truth([_, yes]), .. }), Type::Category) => self.is_among(schema, vec![yes.clone()]),
             (Some(it), _) if !it.special.is_empty() && matches!(term, Term::Column(_)) => {
-                Term::Uncoded(Box::new(term), it.special.clone())
+                Ok(Term::Uncoded(Box::new(self.filled(schema)?), it.special.clone()))
             }
-            _ => term,
-        })
+            _ => self.filled(schema),
+        }
+    }
+
+    /// Whether a category is one of the `names`. One that is filled in later has its first value until then.
+    fn is_among(&self, schema: &Schema, names: Vec<String>) -> Bound {
+        let term = self.term()?;
+        let Some(Column { name, initial, known_at: Some(time), .. }) = column(schema, &term).filter(|it| !it.initial.is_empty()) else {
+            return Ok(Term::In(Box::new(term), names));
+        };
+        let listed = initial.iter().filter(|value| names.contains(value)).count();
+        if !matches!(term, Term::Column(_)) {
+            return Err(self.fault(format_args!("{name} changes at {time}; test it inside the aggregate, as in latest({name} = {}) = 1", quoted(&names[0]))));
+        } else if (1..initial.len()).contains(&listed) {
+            let all = Vec::from_iter(initial.iter().map(|it| quoted(it))).join(", ");
+            return Err(self.fault(format_args!("nothing tells which of {all} {name} was before {time}; write `{time} is null`")));
+        }
+        Ok(Term::Initially(Box::new(Term::In(Box::new(term), names)), f64::from(listed > 0)))
     }
 
     pub(super) fn test(&self, schema: &Schema) -> Bound {
@@ -149,7 +169,7 @@ impl Operand {
                 .ok()
                 .filter(|it: &f64| it.is_finite())
                 .map(Term::Number),
-            (Value::Term(term), _) => Some(term.clone()),
+            (Value::Term(_), _) => Some(self.filled(schema)?),
         };
         let family = |kind| {
             if kind == Type::Test {
@@ -220,7 +240,7 @@ pub(super) fn compare(
     if left.literal().is_some() && right.literal().is_none() {
         return compare(schema, comparison.mirrored(), [right, left]);
     }
-    let first = left.term()?;
+    let first = left.filled(schema)?;
     match (first.kind(), comparison, right.literal()) {
         (Type::Category, Comparison::Equal, Some(_)) => among(schema, &left, &[right]),
         (Type::Category, Comparison::Unequal, Some(_)) => {
@@ -250,7 +270,7 @@ pub(super) fn among(schema: &Schema, value: &Operand, list: &[Operand]) -> Bound
             .iter()
             .map(|item| item.category(schema, &term))
             .collect::<Bound<_>>()?;
-        return Ok(Term::In(Box::new(term), names));
+        return value.is_among(schema, names);
     } else if let Some(extra) = list.get(MAX_NUMBERS) {
         return Err(extra.fault(format_args!(
             "a list may have at most {MAX_NUMBERS} numbers; declare the column `categorical`"

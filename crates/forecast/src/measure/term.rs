@@ -22,6 +22,8 @@ pub enum Term {
     Key(Vec<Step>, String),
     /// A number, unless it is one of these codes.
     Uncoded(Box<Term>, Vec<f64>),
+    /// A number or a test that waits for a later time, and what it is until then.
+    Initially(Box<Term>, f64),
     /// What many rows come to.
     Aggregate(Box<Aggregate>),
     /// Two numbers combined. Two times differ by days, and days can be added to a time.
@@ -140,6 +142,7 @@ impl Term {
     pub fn kind(&self) -> Type {
         match self {
             Self::Number(_) | Self::Days(_) | Self::Uncoded(..) => Type::Number,
+            Self::Initially(it, _) => it.kind(),
             Self::Instant(_) | Self::Cutoff => Type::Time,
             Self::Key(..) => Type::Category,
             Self::Column(it) if it.kind == Kind::Number => Type::Number,
@@ -167,6 +170,7 @@ impl Term {
             | Self::And(parts)
             | Self::Or(parts) => &parts[..],
             Self::Uncoded(it, _)
+            | Self::Initially(it, _)
             | Self::In(it, _)
             | Self::Like(it, _)
             | Self::IsNull(it)
@@ -245,10 +249,10 @@ impl Term {
         }
     }
 
-    /// The number with its codes.
+    /// The number as its column has it: with its codes, and null until it is known.
     pub(crate) fn coded(&self) -> &Self {
         match self {
-            Self::Uncoded(it, _) => it,
+            Self::Uncoded(it, _) | Self::Initially(it, _) => it.coded(),
             other => other,
         }
     }

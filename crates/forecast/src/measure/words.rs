@@ -75,6 +75,7 @@ impl Words<'_> {
         let not = if truth { "" } else { "not " };
         match test {
             Term::Not(it) => self.clause(it, !truth),
+            Term::Initially(it, _) => self.clause(it, truth),
             Term::And(parts) | Term::Or(parts) => {
                 let [left, right] = parts
                     .each_ref()
@@ -129,7 +130,7 @@ impl Words<'_> {
             }) => self.of_parent(wording::column(self.schema, table, column), path),
             Term::Key(path, table) if path.is_empty() => wording::row(self.schema, table),
             Term::Key(path, _) => wording::rows(self.schema, path, false),
-            Term::Uncoded(it, _) => self.noun(it),
+            Term::Uncoded(it, _) | Term::Initially(it, _) => self.noun(it),
             Term::Aggregate(it) => format!("the {}", self.aggregate(it)),
             Term::Arithmetic(operator, parts) => {
                 let [left, right] = parts.each_ref().map(|part| match part {

@@ -10,7 +10,7 @@ use crate::finding::Reason;
 use crate::infer::time_names::{Sense, sense};
 
 /// The share of rows, with a time and without, in which a column must tell which is which.
-const NEARLY_ALL: f64 = 0.99;
+pub(super) const NEARLY_ALL: f64 = 0.99;
 
 /// The evidence, in nats, from which a pattern is no accident.
 const CLEAR: f64 = 12.0;

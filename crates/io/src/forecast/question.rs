@@ -1,10 +1,13 @@
 //! The examples that a question makes, and what it must keep from the card.
 
-use relsep_core::{Attribute, Database, Examples, Kind, Loss, Schema};
+use std::collections::BTreeMap;
+
+use relsep_core::{Attribute, Database, Examples, Kind, Loss, NEVER, Schema, Time, Values};
 use relsep_forecast::{Candidates, Forecast, Limits, Question, Type};
 
 use super::clock::read_time;
 use super::draft::Draft;
+use super::later::NEARLY_ALL;
 use crate::Dataset;
 use crate::error::{Error, Result};
 use crate::labels::Labels;
@@ -26,6 +29,19 @@ impl Draft<'_> {
             }
         }
         Ok(read.with_schema(schema)?)
+    }
+
+    /// Notes what each delayed column of the question holds before its time has come.
+    pub(super) fn note_initial_values(&mut self) {
+        for (t, hints) in self.hints.iter().enumerate() {
+            for name in &hints.asked {
+                let time = self.table(t).column(name).and_then(|column| column.known_at.as_ref());
+                let initial = self.values(t, name).zip(time).map(|(values, time)| initial(values, self.times(t, time)));
+                if let Some((column, initial)) = self.column_mut(t, name).zip(initial) {
+                    column.initial = initial;
+                }
+            }
+        }
     }
 
     /// An entity that is asked about at its own time has that as its cutoff.
@@ -58,6 +74,23 @@ impl Draft<'_> {
             finding.map_or("it may change", |it| &it.reason)
         )))
     }
+}
+
+/// The values of the rows whose time is null. Rare ones are slips, and a number must be the only one.
+fn initial(values: &Values, times: &[Time]) -> Vec<String> {
+    let (mut counts, mut all) = (BTreeMap::<String, usize>::new(), 0);
+    for row in (0..times.len()).filter(|&row| times[row] == NEVER) {
+        all += 1;
+        let value = match values {
+            _ if values.is_null(row) => continue,
+            Values::Category { codes, names } => names[codes[row] as usize].clone(),
+            Values::Number(numbers) => numbers[row].to_string(),
+            _ => return Vec::new(),
+        };
+        *counts.entry(value).or_default() += 1;
+    }
+    let least = if values.kind() == Kind::Number { NEARLY_ALL } else { 1.0 - NEARLY_ALL };
+    counts.into_iter().filter(|it| it.1 as f64 >= least * f64::from(all)).map(|it| it.0).collect()
 }
 
 /// Who is asked about in `db`, which is that of `data` as far as it is settled.

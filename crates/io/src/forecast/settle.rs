@@ -41,6 +41,7 @@ pub(crate) fn settle(data: &mut Dataset, hints: &[Hints], labels: &[String]) -> 
         draft.offer_calendar(&cutoffs, &data.declared);
     }
     if let Some((question, candidates)) = question.zip(candidates) {
+        draft.note_initial_values();
         read = draft.with_asked(&read)?;
         let forecast = Forecast::new(&question, read.schema())?;
         draft.guard(&forecast, read.schema(), later)?;

@@ -51,6 +51,8 @@ impl<'a> Compiler<'a> {
             Term::Uncoded(it, codes) => codes.iter().fold(of(self, it)?, |value, &code| {
                 format!("NULLIF({value}, {})", number(code))
             }),
+            Term::Initially(it, initial) if it.kind() == Type::Test => format!("COALESCE({}, 1 = {initial})", of(self, it)?),
+            Term::Initially(it, initial) => format!("COALESCE({}, {})", of(self, it)?, number(*initial)),
             Term::Aggregate(it) => self.aggregate(select, all, row, it)?,
             Term::Arithmetic(operator, parts) => {
                 let sides = [of(self, &parts[0])?, of(self, &parts[1])?];
