@@ -63,15 +63,16 @@ impl End {
 
     /// The first cutoff that sees all the data.
     pub fn cutoff(&self, db: &Database) -> Result<Time> {
-        Ok(self.last(db)?.0)
+        Ok(self.last(db, None)?.0)
     }
 
-    /// That cutoff, and the number of strays that are after it.
-    pub(crate) fn last(&self, db: &Database) -> Result<(Time, usize)> {
+    /// That cutoff, and the number of strays that are after it. Rows from before a time that the user
+    /// has `named` are no strays, but such as a new season's.
+    pub(crate) fn last(&self, db: &Database, named: Option<Time>) -> Result<(Time, usize)> {
         let group = |tables: &Vec<String>| {
             let end = tables
                 .iter()
-                .filter_map(|table| self.of_table(db, table))
+                .filter_map(|table| self.of_table(db, table, named))
                 .max();
             end.ok_or_else(|| {
                 Error::new(format_args!(
@@ -95,7 +96,7 @@ impl End {
             .min()
     }
 
-    fn of_table(&self, db: &Database, name: &str) -> Option<(Time, usize)> {
+    fn of_table(&self, db: &Database, name: &str, named: Option<Time>) -> Option<(Time, usize)> {
         let (table, mut all) = (db.schema().table(name)?, Vec::from_iter(times(db, name)));
         let (len, tick) = (
             all.len(),
@@ -106,7 +107,7 @@ impl End {
         all.select_nth_unstable(first);
         let tail = &mut all[first..];
         tail.sort_unstable();
-        let is_gap = |pair: &[Time]| self.gap.is_some_and(|gap| pair[1] - pair[0] > gap);
+        let is_gap = |pair: &[Time]| self.gap.is_some_and(|gap| pair[1] - pair[0] > gap) && Some(pair[1]) > named;
         let last = tail.windows(2).position(is_gap).unwrap_or(tail.len() - 1);
         Some((tail[last] + tick, tail.len() - 1 - last))
     }

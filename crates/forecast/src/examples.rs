@@ -73,7 +73,7 @@ impl Forecast {
                 "--from {from} is after --until {until}"
             )));
         }
-        let (end, strays) = self.end.last(db)?;
+        let (end, strays) = self.end.last(db, limits.from.max(limits.until))?;
         let is_due = |cutoff: &Time| limits.since.is_none_or(|since| *cutoff >= since);
         let is_covered = |cutoff: &Time| self.span(*cutoff).end <= end;
         let (tuples, unfinished) = match &self.events {

@@ -83,6 +83,9 @@ fn the_data_ends_with_the_table_that_ends_first_and_before_strays() {
     };
     assert_eq!(end("count(sale)"), (day(200), 1));
     assert_eq!(end("count(sale) + count(visit)"), (day(100), 0));
+    dir.edit("t/sale.csv", |text| format!("{text}201,1,2025-01-01\n202,1,2025-01-30\n"));
+    let season = "t --for customer --predict 'count(sale)' --within 25d --from 2025-01-02 --until 2025-06-01";
+    assert_eq!(dir.examples(season).len(), 3);
 }
 
 #[test]
