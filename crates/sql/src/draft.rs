@@ -31,10 +31,21 @@ pub(crate) struct Part {
     pub(crate) award: String,
 }
 
+/// The end of the first row of a union and of the others, the column that those make, and the test on it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Marks {
+    pub(crate) first: &'static str,
+    pub(crate) others: &'static str,
+    pub(crate) column: &'static str,
+    pub(crate) having: &'static str,
+}
+
 /// A statement with the tables of each scorecard, which lacks only its end.
 pub(crate) struct Draft<'a> {
     pub(crate) compiler: Compiler<'a>,
     pub(crate) entities: Entities<'a>,
+    /// The table of those that get a score, unless all do.
+    pub(crate) among: Option<String>,
     schema: &'a Schema,
     dialect: Dialect,
     /// The features and the lines that have been written.
@@ -67,10 +78,12 @@ impl<'a> Draft<'a> {
         let mut compiler = Compiler::new(schema, queries, reader, listing)?;
         let entities = match (listing, &options.scope) {
             (Some(listing), _) => compiler.listed_entities(listing, arity)?,
-            (None, Some(scope)) => compiler.entities_in(scope)?,
+            (None, Some(scope)) => compiler.entities_at(&scope.cutoff)?,
             (None, None) => compiler.entity_rows()?,
         };
+        let test = options.scope.as_ref().and_then(|scope| scope.test.as_ref()).filter(|_| listing.is_none());
         Ok(Self {
+            among: test.map(|test| compiler.among(&entities, test)).transpose()?,
             compiler,
             entities,
             schema,
@@ -80,8 +93,21 @@ impl<'a> Draft<'a> {
         })
     }
 
-    /// The table of all entities.
+    /// How a union of a row from [`all`](Self::all) and rows from the parts keeps to those that get a score.
+    ///
+    /// A join would do, but PostgreSQL takes a filtered table for a few rows, and then loops over the other.
+    pub(crate) fn marks(&self) -> Marks {
+        match self.among {
+            Some(_) => Marks { first: ", 1 AS scored", others: ", 0", column: ", scored", having: "\nHAVING MAX(scored) = 1" },
+            None => Marks::default(),
+        }
+    }
+
+    /// The table of all entities that get a score.
     pub(crate) fn all(&mut self) -> Result<String> {
+        if let Some(among) = &self.among {
+            return Ok(among.clone());
+        }
         let body = self.compiler.select(&self.entities, None)?;
         Ok((self.compiler.statement).derive("entities", "Everything that gets a score.", body))
     }

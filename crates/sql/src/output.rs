@@ -3,7 +3,7 @@
 use relsep_core::{Classifier, Feature, LinearClassifier, Query, Schema};
 
 use crate::chance;
-use crate::draft::{Award, Draft, Part};
+use crate::draft::{Award, Draft, Marks, Part};
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::spelling::number;
@@ -17,6 +17,7 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
     let award = if options.reasons > 0 { Award::Reasons } else { Award::Points };
     let (all, cards) = (draft.all()?, draft.scorecards(model, award)?);
     let (key, (id, cutoff)) = (draft.key(), draft.naming());
+    let Marks { first, others, having, .. } = draft.marks();
     let labels: Result<Vec<_>> = model.classes().iter().map(|c| dialect.text(c)).collect();
     let (labels, reach) = (labels?, reach(model));
     let no_reason = match award {
@@ -27,8 +28,8 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
     let reasons: String = (1..=options.reasons).map(reason).collect();
 
     if let ([threshold], [parts]) = (&thresholds[..], &cards[..]) {
-        let mut rows = vec![format!("SELECT {key}, 0 AS points{no_reason} FROM {all}")];
-        let row = |Part { table, award }: &Part| format!("SELECT {key}, {award} FROM {table}");
+        let mut rows = vec![format!("SELECT {key}, 0 AS points{no_reason}{first} FROM {all}")];
+        let row = |Part { table, award }: &Part| format!("SELECT {key}, {award}{others} FROM {table}");
         rows.extend(parts.iter().map(row));
         let about = match model.scorecards()[0].lines() {
             [] => "The scorecard: a row for each feature that is true of an entity.",
@@ -56,7 +57,7 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
   {prediction} AS prediction,
   CAST(SUM(points) AS BIGINT) AS score{probability}{reasons}{cutoff}
 FROM {card}
-GROUP BY {key}"
+GROUP BY {key}{having}"
         ));
     }
 
@@ -64,10 +65,10 @@ GROUP BY {key}"
     for (class, (threshold, parts)) in (1..).zip(thresholds.iter().zip(&cards)) {
         let start = -threshold;
         rows.push(format!(
-            "SELECT {key}, {class} AS card, {start} AS points{no_reason} FROM {all}"
+            "SELECT {key}, {class} AS card, {start} AS points{no_reason}{first} FROM {all}"
         ));
         let row =
-            |Part { table, award }: &Part| format!("SELECT {key}, {class}, {award} FROM {table}");
+            |Part { table, award }: &Part| format!("SELECT {key}, {class}, {award}{others} FROM {table}");
         rows.extend(parts.iter().map(row));
     }
     let about = "A scorecard for each class: its threshold, negated, and each true feature.";
@@ -81,7 +82,7 @@ GROUP BY {key}"
             "SELECT {key}, card, SUM(points) AS score,
   ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY SUM(points) DESC, card) AS place{best}{reasons}
 FROM {cards}
-GROUP BY {key}, card"
+GROUP BY {key}, card{having}"
         ),
     );
     let mut more = String::new();
@@ -110,8 +111,9 @@ fn ranked(draft: &mut Draft, cards: String, key: &str, award: Award) -> String {
     if award != Award::Reasons {
         return cards;
     }
+    let Marks { column, .. } = draft.marks();
     let body = format!(
-        "SELECT {key}, points, reason,
+        "SELECT {key}, points, reason{column},
   ROW_NUMBER() OVER (PARTITION BY {key} ORDER BY CASE WHEN line > 0 THEN points ELSE 0 END DESC, line) AS standing
 FROM {cards}"
     );
@@ -141,9 +143,9 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
     }
     let mut draft = start(model, schema, options)?;
     let (all, cards) = (draft.all()?, draft.scorecards(model, Award::Number)?);
-    let key = draft.key();
-    let mut rows = vec![format!("SELECT {key}, 0 AS feature FROM {all}")];
-    let row = |Part { table, award }: &Part| format!("SELECT {key}, {award} FROM {table}");
+    let (key, Marks { first, others, having, .. }) = (draft.key(), draft.marks());
+    let mut rows = vec![format!("SELECT {key}, 0 AS feature{first} FROM {all}")];
+    let row = |Part { table, award }: &Part| format!("SELECT {key}, {award}{others} FROM {table}");
     rows.extend(cards.iter().flatten().map(row));
     let (id, cutoff) = draft.naming();
     let mut columns = vec![id];
@@ -155,14 +157,15 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
     let about = "A row for each feature that is true of an entity.";
     let (fired, columns) = (draft.union("fired", about, rows), columns.join(",\n  "));
     draft.finish(&format!(
-        "SELECT\n  {columns}{cutoff}\nFROM {fired}\nGROUP BY {key}"
+        "SELECT\n  {columns}{cutoff}\nFROM {fired}\nGROUP BY {key}{having}"
     ))
 }
 
 /// A `SELECT` of the `id` of each entity that `query` is true of.
 pub fn query(query: &Query, schema: &Schema, options: &Options) -> Result<String> {
     let mut draft = Draft::new(&[query], schema, options)?;
-    let body = draft.compiler.select(&draft.entities, Some(query))?;
+    let mut body = draft.compiler.select(&draft.entities, Some(query))?;
+    body.extend(draft.among.as_ref().map(|among| format!("\nINTERSECT SELECT * FROM {among}")));
     let name = (draft.compiler.statement).declare("answers", &query.describe(schema), body);
     let (id, cutoff) = draft.naming();
     draft.finish(&format!("SELECT {id}{cutoff} FROM {name}"))

@@ -1,7 +1,7 @@
 //! The entities that a card for a question scores, and their cutoffs.
 
 use relsep_core::Kind;
-use relsep_forecast::{Cutoff, End, Events, Scope};
+use relsep_forecast::{Cutoff, End, Events, Term};
 
 use super::compiler::{Compiler, Entities, OwnCutoff, Row};
 use super::rows::Way;
@@ -10,9 +10,9 @@ use crate::select::{Select, as_ids, ids, named};
 use crate::times;
 
 impl<'a> Compiler<'a> {
-    /// The rows of the entity table that are in the `scope`.
-    pub(crate) fn entities_in(&mut self, scope: &Scope) -> Result<Entities<'a>> {
-        let all = match &scope.cutoff {
+    /// The rows of the entity table at that `cutoff`.
+    pub(crate) fn entities_at(&mut self, cutoff: &Cutoff) -> Result<Entities<'a>> {
+        Ok(match cutoff {
             Cutoff::Given => self.entity_rows()?,
             Cutoff::End(end) => {
                 let (mut select, row) = self.entity_row()?;
@@ -29,19 +29,16 @@ impl<'a> Compiler<'a> {
                 key.extend(select.cutoff.clone());
                 self.entities(select, vec![row], key, OwnCutoff::Instant)
             }
-        };
-        let Some(test) = &scope.test else {
-            return Ok(all);
-        };
-        let (mut passing, mut select) = (all.select.clone(), all.select.clone());
-        let test = self.term(&mut passing, &all, all.row(0)?, test)?;
+        })
+    }
+
+    /// The table of the entities that pass a `test`.
+    pub(crate) fn among(&mut self, all: &Entities<'a>, test: &Term) -> Result<String> {
+        let mut passing = all.select.clone();
+        let test = self.term(&mut passing, all, all.row(0)?, test)?;
         passing.filter(test);
-        let about = "The entities that exist at the cutoff, and that the card was made for.";
-        let table = self
-            .statement
-            .derive("among", about, passing.sql(&as_ids(&all.key)));
-        select.join(&table, &ids(all.width()), &all.key);
-        Ok(self.entities(select, all.head, all.key, all.own_cutoff))
+        let about = "Everything that gets a score: those that exist at the cutoff, and that the card was made for.";
+        Ok(self.statement.derive("among", about, passing.sql(&as_ids(&all.key))))
     }
 
     /// The first cutoff that sees a time of `row`.
