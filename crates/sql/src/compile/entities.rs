@@ -88,10 +88,15 @@ impl<'a> Compiler<'a> {
     }
 
     /// Gives `select` the task's constant cutoff, or else the entities' `own`.
-    fn set_cutoff(&self, select: &mut Select, own: Option<String>) {
+    fn set_cutoff(&mut self, select: &mut Select, own: Option<String>) {
         let own = own.unwrap_or_else(|| "NULL".into());
         select.cutoff = match self.schema.clock.as_ref().map(|clock| clock.constant) {
-            Some(Some(constant)) => Some(format!("CAST({} AS BIGINT)", times::instant(constant))),
+            // In a join on a literal, PostgreSQL expects one row and loops over whole tables.
+            Some(Some(constant)) => {
+                let body = format!("SELECT CAST({} AS BIGINT) AS cutoff", times::instant(constant));
+                let table = self.statement.derive("as_of", "The cutoff of every entity.", body);
+                Some(format!("{}.cutoff", select.join(&table, &[], &[])))
+            }
             Some(None) => {
                 select.filter(format!("{own} IS NOT NULL"));
                 Some(own)
