@@ -1,10 +1,10 @@
 //! Rules for the sources of the whole workspace.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
-use std::{env, fs};
 
 /// The segments of a path, such as `crate::query::Atom`. A module's own starts at its crate's root.
 type Segments = Vec<String>;
@@ -235,17 +235,11 @@ fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The crates that are checked only if `TIDY_ALL` is set.
-const UNTIDY: &[&str] = &["xtask"];
-
 /// Every library and binary, by its root file.
 static CRATES: LazyLock<Vec<(PathBuf, Crate)>> = LazyLock::new(|| {
     let folders = fs::read_dir(workspace().join("crates")).unwrap();
     let folders = folders.map(|entry| entry.unwrap().path());
     (folders.chain([workspace().join("xtask")]))
-        .filter(|folder| {
-            env::var_os("TIDY_ALL").is_some() || !UNTIDY.iter().any(|name| folder.ends_with(name))
-        })
         .flat_map(|folder| ["src/lib.rs", "src/main.rs"].map(|root| folder.join(root)))
         .filter(|root| root.exists())
         .map(|root| {

@@ -6,7 +6,8 @@ use clap_complete::Shell;
 
 use crate::args::Global;
 use crate::commands::{
-    classify, cv, explain, features, fit, focn, inspect, pack, predict, qbe, separate, show, sql, verify,
+    classify, cv, explain, features, fit, focn, inspect, pack, predict, qbe, separate, show, sql,
+    verify,
 };
 use crate::context::{self, Context, Outcome};
 

@@ -65,7 +65,8 @@ impl Examples {
     pub fn of_amounts(tuples: Tuples, amounts: Vec<f64>, loss: Loss) -> Result<Self, Error> {
         if loss == Loss::Logistic {
             return Err(Error::Examples("the logistic loss is for classes".into()));
-        } else if amounts.len() != tuples.len() || !amounts.iter().all(|amount| amount.is_finite()) {
+        } else if amounts.len() != tuples.len() || !amounts.iter().all(|amount| amount.is_finite())
+        {
             return Err(Error::Examples(
                 "each example needs one finite amount".into(),
             ));

@@ -149,8 +149,12 @@ impl Dataset {
         if let Some(amounts) = examples.amounts() {
             return match amounts.first() {
                 _ if examples.varies() => Ok(examples),
-                Some(only) => Err(Error::new(format_args!("{target} has only one value, {only}, so there is nothing to learn"))),
-                None => Err(Error::new(format_args!("{target} is empty in every row, so there is nothing to learn"))),
+                Some(only) => Err(Error::new(format_args!(
+                    "{target} has only one value, {only}, so there is nothing to learn"
+                ))),
+                None => Err(Error::new(format_args!(
+                    "{target} is empty in every row, so there is nothing to learn"
+                ))),
             };
         }
         let mut occurs = vec![false; examples.classes().len()];

@@ -242,7 +242,14 @@ impl ExamplesFile {
     ) -> Result<(Examples, Vec<u32>)> {
         let (db, table) = (&data.database, &self.table);
         let (name, weight) = (&table.origin.place, table.position("weight"));
-        let labels = Target { table, label, name, is_categorical: false, weight }.read(&data.declared)?;
+        let labels = Target {
+            table,
+            label,
+            name,
+            is_categorical: false,
+            weight,
+        }
+        .read(&data.declared)?;
         let (examples, rows) = labels.examples(tuples).map_err(|[first, second]| {
             table.fault(format_args!(
                 "the example {} is labelled both ways, on {} and {}",

@@ -145,7 +145,9 @@ impl Labels {
     /// All that is said of a row, as numbers that are equal if that is.
     pub(crate) fn bits(&self, row: usize) -> impl Iterator<Item = u64> {
         let numbers = self.amounts.iter().map(|it| &it.0).chain(&self.weights);
-        [self.of_row[row].into()].into_iter().chain(numbers.map(move |all| all[row].to_bits()))
+        [self.of_row[row].into()]
+            .into_iter()
+            .chain(numbers.map(move |all| all[row].to_bits()))
     }
 
     /// The labelled ones of `tuples`, a row each, in the order of the database and without repeats.

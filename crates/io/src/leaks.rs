@@ -15,7 +15,11 @@ struct Reached<'a> {
 }
 
 pub(crate) fn find(db: &Database, examples: &Examples) -> Vec<String> {
-    if examples.len() < FEWEST || examples.amounts().is_some() || examples.tuples().arity() != 1 || db.schema().is_facts() {
+    if examples.len() < FEWEST
+        || examples.amounts().is_some()
+        || examples.tuples().arity() != 1
+        || db.schema().is_facts()
+    {
         return Vec::new();
     }
     let mut taken: Vec<_> = (0..examples.len())

@@ -163,7 +163,9 @@ impl SchemaFile {
             (file.positive, file.loss) = (None, None);
         }
         if options.positive.is_some() && options.loss.is_some_and(|loss| loss != Loss::Logistic) {
-            return Err(Error::new("an amount has no positive label, so give --loss or --positive"));
+            return Err(Error::new(
+                "an amount has no positive label, so give --loss or --positive",
+            ));
         }
         file.loss.take_if(|_| options.positive.is_some());
         let encoding = options.encoding.clone().map(Encoding::try_from);

@@ -66,7 +66,11 @@ impl Dataset {
         if let Some(lines) = declared.max_lines {
             set(&mut file["max_lines"], (lines as i64).into());
         }
-        let lists = [("ignore", &declared.ignore), ("increasing", &declared.increasing), ("decreasing", &declared.decreasing)];
+        let lists = [
+            ("ignore", &declared.ignore),
+            ("increasing", &declared.increasing),
+            ("decreasing", &declared.decreasing),
+        ];
         for (name, names) in lists.into_iter().filter(|it| !it.1.0.is_empty()) {
             file.entry(name).or_insert(list(&names.0).into());
         }

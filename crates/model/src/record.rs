@@ -80,15 +80,26 @@ impl Task {
     /// The task of these examples, with these settings.
     pub fn new(within: Option<&str>, group: Option<&str>, examples: &Examples) -> Self {
         let (within, group) = (within.map(String::from), group.map(String::from));
-        let (delayed, loss) = (examples.known_at().is_some(), examples.amounts().map(|_| examples.loss()));
-        Self { within, group, delayed, loss, ..Self::default() }
+        let (delayed, loss) = (
+            examples.known_at().is_some(),
+            examples.amounts().map(|_| examples.loss()),
+        );
+        Self {
+            within,
+            group,
+            delayed,
+            loss,
+            ..Self::default()
+        }
     }
 }
 
 impl Training {
     pub(crate) fn of(fit: &Fit, examples: &Examples) -> Self {
         Self {
-            examples: examples.amounts().map_or_else(|| examples.class_sizes(), |all| vec![all.len()]),
+            examples: examples
+                .amounts()
+                .map_or_else(|| examples.class_sizes(), |all| vec![all.len()]),
             bands: fit.bands.clone(),
             mae: fit.train_mae,
             covers: fit.coverage.clone(),

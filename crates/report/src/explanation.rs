@@ -14,7 +14,10 @@ pub fn explanation(found: &Explanation, all: bool, look: Look) -> String {
     let title = Vec::from_iter(found.entity.iter().map(name)).join(", ");
     let prediction = match &found.prediction {
         Cell::Text(class) => class.clone(),
-        _ => decimal(&(&found.score - &found.scorecards[0].threshold), found.decimals),
+        _ => decimal(
+            &(&found.score - &found.scorecards[0].threshold),
+            found.decimals,
+        ),
     };
     let mut out = format!("{} is predicted {}", bold(&title), bold(&prediction));
     if let Some(chance) = found.probability.map(percent) {
@@ -31,7 +34,10 @@ pub fn explanation(found: &Explanation, all: bool, look: Look) -> String {
     let features = |card| features(card, found, all, look);
     if let ([card], decimals @ Some(_)) = (&found.scorecards[..], found.decimals) {
         let [start, points] = [&-&card.threshold, &card.points].map(|it| decimal(it, decimals));
-        return format!("{out}\n{}\nThat is the start of {start}, and these {points}.", features(card));
+        return format!(
+            "{out}\n{}\nThat is the start of {start}, and these {points}.",
+            features(card)
+        );
     } else if let [card] = &found.scorecards[..] {
         let (score, threshold, class) = (&card.points, &card.threshold, visible(&card.class));
         let verdict = if score >= threshold {

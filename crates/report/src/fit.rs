@@ -11,7 +11,9 @@ use crate::{Look, Report, card};
 
 impl Report for Model {
     fn text(&self, look: Look) -> String {
-        let stopped = self.stopped().map(|stop| row("Validation", format!("none, as {stop}")));
+        let stopped = self
+            .stopped()
+            .map(|stop| row("Validation", format!("none, as {stop}")));
         whole(self, stopped, None, Vec::new(), look)
     }
 
@@ -30,7 +32,8 @@ impl Report for Model {
         };
         let (classifier, undated) = (sheet.classifier, self.reads_undated());
         let cards = || classifier.scorecards().iter().enumerate();
-        let features = cards().flat_map(|(at, card)| card.features.iter().map(move |feature| (feature, at)));
+        let features =
+            cards().flat_map(|(at, card)| card.features.iter().map(move |feature| (feature, at)));
         let features = features.zip(classifier.feature_names(schema)).enumerate();
         result["features"] = Value::from_iter(features.map(|(at, ((feature, card), text))| {
             json!({
@@ -48,7 +51,12 @@ impl Report for Model {
         for (at, card) in cards() {
             match sheet.class(at) {
                 Some(class) => result["thresholds"][class] = json!(card.threshold),
-                None => (result["start"], result["train_mae"]) = (sheet.points(&-&card.threshold), json!(training.and_then(|it| it.mae))),
+                None => {
+                    (result["start"], result["train_mae"]) = (
+                        sheet.points(&-&card.threshold),
+                        json!(training.and_then(|it| it.mae)),
+                    )
+                }
             }
         }
         result
@@ -57,16 +65,38 @@ impl Report for Model {
 
 impl Report for Fitted {
     fn text(&self, look: Look) -> String {
-        let Self { fit, model, examples, .. } = self;
+        let Self {
+            fit,
+            model,
+            examples,
+            ..
+        } = self;
         let so_far = (fit.stopped).map_or("", |_| "; this is the best model so far");
-        let absence = row("Validation", format!("none, as {}{so_far}", validation::absence(fit, examples)));
-        let baseline = row("Baseline", validation::baseline(examples, fit.validation.as_ref()));
-        whole(model, Some(absence), Some(baseline), validation::giveaways(fit, model.schema()), look)
+        let absence = row(
+            "Validation",
+            format!("none, as {}{so_far}", validation::absence(fit, examples)),
+        );
+        let baseline = row(
+            "Baseline",
+            validation::baseline(examples, fit.validation.as_ref()),
+        );
+        whole(
+            model,
+            Some(absence),
+            Some(baseline),
+            validation::giveaways(fit, model.schema()),
+            look,
+        )
     }
 
     fn json(&self) -> Value {
         let mut result = self.model.json();
-        for (at, feature) in result["features"].as_array_mut().into_iter().flatten().enumerate() {
+        for (at, feature) in result["features"]
+            .as_array_mut()
+            .into_iter()
+            .flatten()
+            .enumerate()
+        {
             feature["giveaway"] = self.fit.giveaways.contains(&at).into();
         }
         result
@@ -74,7 +104,13 @@ impl Report for Fitted {
 }
 
 /// The heading, the card and its figures. `absence` stands in place of a validation.
-fn whole(model: &Model, absence: Option<Vec<String>>, baseline: Option<Vec<String>>, checks: Vec<String>, look: Look) -> String {
+fn whole(
+    model: &Model,
+    absence: Option<Vec<String>>,
+    baseline: Option<Vec<String>>,
+    checks: Vec<String>,
+    look: Look,
+) -> String {
     let Some(sheet) = Sheet::of(model) else {
         return look.paragraph(&visible(&other(model)));
     };
@@ -87,12 +123,29 @@ fn whole(model: &Model, absence: Option<Vec<String>>, baseline: Option<Vec<Strin
         None => Vec::from_iter(absence),
     };
     rows.extend(baseline);
-    rows.extend(training.and_then(|it| it.accuracy).map(|it| row("Training", format!("accuracy {it:.3}"))));
-    rows.extend(training.and_then(|it| it.mae).map(|it| row("Training", format!("mean error {}", error(it)))));
+    rows.extend(
+        training
+            .and_then(|it| it.accuracy)
+            .map(|it| row("Training", format!("accuracy {it:.3}"))),
+    );
+    rows.extend(
+        training
+            .and_then(|it| it.mae)
+            .map(|it| row("Training", format!("mean error {}", error(it)))),
+    );
     rows.extend(checks.into_iter().map(|text| row("Check", text)));
     let sight = validation::sight(schema).map_or(String::new(), |sight| sight + "\n");
-    let subject = subject(schema, model.classes(), training.map(|it| &it.examples[..]), look);
-    format!("Scorecard for {subject}\n{sight}\n{}\n{}", card::render(&sheet, look), look.table(&rows, "<"))
+    let subject = subject(
+        schema,
+        model.classes(),
+        training.map(|it| &it.examples[..]),
+        look,
+    );
+    format!(
+        "Scorecard for {subject}\n{sight}\n{}\n{}",
+        card::render(&sheet, look),
+        look.table(&rows, "<")
+    )
 }
 
 /// A model that is not made of queries.
@@ -102,7 +155,10 @@ fn other(model: &Model) -> String {
         Predictor::Formula(definition) => definition.to_string(),
         Predictor::Local(hypothesis) => match hypothesis.definition(crate::focn::READABLE) {
             Some(definition) => definition.to_string(),
-            None => format!("The model is a list of spheres of radius {}.", hypothesis.radius()),
+            None => format!(
+                "The model is a list of spheres of radius {}.",
+                hypothesis.radius()
+            ),
         },
         _ => String::new(),
     }
@@ -110,19 +166,48 @@ fn other(model: &Model) -> String {
 
 impl Report for CrossValidated {
     fn text(&self, look: Look) -> String {
-        let Self { validation, accuracies, data, examples, .. } = self;
+        let Self {
+            validation,
+            accuracies,
+            data,
+            examples,
+            ..
+        } = self;
         let (figures, schema) = (Figures::from(validation), data.database().schema());
         let (worst, best) = (accuracies.iter()).fold((1.0, 0.0), |(a, b), &x| (x.min(a), x.max(b)));
         let (scores, folds) = (scores(&figures, look), counted(accuracies.len(), "fold"));
         let mut rows = vec![
             row("Held out", format!("{scores}, as means over {folds}")),
-            row("", method(&figures, schema, &Task::new(data.within(), data.group(), examples))),
+            row(
+                "",
+                method(
+                    &figures,
+                    schema,
+                    &Task::new(data.within(), data.group(), examples),
+                ),
+            ),
         ];
-        rows.extend(figures.accuracy.map(|_| row("Range", format!("accuracy {worst:.3} to {best:.3}"))));
-        rows.push(row("Baseline", validation::baseline(examples, Some(validation))));
-        rows.push(row("Size", format!("{:.1} lines with {:.1} features on average", validation.lines, validation.features)));
+        rows.extend(
+            figures
+                .accuracy
+                .map(|_| row("Range", format!("accuracy {worst:.3} to {best:.3}"))),
+        );
+        rows.push(row(
+            "Baseline",
+            validation::baseline(examples, Some(validation)),
+        ));
+        rows.push(row(
+            "Size",
+            format!(
+                "{:.1} lines with {:.1} features on average",
+                validation.lines, validation.features
+            ),
+        ));
         let subject = validation::subject_of(schema, examples, look);
-        format!("Cross-validation of {subject}\n\n{}", look.table(&rows, "<"))
+        format!(
+            "Cross-validation of {subject}\n\n{}",
+            look.table(&rows, "<")
+        )
     }
 
     fn json(&self) -> Value {

@@ -70,19 +70,42 @@ impl Look {
     /// the end of its last line.
     pub(crate) fn ledger(self, rows: &[(String, String, Vec<String>)]) -> String {
         let columns = rows.iter().map(|row| row.2.len()).max().unwrap_or(0);
-        let widest = |c: usize| rows.iter().filter_map(|row| Some(measure_text_width(row.2.get(c)?))).max();
+        let widest = |c: usize| {
+            rows.iter()
+                .filter_map(|row| Some(measure_text_width(row.2.get(c)?)))
+                .max()
+        };
         let widths = Vec::from_iter((0..columns).filter_map(widest).map(|width| width + 3));
-        let narrow = Self { width: self.width.min(LEDGER).saturating_sub(widths.iter().sum()), ..self };
+        let narrow = Self {
+            width: self.width.min(LEDGER).saturating_sub(widths.iter().sum()),
+            ..self
+        };
         let wrapped = Vec::from_iter(rows.iter().map(|(lead, text, cells)| {
-            let look = if cells.is_empty() { Self { width: self.width.min(LEDGER), ..self } } else { narrow };
+            let look = if cells.is_empty() {
+                Self {
+                    width: self.width.min(LEDGER),
+                    ..self
+                }
+            } else {
+                narrow
+            };
             look.hanging(lead, text).trim_end().to_owned()
         }));
         let last = |text: &str| measure_text_width(text.rsplit('\n').next().unwrap_or(text));
-        let edge = wrapped.iter().map(|text| last(text)).max().unwrap_or(0).min(narrow.width);
+        let edge = wrapped
+            .iter()
+            .map(|text| last(text))
+            .max()
+            .unwrap_or(0)
+            .min(narrow.width);
         let line = |(mut text, row): (String, &(String, String, Vec<String>))| {
             let mut gap = edge.saturating_sub(last(&text));
             for (cell, width) in row.2.iter().zip(&widths) {
-                text += &format!("{:1$}{cell}", "", std::mem::take(&mut gap) + width - measure_text_width(cell));
+                text += &format!(
+                    "{:1$}{cell}",
+                    "",
+                    std::mem::take(&mut gap) + width - measure_text_width(cell)
+                );
             }
             text + "\n"
         };

@@ -136,7 +136,12 @@ fn write_prediction(
 ) -> io::Result<()> {
     match (csv_field(id), prediction.amount) {
         (id, Some(amount)) => write!(out, "{id},{amount},{},", prediction.score)?,
-        (id, None) => write!(out, "{id},{},{},", csv_field(&classes[prediction.class]), prediction.score)?,
+        (id, None) => write!(
+            out,
+            "{id},{},{},",
+            csv_field(&classes[prediction.class]),
+            prediction.score
+        )?,
     }
     match prediction.probability {
         Some(probability) => write!(out, "{probability:.6}"),

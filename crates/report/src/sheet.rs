@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use crate::words::visible;
 
 /// What the mark on a line means.
-pub(crate) const UNDATED: &str = "Reads data that has no date, which is taken never to have changed.";
+pub(crate) const UNDATED: &str =
+    "Reads data that has no date, which is taken never to have changed.";
 
 pub(crate) struct Sheet<'a> {
     pub(crate) classifier: &'a Classifier,
@@ -44,40 +45,86 @@ impl Entry {
 
 impl<'a> Sheet<'a> {
     /// `covers` has the number of examples of each feature, or else nothing.
-    pub(crate) fn new(classifier: &'a Classifier, schema: &Schema, covers: &[usize], examples: Option<usize>) -> Self {
+    pub(crate) fn new(
+        classifier: &'a Classifier,
+        schema: &Schema,
+        covers: &[usize],
+        examples: Option<usize>,
+    ) -> Self {
         let (mut covers, mut cards) = (covers.iter().copied(), Vec::new());
         for card in classifier.scorecards() {
             let line = |line: &relsep_core::Line| {
-                let band = |(band, name): (&relsep_core::Band, _)| Band { name, points: band.points.clone(), covers: None, mean: None };
+                let band = |(band, name): (&relsep_core::Band, _)| Band {
+                    name,
+                    points: band.points.clone(),
+                    covers: None,
+                    mean: None,
+                };
                 Entry {
                     name: line.name(schema),
                     atoms: line.subject.size(),
                     is_undated: false,
                     is_rule: line.scoring().all(|band| band.range == Range::Holds(true)),
-                    bands: line.bands.iter().zip(line.band_names(schema)).map(band).collect(),
+                    bands: line
+                        .bands
+                        .iter()
+                        .zip(line.band_names(schema))
+                        .map(band)
+                        .collect(),
                 }
             };
             let mut entries = Vec::from_iter(card.lines().iter().map(line));
             for feature in card.features.iter().filter(|_| card.lines().is_empty()) {
                 let name = relsep_core::Subject::Rule(feature.query.clone()).name(schema);
-                let holds = Band { name: "yes".into(), points: feature.weight.clone(), covers: covers.next(), mean: None };
-                entries.push(Entry { name, atoms: feature.query.size(), is_undated: false, is_rule: true, bands: vec![holds] });
+                let holds = Band {
+                    name: "yes".into(),
+                    points: feature.weight.clone(),
+                    covers: covers.next(),
+                    mean: None,
+                };
+                entries.push(Entry {
+                    name,
+                    atoms: feature.query.size(),
+                    is_undated: false,
+                    is_rule: true,
+                    bands: vec![holds],
+                });
             }
             cards.push(entries);
         }
-        Self { classifier, cards, examples }
+        Self {
+            classifier,
+            cards,
+            examples,
+        }
     }
 
     /// That of a model, if it is made of queries.
     pub(crate) fn of(model: &'a Model) -> Option<Self> {
         let (training, mut undated) = (model.training(), model.reads_undated().into_iter());
         let covers = training.map_or(&[][..], |it| &it.covers);
-        let mut sheet = Self::new(model.classifier()?, model.schema(), covers, training.map(|it| it.examples.iter().sum()));
+        let mut sheet = Self::new(
+            model.classifier()?,
+            model.schema(),
+            covers,
+            training.map(|it| it.examples.iter().sum()),
+        );
         let mut tallies = training.into_iter().flat_map(|it| &it.bands);
         for entry in sheet.cards.iter_mut().flatten() {
-            let features = entry.bands.iter().filter(|band| band.points != Weight::default()).count();
-            entry.is_undated = undated.by_ref().take(features).fold(false, |any, own| any | own);
-            for (band, tally) in entry.bands.iter_mut().zip(tallies.next().into_iter().flatten()) {
+            let features = entry
+                .bands
+                .iter()
+                .filter(|band| band.points != Weight::default())
+                .count();
+            entry.is_undated = undated
+                .by_ref()
+                .take(features)
+                .fold(false, |any, own| any | own);
+            for (band, tally) in entry
+                .bands
+                .iter_mut()
+                .zip(tallies.next().into_iter().flatten())
+            {
                 (band.covers, band.mean) = (Some(tally.covers), Some(tally.mean));
             }
         }
@@ -103,7 +150,9 @@ impl<'a> Sheet<'a> {
     /// Points as a number, in the label's units if that is an amount.
     pub(crate) fn points(&self, points: &Weight) -> Value {
         match (self.classifier.decimals(), points.to_i64()) {
-            (Some(decimals @ 1..), Some(points)) => json!(points as f64 / 10f64.powi(decimals.into())),
+            (Some(decimals @ 1..), Some(points)) => {
+                json!(points as f64 / 10f64.powi(decimals.into()))
+            }
             _ => json!(points),
         }
     }
@@ -111,7 +160,11 @@ impl<'a> Sheet<'a> {
     /// The field `lines`.
     pub(crate) fn json(&self) -> Value {
         let band = |band: &Band| json!({ "text": band.name, "points": self.points(&band.points), "covers": band.covers, "mean": band.mean });
-        let lines = self.cards.iter().enumerate().flat_map(|(card, entries)| entries.iter().map(move |entry| (card, entry)));
+        let lines = self
+            .cards
+            .iter()
+            .enumerate()
+            .flat_map(|(card, entries)| entries.iter().map(move |entry| (card, entry)));
         let line = |(card, entry): (usize, &Entry)| {
             let bands: Value = entry.bands.iter().map(band).collect();
             json!({ "text": entry.name, "class": self.class(card), "atoms": entry.atoms, "undated": entry.is_undated, "bands": bands })

@@ -8,7 +8,12 @@ use crate::Look;
 use crate::words::{counted, error, grouped, visible};
 
 /// `loan.defaulted, from 354 examples (30 yes, 324 no)`. `sizes` has the examples of each class, or of none.
-pub(crate) fn subject(schema: &Schema, classes: &[String], sizes: Option<&[usize]>, look: Look) -> String {
+pub(crate) fn subject(
+    schema: &Schema,
+    classes: &[String],
+    sizes: Option<&[usize]>,
+    look: Look,
+) -> String {
     let target = match (&schema.target, &schema.entities[..]) {
         (Some(target), _) => target.to_string(),
         (None, []) => "the labels".into(),
@@ -21,13 +26,28 @@ pub(crate) fn subject(schema: &Schema, classes: &[String], sizes: Option<&[usize
     let classes = match (classes, sizes) {
         ([no, yes], &[negative, positive]) => {
             // Two numbers in a row would read as one.
-            let by = if [no, yes].iter().all(|name| name.starts_with(char::is_alphabetic)) { "" } else { "labelled " };
-            format!(" ({} {by}{yes}, {} {by}{no})", grouped(positive), grouped(negative))
+            let by = if [no, yes]
+                .iter()
+                .all(|name| name.starts_with(char::is_alphabetic))
+            {
+                ""
+            } else {
+                "labelled "
+            };
+            format!(
+                " ({} {by}{yes}, {} {by}{no})",
+                grouped(positive),
+                grouped(negative)
+            )
         }
         ([], _) => String::new(),
         (classes, _) => format!(" ({} classes)", classes.len()),
     };
-    format!("{target}, from {}{}", counted(sizes.iter().sum(), "example"), visible(&classes))
+    format!(
+        "{target}, from {}{}",
+        counted(sizes.iter().sum(), "example"),
+        visible(&classes)
+    )
 }
 
 pub(crate) fn subject_of(schema: &Schema, examples: &Examples, look: Look) -> String {
@@ -38,7 +58,10 @@ pub(crate) fn subject_of(schema: &Schema, examples: &Examples, look: Look) -> St
 /// `AUC 0.944 (0.921 to 0.960), accuracy 0.932`.
 pub(crate) fn scores(figures: &Figures, look: Look) -> String {
     let bold = |value: f64| look.style(figure(figures, value)).bold();
-    let (accuracy, interval) = (bold(figures.accuracy.unwrap_or(0.0)), interval(figures, figures.interval));
+    let (accuracy, interval) = (
+        bold(figures.accuracy.unwrap_or(0.0)),
+        interval(figures, figures.interval),
+    );
     match (figures.mae, figures.auc) {
         (Some(mae), _) => format!("mean error {} {interval}", bold(mae)),
         (_, Some(auc)) => format!("AUC {} {interval}, accuracy {accuracy}", bold(auc)),
@@ -47,7 +70,9 @@ pub(crate) fn scores(figures: &Figures, look: Look) -> String {
 }
 
 fn figure(figures: &Figures, value: f64) -> String {
-    figures.mae.map_or_else(|| format!("{value:.3}"), |_| error(value))
+    figures
+        .mae
+        .map_or_else(|| format!("{value:.3}"), |_| error(value))
 }
 
 pub(crate) fn interval(figures: &Figures, [low, high]: [f64; 2]) -> String {
@@ -56,21 +81,33 @@ pub(crate) fn interval(figures: &Figures, [low, high]: [f64; 2]) -> String {
 
 /// Which examples were tested, and what the cards that scored them had seen.
 pub(crate) fn method(figures: &Figures, schema: &Schema, task: &Task) -> String {
-    let (examples, group) = (counted(figures.examples, "example"), visible(task.group.as_deref().unwrap_or("group")));
+    let (examples, group) = (
+        counted(figures.examples, "example"),
+        visible(task.group.as_deref().unwrap_or("group")),
+    );
     let Some(since) = figures.since.map(|since| schema.spell_cutoff(since)) else {
         return match figures.scheme {
-            Scheme::Group => format!("On {examples}, each scored by a card that had seen no example of its {group}."),
+            Scheme::Group => format!(
+                "On {examples}, each scored by a card that had seen no example of its {group}."
+            ),
             _ => format!("On {examples}, each scored by a card that had not seen it."),
         };
     };
     let delay = match task.delayed {
         true => "",
-        false => " A label is taken as known at its cutoff; if it is known later, say so with --within.",
+        false => {
+            " A label is taken as known at its cutoff; if it is known later, say so with --within."
+        }
     };
     let newcomers = figures.newcomers.map_or(String::new(), |new| {
-        let name = figures.mae.map_or(figures.auc.map_or("accuracy", |_| "AUC"), |_| "mean error");
+        let name = figures
+            .mae
+            .map_or(figures.auc.map_or("accuracy", |_| "AUC"), |_| "mean error");
         let (value, interval) = (figure(figures, new.figure), interval(figures, new.interval));
-        format!(" On the {} of a new {group}, the {name} is {value} {interval}.", counted(new.examples, "example"))
+        format!(
+            " On the {} of a new {group}, the {name} is {value} {interval}.",
+            counted(new.examples, "example")
+        )
     });
     format!(
         "On the latest {examples}, from {since} on, each scored by a card that had seen only labels known before.{delay}{newcomers}"
@@ -88,19 +125,37 @@ pub(crate) fn absence(fit: &Fit, examples: &Examples) -> String {
 
 /// What one answer for all gets on the tested examples, or else on all.
 pub(crate) fn baseline(examples: &Examples, validation: Option<&Validation>) -> String {
-    let tested = validation.map(|it| examples.select(&Vec::from_iter(it.held_out.iter().map(|entry| entry.example))));
+    let tested = validation.map(|it| {
+        examples.select(&Vec::from_iter(
+            it.held_out.iter().map(|entry| entry.example),
+        ))
+    });
     let tested = tested.as_ref().unwrap_or(examples);
     let weight = |at: usize| tested.weights().map_or(1.0, |all| all[at]);
     let all: f64 = (0..tested.len()).map(weight).sum();
-    let mean = |of: &dyn Fn(usize) -> f64| (0..tested.len()).map(|at| weight(at) * of(at)).sum::<f64>() / all;
+    let mean = |of: &dyn Fn(usize) -> f64| {
+        (0..tested.len()).map(|at| weight(at) * of(at)).sum::<f64>() / all
+    };
     if let Some(amounts) = tested.amounts() {
         let mut sorted = amounts.to_vec();
-        let median = *sorted.select_nth_unstable_by(amounts.len() / 2, f64::total_cmp).1;
-        return format!("mean error {}, by always predicting the median", error(mean(&|at| (amounts[at] - median).abs())));
+        let median = *sorted
+            .select_nth_unstable_by(amounts.len() / 2, f64::total_cmp)
+            .1;
+        return format!(
+            "mean error {}, by always predicting the median",
+            error(mean(&|at| (amounts[at] - median).abs()))
+        );
     }
-    let shares = (0..).zip(examples.classes()).map(|(class, name)| (mean(&|at| f64::from(tested.labels()[at] == class)), name));
-    let (share, class) = shares.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1))).expect("there are classes");
-    format!("accuracy {share:.3}, by always predicting {}", visible(class))
+    let shares = (0..)
+        .zip(examples.classes())
+        .map(|(class, name)| (mean(&|at| f64::from(tested.labels()[at] == class)), name));
+    let (share, class) = shares
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)))
+        .expect("there are classes");
+    format!(
+        "accuracy {share:.3}, by always predicting {}",
+        visible(class)
+    )
 }
 
 /// What an example sees, if time has a say in that.
@@ -121,8 +176,17 @@ pub(crate) fn sight(schema: &Schema) -> Option<String> {
 
 /// What to say of each line that alone all but gives the label away.
 pub(crate) fn giveaways(fit: &Fit, schema: &Schema) -> Vec<String> {
-    let lines = fit.classifier.scorecards().iter().flat_map(|card| card.lines());
-    let starts = lines.scan(0, |next, line| Some((std::mem::replace(next, *next + line.scoring().count()), line)));
+    let lines = fit
+        .classifier
+        .scorecards()
+        .iter()
+        .flat_map(|card| card.lines());
+    let starts = lines.scan(0, |next, line| {
+        Some((
+            std::mem::replace(next, *next + line.scoring().count()),
+            line,
+        ))
+    });
     let named = starts.filter(|(at, _)| fit.giveaways.contains(at) && !schema.is_facts());
     let words = |(_, line): (usize, &relsep_core::Line)| {
         format!(

@@ -18,7 +18,9 @@ pub(crate) fn grouped(count: usize) -> String {
 /// Points, with so many `decimals` behind the mark.
 pub(crate) fn decimal(points: &Weight, decimals: Option<u8>) -> String {
     match (decimals, points.to_i64()) {
-        (Some(decimals), Some(points)) => amount(points as f64 / 10f64.powi(decimals.into()), decimals),
+        (Some(decimals), Some(points)) => {
+            amount(points as f64 / 10f64.powi(decimals.into()), decimals)
+        }
         _ => points.to_string(),
     }
 }
@@ -27,13 +29,27 @@ pub(crate) fn decimal(points: &Weight, decimals: Option<u8>) -> String {
 pub(crate) fn amount(value: f64, decimals: u8) -> String {
     let plain = format!("{:.*}", usize::from(decimals), value.abs());
     let (whole, fraction) = plain.split_at(plain.find('.').unwrap_or(plain.len()));
-    let sign = if value < 0.0 && plain.contains(|c| ('1'..='9').contains(&c)) { "-" } else { "" };
-    format!("{sign}{}{fraction}", whole.parse().map_or(whole.into(), grouped))
+    let sign = if value < 0.0 && plain.contains(|c| ('1'..='9').contains(&c)) {
+        "-"
+    } else {
+        ""
+    };
+    format!(
+        "{sign}{}{fraction}",
+        whole.parse().map_or(whole.into(), grouped)
+    )
 }
 
 /// An error on an amount, to three digits.
 pub(crate) fn error(value: f64) -> String {
-    amount(value, if value > 0.0 { (2.0 - value.log10().floor()).clamp(0.0, 12.0) as u8 } else { 0 })
+    amount(
+        value,
+        if value > 0.0 {
+            (2.0 - value.log10().floor()).clamp(0.0, 12.0) as u8
+        } else {
+            0
+        },
+    )
 }
 
 /// `1 row`, `2 rows`.

@@ -4,14 +4,12 @@ use rayon::prelude::*;
 use relsep_core::{BitSet, Budget, Database, Error, Examples, Time};
 
 use crate::column::Rule;
-use crate::groups::Clusters;
 use crate::limits::Limits;
 use crate::objective::Objective;
 use crate::points::{Card, Points};
 use crate::progress::Stretch;
 use crate::search::{self, Line, Outcome, Search};
 use crate::space::Space;
-use crate::tuning::{PRICE, PRICE_SCALE, X1, X2, X3};
 use crate::validate::folds;
 use crate::validate::size::Trials;
 use crate::{Fit, Options, groups};
@@ -40,10 +38,7 @@ pub(crate) fn learn(
     let limits = &Limits::new(db.schema(), examples.tuples().arity(), options)?;
     let sample = &examples.select(&folds::sample(examples, options.seed));
     let cutoffs = &db.cutoffs(sample.tuples());
-    let (objective, everyone) = (
-        &Objective::new(sample, cutoffs),
-        BitSet::full(sample.len()),
-    );
+    let (objective, everyone) = (&Objective::new(sample), BitSet::full(sample.len()));
     let points = Points {
         db,
         examples,
@@ -92,14 +87,13 @@ pub(crate) fn learn(
     }
 
     let space = &Space::new(db, sample.tuples(), options, budget);
-    let redundancy = groups::redundancy(sample.groups(), &objective.bare(&everyone));
-    let price = (*PRICE) * (bare_loss / PRICE_SCALE).sqrt().powf((*X3)).max(redundancy.powf((*X1)));
+    // A nat of description costs one of loss, for each example that counts as one.
+    let price = groups::redundancy(sample.groups(), &objective.bare(&everyone));
     let search = Search {
         space,
         objective,
         limits,
         price,
-        clusters: &if (*X2) > 0.0 { Clusters::new(sample.groups(), cutoffs) } else { Clusters::default() },
         budget,
     };
 
@@ -153,7 +147,7 @@ pub(crate) fn learn(
     let (lines, shrinkage) = match whole {
         Some(whole) => (whole.stage(usize::MAX).lines.clone(), 1.0),
         None => {
-            let (best, widest) = trials.size(&curve, redundancy);
+            let (best, widest) = trials.size(&curve, price);
             let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
             let teacher = Search::teacher(&searches, widest);
             (
@@ -170,7 +164,10 @@ pub(crate) fn learn(
     sizing.exit();
 
     let _step = tracing::debug_span!("points").entered();
-    finished(points.of_lines(&lines, &Objective::new(examples, &db.cutoffs(examples.tuples())), price, shrinkage)?, curve)
+    finished(
+        points.of_lines(&lines, &Objective::new(examples), price, shrinkage)?,
+        curve,
+    )
 }
 
 pub(crate) fn check(db: &Database, examples: &Examples) -> Result<(), Error> {

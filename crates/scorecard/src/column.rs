@@ -189,13 +189,13 @@ impl Column {
             _ => (1, None),
         };
         let own = own + path.atoms() + usize::from(window.is_some());
-        let charge = (*ATOM_CHARGE) * own as f64 + CHOICE_CHARGE * (choices as f64).ln();
+        let charge = ATOM_CHARGE * own as f64 + CHOICE_CHARGE * (choices as f64).ln();
         let atoms = own + filter.map_or(0, Rule::atoms);
         let choice = match &source {
             Source::Mentions(.., words, all) => {
                 CHOICE_CHARGE * (*all as f64).ln() + list_charge(words.len(), *all)
             }
-            Source::Ratio(_) | Source::Difference(_) => 2.0 * (*AND_CHARGE),
+            Source::Ratio(_) | Source::Difference(_) => 2.0 * AND_CHARGE,
             _ => 0.0,
         };
         let charge = charge + choice + filter.map_or(0.0, Rule::charge);
@@ -290,13 +290,14 @@ impl Literal {
 }
 
 impl Rule {
+    /// At least the size of its query, where joins to one row may be shared.
     pub(crate) fn atoms(&self) -> usize {
         self.0.iter().map(|literal| literal.column.atoms).sum()
     }
 
     pub(crate) fn charge(&self) -> f64 {
         let own: f64 = self.0.iter().map(Literal::charge).sum();
-        own + (*AND_CHARGE) * self.0.len().saturating_sub(1) as f64
+        own + AND_CHARGE * self.0.len().saturating_sub(1) as f64
     }
 }
 

@@ -19,15 +19,6 @@ pub(crate) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
-
-/// For each time, the share of them all that is earlier.
-pub(crate) fn ranks(times: &[i64]) -> Vec<f64> {
-    let mut sorted = times.to_vec();
-    sorted.sort_unstable();
-    let rank = |time| sorted.partition_point(|other| other < time) as f64 / times.len() as f64;
-    times.iter().map(rank).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -316,8 +316,6 @@ impl Rule {
         )
     }
 
-    /// At least the size of its query, where joins to one row may be shared.
-
     /// The rows that pass, of `len`.
     pub(crate) fn rows(&self, len: usize) -> BitSet {
         let both = |mut a: BitSet, b: BitSet| {

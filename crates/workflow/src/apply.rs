@@ -73,7 +73,9 @@ impl Predictions {
 
     /// The class that is predicted for the entity in that row. It is empty for an amount.
     pub fn class(&self, row: usize) -> &str {
-        self.classes.get(self.rows[row].class).map_or("", |class| class)
+        self.classes
+            .get(self.rows[row].class)
+            .map_or("", |class| class)
     }
 }
 

@@ -106,7 +106,10 @@ impl Control {
     /// Reads data for a question that is only asked of classes.
     pub(crate) fn load_classes(&self, source: &Source, task: &Options) -> Result<Dataset> {
         let data = self.load(source, task)?;
-        match data.examples().is_ok_and(|examples| examples.amounts().is_some()) {
+        match data
+            .examples()
+            .is_ok_and(|examples| examples.amounts().is_some())
+        {
             true => Err(crate::Error::Amounts),
             false => Ok(data),
         }

@@ -37,7 +37,9 @@ pub enum Error {
     #[error(transparent)]
     Formula(relsep_logic::Error),
     /// An exact question was asked, and the labels are amounts.
-    #[error("an exact question is about two classes, and the labels are amounts; single one value out with --positive")]
+    #[error(
+        "an exact question is about two classes, and the labels are amounts; single one value out with --positive"
+    )]
     Amounts,
     /// A formula was asked for under a cutoff.
     #[error(

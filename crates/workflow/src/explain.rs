@@ -118,7 +118,10 @@ pub fn explain(
             Time::MIN => "missing".into(),
             time => instant(db.schema(), time),
         }),
-        prediction: (prediction.amount).map_or_else(|| Cell::Text(classes[prediction.class].clone()), Cell::Number),
+        prediction: (prediction.amount).map_or_else(
+            || Cell::Text(classes[prediction.class].clone()),
+            Cell::Number,
+        ),
         decimals: classifier.decimals(),
         score: prediction.score,
         probability: prediction.probability,

@@ -7,7 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::page::{MIB, Section, fixed, rough};
-use super::{Bench, measure, quality};
+use super::setting::Bench;
+use super::{measure, quality};
 use crate::shell;
 use crate::task::Task;
 

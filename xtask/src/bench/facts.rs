@@ -5,9 +5,9 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::Bench;
 use super::page::{Section, fixed, rough};
 use super::peers::{self, Baseline};
+use super::setting::Bench;
 use crate::task::Task;
 
 const PEERS: [&str; 2] = ["popper", "aleph"];

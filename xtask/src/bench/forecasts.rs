@@ -7,9 +7,9 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::Bench;
 use super::measure::{self, mean};
 use super::page::{MIB, Section, fixed, grouped, rough};
+use super::setting::Bench;
 use crate::shell;
 use crate::task::Task;
 

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use xtask::record::{Cost, Series};
 
-use super::Bench;
 use super::measure::{self, mean};
 use super::page::{MIB, Section, grouped, rough};
+use super::setting::Bench;
 use crate::shell;
 
 type Figure = fn(&Cost) -> f64;

@@ -5,8 +5,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::measure;
 use super::page::{MIB, Section, fixed, rough};
-use super::{Bench, measure};
+use super::setting::Bench;
 use crate::shell;
 
 const RUNS: usize = 15;

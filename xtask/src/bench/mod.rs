@@ -12,24 +12,19 @@ mod plot;
 mod quality;
 mod saved;
 mod scale;
+mod setting;
 mod speed;
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
-use xtask::record::Series;
 
-use crate::shell;
-use crate::task::Task;
 use Needs::{Data, Naming, Peers, Seed, Time};
-use measure::Run;
 use page::Section;
 use saved::Saved;
+use setting::{Bench, Given};
 
 /// Measures a section, unless the data has nothing for it.
 type Measure = fn(&Bench) -> Result<Option<Section>>;
@@ -77,11 +72,8 @@ const SECTIONS: [(&str, Needs, Measure); 21] = [
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Measure on real tasks, each a folder in this one with tables/, relsep.toml and folds.csv
-    data: Option<PathBuf>,
-    /// Those of its tasks to measure [default: all]
-    #[arg(value_name = "TASK")]
-    tasks: Vec<String>,
+    #[command(flatten)]
+    given: Given,
     /// Measure only these [default: the first six; with DATA, from threads to kernels]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(SECTIONS.map(|section| section.0)))]
@@ -98,15 +90,6 @@ pub(crate) struct Args {
     /// Also race Featuretools and getML, and --write
     #[arg(long, requires = "data")]
     peers: bool,
-    /// The peers' cross-validated scores [default: xtask/peers/baselines.csv]
-    #[arg(long, value_name = "FILE", requires = "data")]
-    baselines: Option<PathBuf>,
-    /// Cross-validate the peers again, and overwrite that file
-    #[arg(long, requires = "data")]
-    rescore_peers: bool,
-    /// An empty PostgreSQL database, which `--only postgres` fills with 20 million rows
-    #[arg(long, value_name = "URL")]
-    postgres: Option<String>,
 }
 
 impl Args {
@@ -117,65 +100,19 @@ impl Args {
     fn wants(&self, name: &str, needs: Needs) -> bool {
         match needs {
             _ if !self.only.is_empty() => self.only.iter().any(|only| only == name),
-            Seed => self.data.is_none() || self.is_compared(),
-            Time | Data => self.data.is_some(),
+            Seed => self.given.data.is_none() || self.is_compared(),
+            Time | Data => self.given.data.is_some(),
             Peers => self.peers,
             Naming => false,
         }
     }
 }
 
-struct Bench {
-    args: Args,
-    tasks: Vec<Task>,
-    relsep: OnceCell<PathBuf>,
-    fits: RefCell<HashMap<PathBuf, Run>>,
-    series: RefCell<Vec<Series>>,
-}
-
-impl Bench {
-    /// The binary, which is built only for the sections that run it.
-    fn relsep(&self) -> Result<&Path> {
-        if let Some(path) = self.relsep.get() {
-            return Ok(path);
-        }
-        let path = shell::relsep()?;
-        Ok(self.relsep.get_or_init(|| path))
-    }
-
-    /// A path under `DATA`.
-    fn data(&self, path: &str) -> PathBuf {
-        self.args.data.clone().unwrap_or_default().join(path)
-    }
-
-    /// A whole `fit` with default options, which is measured once for all sections.
-    fn fit(&self, task: &Task) -> Result<Run> {
-        if let Some(run) = self.fits.borrow().get(&task.folder) {
-            return Ok(run.clone());
-        }
-        let run = self.time(task.command(self.relsep()?, "fit"))?;
-        (self.fits.borrow_mut()).insert(task.folder.clone(), run.clone());
-        Ok(run)
-    }
-
-    /// Times a `fit`, up to the model on disk.
-    fn time(&self, fit: Command) -> Result<Run> {
-        let mut fit = saving(fit)?;
-        measure::median(|| measure::once(&mut fit))
-    }
-}
-
-/// Has a `fit` write its model, which is part of the time that a user waits.
-fn saving(mut fit: Command) -> Result<Command> {
-    fit.arg("-o").arg(shell::scratch("fit")?.join("model.json"));
-    Ok(fit)
-}
-
 pub(crate) fn run(args: Args) -> Result<()> {
     let mut chosen = Vec::from(SECTIONS);
     chosen.retain(|&(name, needs, _)| args.wants(name, needs));
     for (name, needs, _) in &chosen {
-        let is_possible = args.data.is_some() || ![Data, Peers].contains(needs);
+        let is_possible = args.given.data.is_some() || ![Data, Peers].contains(needs);
         ensure!(is_possible, "{name} needs DATA, a folder of tasks");
     }
     ensure!(
@@ -183,14 +120,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         "--save and --against need one of the benchmarks on seeded inputs"
     );
     let before = args.against.as_deref().map(Saved::read).transpose()?;
-    let tasks = args.data.as_ref().map(|data| Task::find(data, &args.tasks));
-    let bench = Bench {
-        tasks: tasks.transpose()?.unwrap_or_default(),
-        args,
-        relsep: OnceCell::new(),
-        fits: RefCell::default(),
-        series: RefCell::default(),
-    };
+    let bench = Bench::new(&args.given)?;
 
     if chosen.iter().any(|section| section.1 == Seed) {
         growth::build()?;
@@ -203,7 +133,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         match measure(&bench) {
             Ok(Some(mut section)) => {
                 println!("{}", section.text);
-                if bench.args.write || bench.args.peers {
+                if args.write || args.peers {
                     section.paragraph(&format!("Measured on {machine}."));
                     section.save(name)?;
                 }
@@ -220,7 +150,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
     let series = bench.series.into_inner();
     let now = Saved { machine, series };
-    if let Some(path) = &bench.args.save {
+    if let Some(path) = &args.save {
         now.write(path)?;
     }
     before.map_or(Ok(()), |before| now.compare(&before))

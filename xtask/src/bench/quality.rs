@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
-use super::Bench;
 use super::measure::{self, Run, mean};
 use super::page::{Section, fixed, grouped, rough};
 use super::peers::{self, Baseline, Peers};
 use super::plot::{Axis, Plot};
+use super::setting::Bench;
 use crate::shell;
 use crate::task::Task;
 
@@ -28,9 +28,9 @@ fn title(task: &Task, measure: &str) -> String {
 }
 
 pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
-    let file = bench.args.baselines.clone();
+    let file = bench.given.baselines.clone();
     let file = file.unwrap_or(peers::file("baselines.csv"));
-    if bench.args.rescore_peers {
+    if bench.given.rescore_peers {
         Peers::install()?.score(&bench.tasks, &file)?;
     }
     let baselines = Baseline::read(&file)?;
@@ -90,7 +90,7 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
         ("Behind the best peer with 20 inputs", behind(1)),
         ("Behind the best peer with LightGBM", behind(2)),
     ]);
-    section.paragraph(match bench.args.rescore_peers {
+    section.paragraph(match bench.given.rescore_peers {
         true => "The peers' scores are from the same run.",
         false => "The peers' scores are from another run, on the same folds.",
     });

@@ -6,9 +6,9 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use xtask::shop::{ROWS_PER_CUSTOMER, generate};
 
-use super::Bench;
 use super::measure::{self, Run};
 use super::page::{MIB, Section, fixed, grouped, rough};
+use super::setting::Bench;
 use crate::shell;
 use crate::task::Task;
 
@@ -40,7 +40,7 @@ pub(super) fn tenfold(bench: &Bench) -> Result<Option<Section>> {
 }
 
 pub(super) fn sample(bench: &Bench) -> Result<Option<Section>> {
-    let url = bench.args.postgres.as_ref();
+    let url = bench.given.postgres.as_ref();
     let url = url.context("name an empty database with --postgres URL")?;
     let mut fit = Command::new(bench.relsep()?);
     // One command is one transaction, so a table that exists already leaves all as it was.

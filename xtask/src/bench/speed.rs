@@ -6,7 +6,7 @@ use super::measure::{Run, geometric_mean, once};
 use super::page::{MIB, Section, fixed, rough};
 use super::peers::Peers;
 use super::plot::{Axis, Plot};
-use super::{Bench, saving};
+use super::setting::{Bench, saving};
 
 /// The seconds that getML has for a fit, and that Featuretools has if those were not enough.
 const LIMITS: [u64; 2] = [60, 300];

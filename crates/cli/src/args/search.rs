@@ -65,7 +65,8 @@ impl Search {
         let mut options = Options::default();
         options.max_lines = self.max_lines.map(usize::from);
         options.max_features = self.max_features.map_or(options.max_features, usize::from);
-        (options.increasing, options.decreasing) = (self.increasing.clone(), self.decreasing.clone());
+        (options.increasing, options.decreasing) =
+            (self.increasing.clone(), self.decreasing.clone());
         options.max_atoms = self.max_atoms.map(usize::from);
         options.seed = self.sampling.seed;
         options.kinds = match self.kinds {

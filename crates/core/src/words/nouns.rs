@@ -97,7 +97,8 @@ pub(super) fn role(columns: &[String]) -> String {
 /// Whether the numbers of a column are years of the calendar, which have no separator.
 pub(super) fn is_year(column: &str) -> bool {
     let name = spaced(column).to_lowercase();
-    name.split(' ').any(|word| ["year", "yr", "season", "vintage"].contains(&word))
+    name.split(' ')
+        .any(|word| ["year", "yr", "season", "vintage"].contains(&word))
 }
 
 /// With `a` or `an` before it.

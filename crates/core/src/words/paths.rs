@@ -105,7 +105,10 @@ fn owners(schema: &Schema, path: &[Step]) -> String {
         true => format!("the {}", owner(schema, path)),
         false => {
             let (noun, which) = rows(schema, path, true);
-            format!("{}{noun}{which}", if which.contains("its ") { "" } else { "its " })
+            format!(
+                "{}{noun}{which}",
+                if which.contains("its ") { "" } else { "its " }
+            )
         }
     }
 }
@@ -144,7 +147,9 @@ fn way(
             let is_numbered = name.ends_with(|last: char| last.is_ascii_digit());
             let (noun, way) = match (is_either, is_numbered) {
                 (false, false) => as_role(name),
-                (false, true) if edge.to < edge.from => (number("in-neighbour".into()), String::new()),
+                (false, true) if edge.to < edge.from => {
+                    (number("in-neighbour".into()), String::new())
+                }
                 _ => (number("neighbour".into()), String::new()),
             };
             (noun, way + &by)

@@ -186,14 +186,23 @@ impl<'a> Words<'a> {
         let mut filter = path.last().and_then(|step| step.filter.clone());
         // In a pattern of like things, each goes by its kind: "c atoms with 2+ element-8 neighbours".
         let kind = |atom: &Atom| {
-            let Atom::Condition(_, Condition { test: Test::In(names), column, .. }) = atom else {
+            let Atom::Condition(
+                _,
+                Condition {
+                    test: Test::In(names),
+                    column,
+                    ..
+                },
+            ) = atom
+            else {
                 return None;
             };
             match (&names[..], self.schema.table(table?)?.columns.len()) {
                 ([name], 1) if name.chars().all(char::is_alphabetic) => Some(name.clone()),
-                ([name], 1) if name.chars().all(|it| it.is_ascii_digit()) => {
-                    Some(format!("{}-{name}", nouns::column(self.schema, table, column)))
-                }
+                ([name], 1) if name.chars().all(|it| it.is_ascii_digit()) => Some(format!(
+                    "{}-{name}",
+                    nouns::column(self.schema, table, column)
+                )),
                 _ => None,
             }
         };
@@ -223,7 +232,11 @@ impl<'a> Words<'a> {
 
     /// Whether the rows at the end need only have some values.
     fn has_plain_tests(self, path: &[Step]) -> bool {
-        let mut atoms = path.last().into_iter().flat_map(|step| &step.filter).flat_map(|it| &it.atoms);
+        let mut atoms = path
+            .last()
+            .into_iter()
+            .flat_map(|step| &step.filter)
+            .flat_map(|it| &it.atoms);
         atoms.all(|atom| matches!(atom, Atom::Condition(..)))
     }
 
@@ -232,11 +245,17 @@ impl<'a> Words<'a> {
         let ([step], table) = (path, self.schema.table(paths::end(self.schema, path)?)?) else {
             return None;
         };
-        let is_list = table.key.is_empty() && table.references.len() == 1 && table.columns.len() == 1;
+        let is_list =
+            table.key.is_empty() && table.references.len() == 1 && table.columns.len() == 1;
         match &step.filter.as_ref()?.atoms[..] {
-            [atom @ Atom::Condition(_, Condition { test: Test::In(_), .. })] if is_list => {
-                Some(self.test((atom, None, None), Some(&table.name), ""))
-            }
+            [
+                atom @ Atom::Condition(
+                    _,
+                    Condition {
+                        test: Test::In(_), ..
+                    },
+                ),
+            ] if is_list => Some(self.test((atom, None, None), Some(&table.name), "")),
             _ => None,
         }
     }
@@ -283,7 +302,13 @@ impl<'a> Words<'a> {
                     Test::Null => format!("no {name} yet"),
                     Test::Mentions(_) => format!("{name} mentioning {test}"),
                     // Values such as `word12` name their column.
-                    Test::In(values) if values.iter().all(|it| it.len() > name.len() && it.starts_with(&name)) => test,
+                    Test::In(values)
+                        if values
+                            .iter()
+                            .all(|it| it.len() > name.len() && it.starts_with(&name)) =>
+                    {
+                        test
+                    }
                     _ => format!("{name} {test}"),
                 }
             }

@@ -76,7 +76,9 @@ impl Scale {
             low.or((self == Self::Whole(true)).then_some(0.0)),
             high,
         ) {
-            (Self::Whole(_) | Self::Year, Some(low), Some(high)) if low == high => return self.spell(low),
+            (Self::Whole(_) | Self::Year, Some(low), Some(high)) if low == high => {
+                return self.spell(low);
+            }
             (Self::Whole(_) | Self::Year, Some(low), Some(high)) if from.is_some() => {
                 return format!("{} to {}", self.spell(low), self.spell(high));
             }

@@ -69,7 +69,9 @@ pub(crate) fn write(path: &Path, data: &Dataset, tables: &[RawTable]) -> Result<
             classes: examples.map(|examples| examples.classes().into()),
             group: data.group.clone(),
             has_label_times: examples.is_some_and(|examples| examples.known_at().is_some()),
-            loss: examples.filter(|it| it.amounts().is_some()).map(Examples::loss),
+            loss: examples
+                .filter(|it| it.amounts().is_some())
+                .map(Examples::loss),
             has_weights: examples.is_some_and(|it| it.weights().is_some()),
             has_own_cutoffs: entities.is_some_and(|entities| entities.cutoffs().is_some()),
             tables: tables.len(),

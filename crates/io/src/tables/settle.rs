@@ -78,10 +78,20 @@ pub(crate) fn settle(
     schema.encoding = file.encoding.map(String::from);
     let mut labels = None;
     schema.target = named(|layout| layout.target).map(|(name, _)| name);
-    let labelled = (tables.iter().zip(&layouts)).find_map(|(table, it)| Some((table, it, it.target?)));
+    let labelled =
+        (tables.iter().zip(&layouts)).find_map(|(table, it)| Some((table, it, it.target?)));
     if let (Some((table, layout, label)), None) = (labelled, examples) {
         let (name, is_categorical) = (&table.label(&[label]), layout.categorical.contains(&label));
-        labels = Some(Target { table, label, name, is_categorical, weight: layout.weight }.read(file)?);
+        labels = Some(
+            Target {
+                table,
+                label,
+                name,
+                is_categorical,
+                weight: layout.weight,
+            }
+            .read(file)?,
+        );
     }
 
     let conventions = Conventions::of(&tables, file.dates, file.decimal);
@@ -140,7 +150,10 @@ pub(crate) fn settle(
         (table.columns, table.time) = (columns, typed.time);
         table.label.clone_from(&layout.name);
         for column in &mut table.columns {
-            let named = layout.names.iter().find(|it| tables[t].headers[it.0] == column.name);
+            let named = layout
+                .names
+                .iter()
+                .find(|it| tables[t].headers[it.0] == column.name);
             column.label = named.map(|it| it.1.clone());
         }
         schema.tables.push(table);

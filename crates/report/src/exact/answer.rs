@@ -62,7 +62,10 @@ pub(super) fn classifier(
         return format!("  Always predict {}.\n", visible(class));
     }
     let (schema, examples) = (setting.db.schema(), setting.examples.len());
-    card::render(&Sheet::new(classifier, schema, coverage, Some(examples)), look)
+    card::render(
+        &Sheet::new(classifier, schema, coverage, Some(examples)),
+        look,
+    )
 }
 
 pub(super) fn add_classifier(schema: &Schema, separator: &Separator, result: &mut Value) {

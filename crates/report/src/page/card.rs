@@ -19,11 +19,18 @@ pub(super) fn section(subject: Subject) -> Result<Html, Error> {
     let (classifier, classes) = (&subject.fit.classifier, subject.classes());
     let sheet = Sheet::of(subject.model).expect("a fit is made of queries");
     let [card] = classifier.scorecards() else {
-        let part = |(class, (card, entries)): (usize, (&relsep_core::LinearClassifier, &Vec<Entry>))| {
+        let part = |(class, (card, entries)): (
+            usize,
+            (&relsep_core::LinearClassifier, &Vec<Entry>),
+        )| {
             html!(
                 "<details class=\"class\"{}><summary><b>{}</b> <span class=\"note\">{}; starts at {}</span>\
                  </summary>\n{}</details>\n",
-                if class == 0 || subject.fit.bands.len() <= UNFOLDED { " open" } else { "" },
+                if class == 0 || subject.fit.bands.len() <= UNFOLDED {
+                    " open"
+                } else {
+                    ""
+                },
                 classes[class],
                 counted(entries.len(), "line"),
                 -&card.threshold,
@@ -33,14 +40,27 @@ pub(super) fn section(subject: Subject) -> Result<Html, Error> {
         return Ok(html!(
             "<p>For each class, add up the points of its lines, and predict the class with the most. \
              Click a class to see its lines.</p>\n{}",
-            all(classifier.scorecards().iter().zip(&sheet.cards).enumerate().map(part)),
+            all(classifier
+                .scorecards()
+                .iter()
+                .zip(&sheet.cards)
+                .enumerate()
+                .map(part)),
         ));
     };
-    let (start, lines) = (decimal(&-&card.threshold, classifier.decimals()), lines(&sheet, &sheet.cards[0]));
+    let (start, lines) = (
+        decimal(&-&card.threshold, classifier.decimals()),
+        lines(&sheet, &sheet.cards[0]),
+    );
     Ok(match classes {
         _ if card.features.is_empty() => {
-            let always = classes.get(usize::from(card.threshold <= Weight::default())).unwrap_or(&start);
-            html!("<p>It has no line, so it always predicts <b>{}</b>.</p>\n", always)
+            let always = classes
+                .get(usize::from(card.threshold <= Weight::default()))
+                .unwrap_or(&start);
+            html!(
+                "<p>It has no line, so it always predicts <b>{}</b>.</p>\n",
+                always
+            )
         }
         [no, yes] => html!(
             "<p>Add up the points of each line. A score of <b>{} or more</b> predicts <b>{}</b>, and \
@@ -50,9 +70,17 @@ pub(super) fn section(subject: Subject) -> Result<Html, Error> {
             no,
             below_even_odds(classifier).unwrap_or_default(),
             lines,
-            bands(subject, &classifier.truth(subject.db, subject.examples.tuples())?, card.threshold.to_i64().unwrap_or(0)),
+            bands(
+                subject,
+                &classifier.truth(subject.db, subject.examples.tuples())?,
+                card.threshold.to_i64().unwrap_or(0)
+            ),
         ),
-        _ => html!("<p>Start at <b>{}</b> and add the points of each line: that is the prediction.</p>\n{}", start, lines),
+        _ => html!(
+            "<p>Start at <b>{}</b> and add the points of each line: that is the prediction.</p>\n{}",
+            start,
+            lines
+        ),
     })
 }
 
@@ -62,20 +90,45 @@ fn lines(sheet: &Sheet, entries: &[Entry]) -> Html {
     }
     let decimals = sheet.classifier.decimals();
     let cells = |band: &crate::sheet::Band| {
-        let share = band.covers.zip(sheet.examples).map(|(covers, all)| percent(covers as f64 / all as f64));
+        let share = band
+            .covers
+            .zip(sheet.examples)
+            .map(|(covers, all)| percent(covers as f64 / all as f64));
         html!(
             "<td class=\"points{}\">{}</td><td>{}</td><td>{}</td>",
-            if band.points == Weight::default() { "" } else { " up" },
+            if band.points == Weight::default() {
+                ""
+            } else {
+                " up"
+            },
             decimal(&band.points, decimals).replace('-', "−"),
             share.unwrap_or_default(),
-            (band.mean.map(|mean| decimals.map_or_else(|| percent(mean), |it| amount(mean, it)))).unwrap_or_default(),
+            (band
+                .mean
+                .map(|mean| decimals.map_or_else(|| percent(mean), |it| amount(mean, it))))
+            .unwrap_or_default(),
         )
     };
     let line = |(number, entry): (usize, &Entry)| {
-        let name = html!("<small>{}</small> {}{}", number, entry.name, if entry.is_undated { " *" } else { "" });
-        let band = |band: &crate::sheet::Band| html!("<tr><td class=\"left band\">{}</td>{}</tr>\n", band.name, cells(band));
+        let name = html!(
+            "<small>{}</small> {}{}",
+            number,
+            entry.name,
+            if entry.is_undated { " *" } else { "" }
+        );
+        let band = |band: &crate::sheet::Band| {
+            html!(
+                "<tr><td class=\"left band\">{}</td>{}</tr>\n",
+                band.name,
+                cells(band)
+            )
+        };
         match entry.rule() {
-            Some(holds) => html!("<tbody><tr><th scope=\"row\">{}</th>{}</tr></tbody>\n", name, cells(holds)),
+            Some(holds) => html!(
+                "<tbody><tr><th scope=\"row\">{}</th>{}</tr></tbody>\n",
+                name,
+                cells(holds)
+            ),
             None => html!(
                 "<tbody><tr><th scope=\"rowgroup\" colspan=\"4\">{}</th></tr>\n{}</tbody>\n",
                 name,
@@ -83,7 +136,8 @@ fn lines(sheet: &Sheet, entries: &[Entry]) -> Html {
             ),
         }
     };
-    let note = (entries.iter().any(|entry| entry.is_undated)).then(|| html!("<p class=\"note\">* {}</p>\n", UNDATED));
+    let note = (entries.iter().any(|entry| entry.is_undated))
+        .then(|| html!("<p class=\"note\">* {}</p>\n", UNDATED));
     html!(
         "<table class=\"card\"><thead><tr><th></th><th>Points</th><th>Share</th><th>{}</th></tr></thead>\n{}</table>\n{}",
         sheet.mean_heading(),

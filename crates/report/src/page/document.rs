@@ -112,12 +112,31 @@ fn figures(subject: Subject) -> Html {
         )
     };
     let share = |value: f64| format!("{:.1}%", 100.0 * value);
-    let (baseline, mut tiles) = (validation::baseline(examples, fit.validation.as_ref()), Vec::new());
+    let (baseline, mut tiles) = (
+        validation::baseline(examples, fit.validation.as_ref()),
+        Vec::new(),
+    );
     if let Some(figures) = subject.model.validation() {
         let interval = validation::interval(figures, figures.interval);
-        tiles.extend((figures.auc).map(|auc| tile(format!("{auc:.3}"), "Held-out AUC", format!("{interval}; 0.5 is chance"))));
-        tiles.extend(figures.accuracy.map(|it| tile(share(it), "Held-out accuracy", format!("beside {baseline}"))));
-        tiles.extend(figures.mae.map(|it| tile(error(it), "Held-out mean error", format!("{interval}, beside {baseline}"))));
+        tiles.extend((figures.auc).map(|auc| {
+            tile(
+                format!("{auc:.3}"),
+                "Held-out AUC",
+                format!("{interval}; 0.5 is chance"),
+            )
+        }));
+        tiles.extend(
+            figures
+                .accuracy
+                .map(|it| tile(share(it), "Held-out accuracy", format!("beside {baseline}"))),
+        );
+        tiles.extend(figures.mae.map(|it| {
+            tile(
+                error(it),
+                "Held-out mean error",
+                format!("{interval}, beside {baseline}"),
+            )
+        }));
     }
     let seen = "on the examples it learned from".into();
     tiles.push(match fit.train_mae {

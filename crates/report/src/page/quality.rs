@@ -63,23 +63,41 @@ pub(super) fn section(subject: Subject) -> Html {
 
 /// The mean amount of each tenth of the held-out examples, by their predictions.
 fn by_prediction(validation: &Validation, amounts: &[f64]) -> Html {
-    let pairs = validation.held_out.iter().map(|it| (it.prediction.amount.unwrap_or(0.0), amounts[it.example]));
+    let pairs = validation
+        .held_out
+        .iter()
+        .map(|it| (it.prediction.amount.unwrap_or(0.0), amounts[it.example]));
     let mut pairs = Vec::from_iter(pairs);
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mean = |part: &[(f64, f64)]| {
         let len = part.len() as f64;
-        part.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0 / len, sum.1 + it.1 / len))
+        part.iter().fold((0.0, 0.0), |sum, it| {
+            (sum.0 + it.0 / len, sum.1 + it.1 / len)
+        })
     };
     let points = Vec::from_iter(pairs.chunks(pairs.len().div_ceil(10).max(1)).map(mean));
     let values = || points.iter().flat_map(|point| [point.0, point.1]);
     let (least, most) = values().fold((f64::MAX, f64::MIN), |(a, b), x| (a.min(x), b.max(x)));
-    let axis = |title: &str| Axis::covering(title, values(), 10f64.powf((most - least).max(1e-6).log10().floor() - 1.0));
+    let axis = |title: &str| {
+        Axis::covering(
+            title,
+            values(),
+            10f64.powf((most - least).max(1e-6).log10().floor() - 1.0),
+        )
+    };
     let mut chart = Chart::new(axis("Predicted"), axis("Observed mean"));
     chart.line("reference", &[(least, least), (most, most)]);
     for &(predicted, observed) in &points {
-        chart.dot("dot", (predicted, observed), &format!("off by {}", error((observed - predicted).abs())));
+        chart.dot(
+            "dot",
+            (predicted, observed),
+            &format!("off by {}", error((observed - predicted).abs())),
+        );
     }
-    chart.figure("Calibration", "Each dot is a tenth of the examples. On the diagonal, a prediction is their mean.")
+    chart.figure(
+        "Calibration",
+        "Each dot is a tenth of the examples. On the diagonal, a prediction is their mean.",
+    )
 }
 
 fn roc(outcomes: &[Outcome], confusion: &[Vec<usize>], validation: &Validation, yes: &str) -> Html {

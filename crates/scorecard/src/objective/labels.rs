@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use relsep_core::{BitSet, Examples, Time};
+use relsep_core::{BitSet, Examples};
 
 use super::amount::{Absolute, Squared, mean, median};
 use super::logistic::Logistic;
 use super::loss::Loss;
 use super::regression::{Regression, offsets};
-use crate::metrics::ranks;
-use crate::tuning::X4;
 
 #[derive(Clone)]
 pub(crate) struct Objective {
@@ -25,13 +23,13 @@ pub(crate) struct Objective {
 }
 
 impl Objective {
-    /// Later `cutoffs` count for more, as the future is likely to be more like them.
-    pub(crate) fn new(examples: &Examples, cutoffs: &[Time]) -> Self {
-        let (len, is_absolute) = (examples.len(), examples.loss() == relsep_core::Loss::Absolute);
+    pub(crate) fn new(examples: &Examples) -> Self {
+        let (len, is_absolute) = (
+            examples.len(),
+            examples.loss() == relsep_core::Loss::Absolute,
+        );
         let given = |row: usize| examples.weights().map_or(1.0, |all| all[row]);
-        let mut weights = Vec::from_iter((0..len).map(given));
-        let late = ranks(cutoffs).into_iter().map(|rank| ((*X4) * rank).exp());
-        (weights.iter_mut().zip(late)).for_each(|(weight, late)| *weight *= late);
+        let weights = Vec::from_iter((0..len).map(given));
         // Uneven weights hold less evidence than even ones.
         let unit = weights.iter().map(|it| it * it).sum::<f64>() / weights.iter().sum::<f64>();
         let weights = Vec::from_iter(weights.into_iter().map(|weight| (weight / unit) as f32));
@@ -155,8 +153,16 @@ mod tests {
         let amounts = Vec::from_iter((0..len).map(|_| 90.0 * rng.f64().powi(3)));
         let of = |loss| Examples::of_amounts(tuples.clone(), amounts.clone(), loss).unwrap();
         let [squared, absolute] = [relsep_core::Loss::Squared, relsep_core::Loss::Absolute].map(of);
-        let examples = [Examples::binary(tuples, |_| rng.u8(..3) == 0), squared, absolute];
-        let mut all = Vec::from_iter(examples.iter().map(|it| Objective::new(it, &[]).losses.remove(0)));
+        let examples = [
+            Examples::binary(tuples, |_| rng.u8(..3) == 0),
+            squared,
+            absolute,
+        ];
+        let mut all = Vec::from_iter(
+            examples
+                .iter()
+                .map(|it| Objective::new(it).losses.remove(0)),
+        );
         let scores = Vec::from_iter((0..len).map(|_| 12.0 * (rng.f32() - 0.5)));
         all.extend(
             all.clone()

@@ -132,7 +132,7 @@ impl Regression {
 
     /// The prior's precision at a weight of zero.
     pub(crate) fn ridge(&self) -> f64 {
-        self.prior * (*RIDGE)
+        self.prior * RIDGE
     }
 
     /// Newton's method from the present weights, halving any step that overshoots.

@@ -147,7 +147,7 @@ impl Points<'_> {
                 .zip(raws)
                 .filter_map(|(line, raw)| Some((line.column()?.clone(), raw?))),
         );
-        let (mut all, prices) = (all.into_iter(), [(*FINAL_PRICE) * price, price]);
+        let (mut all, prices) = (all.into_iter(), [FINAL_PRICE * price, price]);
         let start = |(model, own): (_, &Vec<Line>)| {
             Selection::new(model, self.limits, prices)
                 .with(all.by_ref().take(own.len()).collect(), [])
@@ -173,10 +173,13 @@ impl Points<'_> {
                         let allowed = if is_exact {
                             0.0
                         } else {
-                            (*ROUNDER) * card.prices().turn
+                            ROUNDER * card.prices().turn
                         };
                         card = place::place(card, at, raw, allowed);
-                        if turn < 2 && card.lines[at].features() + 1 >= BANDS && !card.model.separates() {
+                        if turn < 2
+                            && card.lines[at].features() + 1 >= BANDS
+                            && !card.model.separates()
+                        {
                             card = card.without_stand_in(at, &raw.finer()).unwrap_or(card);
                         }
                     }

@@ -129,7 +129,7 @@ impl Beam<'_> {
         let mut merits = vec![f32::MIN; picked.len()];
         for found in (Scan { panel, bars, price }).run(&columns) {
             let rule = &parents[found.parent].rule;
-            let joining = f32::from(!rule.0.is_empty()) * price * (*AND_CHARGE) as f32;
+            let joining = f32::from(!rule.0.is_empty()) * price * AND_CHARGE as f32;
             let merit = found.score - own[found.parent] - joining;
             merits[found.column] = merits[found.column].max(merit);
             if rule.atoms() + columns[found.column].atoms <= self.max_atoms {
@@ -147,7 +147,7 @@ impl Beam<'_> {
                 found.select_nth_unstable_by(kept, order);
                 found.truncate(kept);
             }
-            let charge = f32::from(extends) * price * (parent.rule.charge() + (*AND_CHARGE)) as f32;
+            let charge = f32::from(extends) * price * (parent.rule.charge() + AND_CHARGE) as f32;
             for found in found {
                 let literal = Literal::new(columns[found.column], found.split);
                 // Both sides refine a feature of the model equally well, but differ as its successor.

@@ -130,7 +130,7 @@ impl Panel {
 fn signed_gain((gradient, curvature): (f32, f32), all_gradient: f32, scale: f32) -> f32 {
     let share = curvature * scale;
     let centred = gradient - all_gradient * share;
-    0.5 * centred * centred.abs() / ((curvature * (1.0 - share)).abs() + (*RIDGE) as f32)
+    0.5 * centred * centred.abs() / ((curvature * (1.0 - share)).abs() + RIDGE as f32)
 }
 
 #[inline(always)]

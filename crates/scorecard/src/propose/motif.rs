@@ -194,7 +194,7 @@ impl<'a> Miner<'a> {
         Self {
             slopes,
             total: slopes.iter().fold([0.0, 1e-9], add),
-            price: price * (*ATOM_CHARGE) as f32,
+            price: price * ATOM_CHARGE as f32,
             counts: vec![0; slopes.len()],
         }
     }
@@ -293,7 +293,7 @@ impl<'a> Miner<'a> {
     fn gain_of(&self, [gradient, curvature]: [f32; 2]) -> f32 {
         let share = curvature / self.total[1];
         let centred = gradient - self.total[0] * share;
-        0.5 * centred * centred / (curvature * (1.0 - share).abs() + (*RIDGE) as f32)
+        0.5 * centred * centred / (curvature * (1.0 - share).abs() + RIDGE as f32)
     }
 
     /// The gain of the best threshold on the number of rows of one colour.

@@ -269,7 +269,7 @@ mod tests {
                     BitSet::full(len)
                 };
                 let ([g, h], [all_g, all_h]) = (sums(&rows), sums(&all));
-                (g - all_g * h / all_h).powi(2) / (h * (1.0 - h / all_h) + (*RIDGE) as f32) / 2.0
+                (g - all_g * h / all_h).powi(2) / (h * (1.0 - h / all_h) + RIDGE as f32) / 2.0
             };
             let sets: Vec<_> = parents
                 .iter()

@@ -14,8 +14,7 @@ pub fn time_kernels(rows: usize, mut time: impl FnMut(&str, usize, usize, &mut d
     let mut rng = fastrand::Rng::with_seed(1);
     let sets = [(); PARENTS].map(|()| BitSet::from_fn(rows, |_| rng.bool()));
     let examples = Examples::binary(Tuples::new(1, (0..rows as u32).collect()), |_| rng.bool());
-    let mut model =
-        (Objective::new(&examples, &[]).bare(&BitSet::full(rows))).remove(0);
+    let mut model = (Objective::new(&examples).bare(&BitSet::full(rows))).remove(0);
 
     time(
         "Loss, gradients and curvatures",

@@ -17,7 +17,7 @@ pub(super) fn lists(vocabulary: &Vocabulary, slopes: &[[f32; 2]], price: f32) ->
     let all = slopes.iter().fold([0.0, 1e-9], add);
     let gain = |[gradient, curvature]: [f32; 2]| {
         let (share, centred) = (curvature / all[1], gradient - all[0] * curvature / all[1]);
-        0.5 * centred * centred.abs() / (curvature * (1.0 - share).abs() + (*RIDGE) as f32)
+        0.5 * centred * centred.abs() / (curvature * (1.0 - share).abs() + RIDGE as f32)
     };
     let (words, mut columns) = (&vocabulary.words, Vec::new());
     let with = |sums: [f32; 2], covered: &BitSet, word: usize| {
@@ -54,7 +54,7 @@ pub(super) fn lists(vocabulary: &Vocabulary, slopes: &[[f32; 2]], price: f32) ->
             words[word]
                 .1
                 .iter()
-                .for_each(|&row| _ = covered.insert(row as usize));
+                .for_each(|&row| covered.insert(row as usize));
             let source = Source::Mentions(
                 vocabulary.table.clone(),
                 vocabulary.column.clone(),

@@ -69,7 +69,7 @@ fn minus(a: Sums, b: Sums) -> Sums {
 
 /// The loss that a weight of its own saves on a band.
 fn gain(band: Sums) -> f64 {
-    band[0] * band[0] / (2.0 * (band[1] + (*RIDGE)))
+    band[0] * band[0] / (2.0 * (band[1] + RIDGE))
 }
 
 /// Adds the best cut while that pays, and after each moves all to their best places.
@@ -90,7 +90,7 @@ fn steps(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
     };
     let worth = |cuts: &[usize]| {
         let bands = &bands(cuts)[..=cuts.len()];
-        let value = |band: &Sums| band[0] / (band[1] + (*RIDGE));
+        let value = |band: &Sums| band[0] / (band[1] + RIDGE);
         let rises = bands
             .windows(2)
             .map(|pair| value(&pair[1]) - value(&pair[0]));
@@ -99,8 +99,7 @@ fn steps(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
         {
             return f64::MIN;
         }
-        let charge =
-            terms.prices.band() * cuts.len() as f64 + terms.prices.turn * turns(rises);
+        let charge = terms.prices.band() * cuts.len() as f64 + terms.prices.turn * turns(rises);
         bands.iter().copied().map(gain).sum::<f64>() - charge
     };
     let with_best = |cuts: &[usize]| {
@@ -148,7 +147,7 @@ fn lists(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
     while splits.len() < most {
         let shift = rest[0] / rest[1].max(1e-9);
         let lead = |&code: &usize| {
-            (bins[code][0] - shift * bins[code][1]) / (bins[code][1] + (*RIDGE)).sqrt()
+            (bins[code][0] - shift * bins[code][1]) / (bins[code][1] + RIDGE).sqrt()
         };
         left.sort_by(|a, b| lead(a).total_cmp(&lead(b)));
         let mut best = (
@@ -170,7 +169,7 @@ fn lists(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
                 let worth = gain(list) + gain(others)
                     - gain(rest)
                     - price * list_charge(len, bins.len() - 1)
- - terms.prices.word * len as f64;
+                    - terms.prices.word * len as f64;
                 if others[2] >= support && worth > best.0 {
                     best = (
                         worth,
@@ -218,7 +217,11 @@ mod tests {
                     other => panic!("{other:?}"),
                 };
                 let terms = Terms {
-                    prices: Prices { nat: 1.0, turn: 1.0, word: 0.0 },
+                    prices: Prices {
+                        nat: 1.0,
+                        turn: 1.0,
+                        word: 0.0,
+                    },
                     support: 3.0,
                     room: 9,
                     direction,

@@ -10,8 +10,6 @@ use super::forecast::Forecast;
 use super::line::Line;
 use super::selection::Selection;
 use crate::column::{Column, Literal, Rule};
-use crate::groups::Clusters;
-use crate::tuning::X2;
 
 /// For each example its gradient and curvature, its gradient with no line, and 1 if it counts.
 pub(super) struct Slopes {
@@ -59,25 +57,6 @@ pub(super) fn lines(chosen: &Selection, rules: Vec<Rule>) -> Vec<Line> {
     let whole = whole.filter(|rule| rule.0.len() > 1 || !rule.0[0].column.has_bands());
     lines.par_extend(whole.filter_map(|rule| of_rule(chosen, rule)));
     lines
-}
-
-/// Sets the doubt of each new line. One that recuts a line of the card has that line's.
-pub(super) fn doubt(chosen: &Selection, lines: &mut [Line], clusters: &Clusters) {
-    let slopes = chosen.model.slopes();
-    let curvature = slopes.iter().map(|slope| slope[1]).sum::<f32>();
-    lines.par_iter_mut().with_min_len(chosen.model.grain(40)).for_each(|line| {
-        let is_own = |old: &&Line| old.terms[0].rule.shares_columns(&line.terms[0].rule);
-        if let Some(old) = chosen.lines.iter().find(is_own) {
-            return line.doubt = old.doubt;
-        }
-        let mut gains = vec![0f32; slopes.len()];
-        for (term, &weight) in line.terms.iter().zip(&chosen.forecast(line).weights) {
-            term.rows.iter().for_each(|row| gains[row] += weight as f32);
-        }
-        let centre = gains.iter().zip(&slopes).map(|(step, slope)| step * slope[1]).sum::<f32>() / curvature;
-        (gains.iter_mut().zip(&slopes)).for_each(|(step, slope)| *step = (*step - centre) * slope[0]);
-        line.doubt = 1.0 + (*X2) * (clusters.design_effect(&gains) - 1.0);
-    });
 }
 
 /// The bands that add most to the card; and those that would do best alone, as it may replace a twin.

@@ -34,7 +34,7 @@ impl Search<'_> {
         teacher: &[Vec<f32>],
         most: usize,
     ) -> Vec<Vec<Line>> {
-        let prices = [(*SMOOTHED_PRICE) * self.price, self.price];
+        let prices = [SMOOTHED_PRICE * self.price, self.price];
         let start = |(card, model)| {
             let stages = searches.iter().flat_map(|search| &search.stages);
             let mut seen = HashSet::new();
@@ -42,10 +42,10 @@ impl Search<'_> {
             let lines = lines.filter(|line| seen.insert(line.fingerprint));
             (
                 Selection::new(model, self.limits, prices),
-                Vec::from_iter(lines.map(|line| line.clone().trusted())),
+                Vec::from_iter(lines.cloned()),
             )
         };
-        let taught = self.objective.smoothed(teacher, (*SMOOTHING));
+        let taught = self.objective.smoothed(teacher, SMOOTHING);
         let bare = taught.bare(&BitSet::full(taught.len()));
         let mut cards = Vec::from_iter(bare.into_iter().enumerate().map(start));
         let growth = schedule(most);

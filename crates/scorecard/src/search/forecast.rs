@@ -52,7 +52,10 @@ impl<'a> Forecast<'a> {
     /// What the first `count` of the new features save beside the others.
     pub(super) fn gain_of_first(&self, count: usize) -> f64 {
         let spread = Matrix::from_fn(count, |i, j| self.spread.row(i)[j]);
-        dot(&self.weights[..count], &spread.inverse().times(&self.weights[..count])) / 2.0
+        dot(
+            &self.weights[..count],
+            &spread.inverse().times(&self.weights[..count]),
+        ) / 2.0
     }
 
     /// The weight of a feature of the model, once the new ones are in.
@@ -97,9 +100,7 @@ mod tests {
         let examples = Examples::binary(Tuples::new(1, (0..len as u32).collect()), |row| {
             rng.u8(..20) < 9 + 3 * u8::from(common.contains(row))
         });
-        let bare = Objective::new(&examples, &[])
-            .bare(&BitSet::full(len))
-            .remove(0);
+        let bare = Objective::new(&examples).bare(&BitSet::full(len)).remove(0);
         let fitted = |sets: &[Arc<BitSet>]| bare.with(sets.iter().map(|rows| (rows.clone(), 0.0)));
         for old in 1..5 {
             let (model, both) = (fitted(&sets[..old]), fitted(&sets));

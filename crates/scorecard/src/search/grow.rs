@@ -7,7 +7,6 @@ use super::line::Line;
 use super::outcome::{Outcome, Stage};
 use super::selection::Selection;
 use crate::column::Rule;
-use crate::groups::Clusters;
 use crate::limits::Limits;
 use crate::objective::{Objective, Regression, offsets};
 use crate::progress::Stretch;
@@ -32,7 +31,6 @@ pub(crate) struct Search<'a> {
     pub(crate) limits: &'a Limits<'a>,
     /// What a nat of description costs.
     pub(crate) price: f64,
-    pub(crate) clusters: &'a Clusters,
     pub(crate) budget: &'a Budget,
 }
 
@@ -116,9 +114,6 @@ impl Growing<'_> {
         let conjunctions = model.iter().filter(|rule| rule.0.len() > 1);
         rules.extend(conjunctions.flat_map(|rule| rule.neighbours()));
         let mut lines = candidates::lines(chosen, rules);
-        if !search.clusters.is_empty() {
-            candidates::doubt(chosen, &mut lines, search.clusters);
-        }
         lines.append(&mut self.reserve);
         chosen.sift(&mut lines);
         let worth = self.chosen.improve(size, &mut lines);

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use relsep_core::BitSet;
 
 use crate::column::{Cells, Column, Literal, Rule, Split, mix};
-use crate::tuning::{AND_WORDS, BAND_WORDS, LINE_WORDS, ATOM_CHARGE, BAND_CHARGE, TURN_CHARGE, TWINS};
+use crate::tuning::{
+    AND_WORDS, ATOM_CHARGE, BAND_CHARGE, BAND_WORDS, LINE_WORDS, SLIVER, TURN_CHARGE, TWINS,
+};
 
 /// The examples that show whether two lines are twins.
 const SAMPLE: usize = 512;
@@ -16,8 +18,6 @@ pub(crate) struct Line {
     pub(crate) terms: Vec<Term>,
     /// Its description length.
     pub(crate) charge: f64,
-    /// The factor on that, as its evidence comes in clusters.
-    pub(crate) doubt: f64,
     /// The length of its name.
     pub(crate) words: usize,
     /// Equal for lines that split the examples alike.
@@ -101,21 +101,15 @@ impl Line {
         // The column is paid for once, and then each band.
         let shared = column.map_or(0.0, |column| column.charge);
         let chosen = terms.iter().filter(|term| !term.is_given());
-        let bands = chosen.map(|term| term.rule.charge() - shared + (*BAND_CHARGE));
+        let bands = chosen.map(|term| term.rule.charge() - shared + BAND_CHARGE);
         let split = |term: &Term| term.rows.words().iter().copied().fold(0, mix);
         Self {
-            charge: (shared - (*BAND_CHARGE) + bands.sum::<f64>()).max((*ATOM_CHARGE)),
+            charge: (shared - BAND_CHARGE + bands.sum::<f64>()).max(ATOM_CHARGE),
             fingerprint: terms.iter().map(split).fold(0, u64::wrapping_add),
             profile: profile.into(),
-            doubt: 1.0,
             terms,
             words,
         }
-    }
-
-    /// Without its doubt.
-    pub(super) fn trusted(self) -> Self {
-        Self { doubt: 1.0, ..self }
     }
 
     /// The column that it cuts into bands, unless it is a rule.
@@ -130,12 +124,17 @@ impl Line {
     /// The effort of reading it, in words.
     pub(crate) fn length(&self) -> f64 {
         let listed = |term: &Term| match &term.rule.0[..] {
-            [Literal { split: Split::In(codes), .. }] => codes.len(),
+            [
+                Literal {
+                    split: Split::In(codes),
+                    ..
+                },
+            ] => codes.len(),
             _ => 0,
         };
         let words = self.words + self.terms.iter().map(listed).sum::<usize>();
         let joined = self.terms[0].rule.0.len() - 1;
-        words as f64 + (*LINE_WORDS) + (*BAND_WORDS) * self.terms.len() as f64 + (*AND_WORDS) * joined as f64
+        words as f64 + LINE_WORDS + BAND_WORDS * self.terms.len() as f64 + AND_WORDS * joined as f64
     }
 
     /// The most bands that can have points.
@@ -154,7 +153,21 @@ impl Line {
     pub(crate) fn without(&self, term: usize) -> Option<Self> {
         let mut terms = self.terms.clone();
         terms.remove(term);
-        (!terms.is_empty()).then(|| Self { doubt: self.doubt, ..Self::new(terms, self.words) })
+        (!terms.is_empty()).then(|| Self::new(terms, self.words))
+    }
+
+    /// The steps next to a step that leave only a sliver of the examples between the two.
+    pub(super) fn close_to(&self, term: usize) -> impl Iterator<Item = usize> {
+        let own = &self.terms[term];
+        let is_close = move |other: &Term| {
+            let sides = other.step().zip(own.step());
+            let between = other.rows.count().abs_diff(own.rows.count());
+            sides.is_some_and(|(a, b)| a.1 == b.1)
+                && (between as f64) < SLIVER * own.rows.universe() as f64
+        };
+        [term.wrapping_sub(1), term + 1]
+            .into_iter()
+            .filter(move |&at| self.terms.get(at).is_some_and(is_close))
     }
 
     /// The rise of the score at each step, given the weight of each term.
@@ -175,14 +188,14 @@ impl Line {
     pub(crate) fn is_twin(&self, other: &Self) -> bool {
         let is_same = (self.column().zip(other.column())).is_some_and(|(a, b)| a.is_same(b));
         let pairs = self.profile.iter().zip(&*other.profile);
-        is_same || pairs.map(|(a, b)| a * b).sum::<f32>().abs() > (*TWINS)
+        is_same || pairs.map(|(a, b)| a * b).sum::<f32>().abs() > TWINS
     }
 }
 
 /// The charge for each change of direction among some rises.
 pub(crate) fn turns(rises: impl Iterator<Item = f64> + Clone) -> f64 {
     let pairs = rises.clone().zip(rises.skip(1));
-    (*TURN_CHARGE) * pairs.filter(|(a, b)| a * b < 0.0).count() as f64
+    TURN_CHARGE * pairs.filter(|(a, b)| a * b < 0.0).count() as f64
 }
 
 fn graded(terms: &[Term]) -> Option<&Arc<Column>> {

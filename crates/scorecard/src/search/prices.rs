@@ -1,7 +1,7 @@
 //! What a line must save to stand on the card: enough to be real, and enough to be worth reading.
 
 use super::line::Line;
-use crate::tuning::*;
+use crate::tuning::{BAND_CHARGE, BAND_WORDS, TOGETHER};
 
 /// All in nats of loss.
 #[derive(Clone, Copy)]
@@ -17,21 +17,16 @@ pub(crate) struct Prices {
 impl Prices {
     /// For a line with these weights.
     pub(super) fn line(self, line: &Line, weights: &[f64]) -> f64 {
-        self.nat * line.charge * line.doubt + self.turn * line.turns(weights) + self.word * line.length()
-    }
-
-    /// For a line with that factor on its description.
-    pub(super) fn doubted(self, doubt: f64) -> Self {
-        Self { nat: self.nat * doubt, ..self }
+        self.nat * line.charge + self.turn * line.turns(weights) + self.word * line.length()
     }
 
     /// For one more band.
     pub(super) fn band(self) -> f64 {
-        self.nat * (*BAND_CHARGE) + self.word * (*BAND_WORDS)
+        self.nat * BAND_CHARGE + self.word * BAND_WORDS
     }
 
     /// For what a rule must gain over its tests as lines of their own.
     pub(super) fn conjunction(self) -> f64 {
-        self.turn * (*TOGETHER)
+        self.turn * TOGETHER
     }
 }

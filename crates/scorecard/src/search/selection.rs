@@ -12,7 +12,9 @@ use super::line::Line;
 use super::prices::Prices;
 use crate::limits::Limits;
 use crate::objective::Regression;
-use crate::tuning::{ATTENTION, EXCHANGES, LINES, MINOR, OWN_GAIN, RESERVE, WORDS_A_LINE};
+use crate::tuning::{
+    ATTENTION, BAND_CHARGE, EXCHANGES, LINES, MINOR, OWN_GAIN, RESERVE, WORDS_A_LINE,
+};
 
 /// Some lines with their fitted weights.
 #[derive(Clone)]
@@ -45,7 +47,8 @@ impl<'a> Selection<'a> {
     /// The prices now.
     pub(crate) fn prices(&self) -> Prices {
         let [nat, turn] = self.prices.map(|price| price * self.model.dispersion());
-        let word = (*ATTENTION) * self.model.saving() / (self.limits.lines.max(LINES) * WORDS_A_LINE) as f64;
+        let word =
+            ATTENTION * self.model.saving() / (self.limits.lines.max(LINES) * WORDS_A_LINE) as f64;
         Prices { nat, turn, word }
     }
 
@@ -113,9 +116,9 @@ impl<'a> Selection<'a> {
     /// A line's best way onto a card of at most `size` lines, and what it would gain with room.
     fn best_move(&self, new: &Line, size: usize) -> (Option<Move>, f64) {
         let (forecast, prices) = (self.forecast(new), self.prices());
-        let worth =
-            forecast.gain - prices.line(new, &forecast.weights);
-        let is_earned = (new.beside_nulls()).is_none_or(|own| forecast.gain_of_first(own) > prices.line(new, &forecast.weights));
+        let worth = forecast.gain - prices.line(new, &forecast.weights);
+        let is_earned = (new.beside_nulls())
+            .is_none_or(|own| forecast.gain_of_first(own) > prices.line(new, &forecast.weights));
         let mut twins = (0..self.lines.len()).filter(|&old| self.lines[old].is_twin(new));
         let leaving = match (twins.next(), twins.next()) {
             (None, _) if !is_earned => Vec::new(),
@@ -235,10 +238,13 @@ impl<'a> Selection<'a> {
     /// Without a minor line that gains little once the line `at` has these `finer` bands. It would
     /// seem to say something of its own.
     pub(crate) fn without_stand_in(&self, at: usize, finer: &[Arc<BitSet>]) -> Option<Self> {
-        let [now, then] = [&[][..], finer].map(|new| Forecast::new(&self.model, &Vec::from_iter(new)));
+        let [now, then] =
+            [&[][..], finer].map(|new| Forecast::new(&self.model, &Vec::from_iter(new)));
         let is_stand_in = |&line: &usize| {
             let gain = now.loss_without(self.span(line));
-            line != at && gain < MINOR * self.model.saving() && then.loss_without(self.span(line)) < OWN_GAIN * gain
+            line != at
+                && gain < MINOR * self.model.saving()
+                && then.loss_without(self.span(line)) < OWN_GAIN * gain
         };
         Some(self.without((0..self.lines.len()).find(is_stand_in)?, None))
     }
@@ -264,7 +270,13 @@ impl<'a> Selection<'a> {
                         .rises(weights)
                         .filter(|rise| rise.0 != term)
                         .map(|rise| rise.1);
-                    let saved = prices.doubted(line.doubt).band()
+                    // Two halves of one step have a smaller penalty than the whole, which is no gain.
+                    let halved = line.close_to(term).map(|other| {
+                        prices.turn * BAND_CHARGE
+                            + self.model.ridge() * (weights[term] * weights[other]).max(0.0)
+                    });
+                    let saved = prices.band()
+                        + halved.fold(0.0, f64::max)
                         + prices.turn * (line.turns(weights) - super::line::turns(others));
                     let is_last = line.terms.iter().filter(|term| !term.is_given()).count() == 1;
                     if !is_last

@@ -143,7 +143,10 @@ impl Route {
                         .iter_mut()
                         .zip(&sizes)
                         .for_each(|(count, size)| *count /= size);
-                    let known = counts.iter().step_by(1 + counts.len() / 256).filter(|share| !share.is_nan());
+                    let known = counts
+                        .iter()
+                        .step_by(1 + counts.len() / 256)
+                        .filter(|share| !share.is_nan());
                     // Of two shares that add up to all, the smaller is the one that people name.
                     if mean(known.map(|&share| share.into())) < Some(LARGEST_SHARE) {
                         let cells = Cells::ordered(counts, Unit::Plain);

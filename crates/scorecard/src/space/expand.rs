@@ -122,7 +122,8 @@ impl Unfolding<'_> {
                         self.onward(lookup, node, node.after_dated_step)
                             .filter(|&(hop, _)| {
                                 // Past a bond only both ways count, or a second step the same way.
-                                let is_free = node.bond.is_none_or(|bond| bond == hop && steps == 2);
+                                let is_free =
+                                    node.bond.is_none_or(|bond| bond == hop && steps == 2);
                                 !self.hops[hop].single && (is_free || !self.hops[hop].in_union)
                             });
                     let mut owner = lookup.elements.clone();

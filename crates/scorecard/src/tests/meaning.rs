@@ -5,13 +5,12 @@ use relsep_core::{BitSet, Budget, Database, Examples, Tuples};
 
 use super::synthetic::{Molecule, Shop, invoices, scene_facts, scenes};
 use crate::column::{Cells, Literal, Rule, Split};
-use crate::progress::Stretch;
-use crate::space::Space;
-use crate::{Kinds, Options};
-use crate::groups::Clusters;
 use crate::limits::Limits;
 use crate::objective::Objective;
+use crate::progress::Stretch;
 use crate::search::Search;
+use crate::space::Space;
+use crate::{Kinds, Options};
 
 /// Checks a test on each seed column, and each rule that a search for random labels keeps.
 /// Returns the checked rules in Datalog.
@@ -41,10 +40,9 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
     for _ in 0..3 {
         let search = Search {
             space: &space,
-            objective: &Objective::new(&Examples::binary(tuples.clone(), |_| rng.bool()), &[]),
+            objective: &Objective::new(&Examples::binary(tuples.clone(), |_| rng.bool())),
             limits,
             price: 0.3,
-            clusters: &Clusters::default(),
             budget: &budget,
         };
         let stages = search.run(&BitSet::full(len), &Stretch::silent()).stages;

@@ -8,7 +8,7 @@ use crate::groups::standard_score;
 use crate::metrics::{auc, mean};
 use crate::objective::Objective;
 use crate::search::{Line, Outcome};
-use crate::tuning::{CLEARLY, SHRINKAGE_PRIOR, SLACK, AGREED_SLACK};
+use crate::tuning::{AGREED_SLACK, CLEARLY, SHRINKAGE_PRIOR, SLACK};
 
 /// The searches that each left out one fold of the examples.
 pub(crate) struct Trials<'a> {
@@ -71,7 +71,7 @@ impl Trials<'_> {
                 .map(f64::from)
                 .sum::<f64>()
         };
-        let penalty = |factor: f64| (*SHRINKAGE_PRIOR) * (factor - 1.0).powi(2) / 2.0;
+        let penalty = |factor: f64| SHRINKAGE_PRIOR * (factor - 1.0).powi(2) / 2.0;
         let loss = |factor| plain(factor) + penalty(factor);
         // Newton's method on three points.
         let mut shrinkage = 1.0;
@@ -175,10 +175,12 @@ impl Trials<'_> {
                 .unwrap_or(0)
         };
         match within(0.0) {
-            best if best == 0 || self.evidence(best) < (*CLEARLY) => (0, 0),
+            best if best == 0 || self.evidence(best) < CLEARLY => (0, 0),
             best => {
-                let slack = (redundancy * (*SLACK)).min((costs[0] - least) / 2.0);
-                let is_enough = |&at: &usize| curve[at].loss <= least + redundancy * AGREED_SLACK && self.agree(at);
+                let slack = (redundancy * SLACK).min((costs[0] - least) / 2.0);
+                let is_enough = |&at: &usize| {
+                    curve[at].loss <= least + redundancy * AGREED_SLACK && self.agree(at)
+                };
                 match (1..curve.len()).find(is_enough) {
                     Some(few) => (few, few),
                     None => (best, within(slack)),
@@ -191,7 +193,10 @@ impl Trials<'_> {
     fn agree(&self, stage: usize) -> bool {
         let cards = |fold: usize| &self.folds[fold].1.stage(stage).lines;
         let is_same = |(own, other): (&Vec<Line>, &Vec<Line>)| {
-            own.len() == other.len() && own.iter().all(|line| other.iter().any(|it| it.is_twin(line)))
+            own.len() == other.len()
+                && own
+                    .iter()
+                    .all(|line| other.iter().any(|it| it.is_twin(line)))
         };
         (1..self.folds.len()).all(|fold| cards(0).iter().zip(cards(fold)).all(is_same))
     }
