@@ -31,6 +31,8 @@ impl Report for Model {
             return result;
         };
         let (classifier, undated) = (sheet.classifier, self.reads_undated());
+        let entries = sheet.cards.iter().flatten();
+        let atoms = Vec::from_iter(entries.flat_map(|entry| entry.scoring().map(|_| entry.atoms)));
         let cards = || classifier.scorecards().iter().enumerate();
         let features =
             cards().flat_map(|(at, card)| card.features.iter().map(move |feature| (feature, at)));
@@ -40,7 +42,7 @@ impl Report for Model {
                 "text": text,
                 "rule": feature.query.rule_over(schema),
                 "points": sheet.points(&feature.weight),
-                "atoms": feature.query.size(),
+                "atoms": atoms[at],
                 "class": sheet.class(card),
                 "covers": training.and_then(|it| it.covers.get(at)),
                 "undated": undated[at],

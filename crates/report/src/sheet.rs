@@ -37,6 +37,12 @@ pub(crate) struct Band {
 }
 
 impl Entry {
+    /// The bands that are features.
+    pub(crate) fn scoring(&self) -> impl Iterator<Item = &Band> {
+        let is_feature = |band: &&Band| band.points != Weight::default() || self.bands.len() == 1;
+        self.bands.iter().filter(is_feature)
+    }
+
     /// The band in which a rule holds, if there is nothing to say of the other.
     pub(crate) fn rule(&self) -> Option<&Band> {
         self.bands.last().filter(|_| self.is_rule)
@@ -111,11 +117,7 @@ impl<'a> Sheet<'a> {
         );
         let mut tallies = training.into_iter().flat_map(|it| &it.bands);
         for entry in sheet.cards.iter_mut().flatten() {
-            let features = entry
-                .bands
-                .iter()
-                .filter(|band| band.points != Weight::default())
-                .count();
+            let features = entry.scoring().count();
             entry.is_undated = undated
                 .by_ref()
                 .take(features)

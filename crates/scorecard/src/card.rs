@@ -36,6 +36,8 @@ pub(crate) fn learn(
 ) -> Result<Fit, Error> {
     check(db, examples)?;
     let limits = &Limits::new(db.schema(), examples.tuples().arity(), options)?;
+    // A sample of them all then has their order, and no sum depends on the order that they came in.
+    let examples = &examples.select(&folds::by_key(examples));
     let sample = &examples.select(&folds::sample(examples, options.seed));
     let cutoffs = &db.cutoffs(sample.tuples());
     let (objective, everyone) = (&Objective::new(sample), BitSet::full(sample.len()));
@@ -149,10 +151,20 @@ pub(crate) fn learn(
         None => {
             let (best, widest) = trials.size(&curve, price);
             let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
-            let teacher = Search::teacher(&searches, widest);
+            let most = curve[widest].score.features;
+            let surest = search.surest(&searches, most);
+            let is_short = surest.iter().all(|card| 3 * card.lines.len() <= most);
+            let (cards, shrinkage) =
+                match is_short && widest > 0 && trials.add_nothing(&surest, widest) {
+                    true => (surest, curve[best].shrinkage.max(1.0)),
+                    false => (
+                        search.distil(&searches, widest, most),
+                        curve[best].shrinkage,
+                    ),
+                };
             (
-                search.distil(&searches, &teacher, curve[widest].score.features),
-                curve[best].shrinkage,
+                cards.into_iter().map(|card| card.lines).collect(),
+                shrinkage,
             )
         }
     };

@@ -48,8 +48,11 @@ pub(crate) const BAND_CHARGE: f64 = 1.25;
 /// For each turn of a line's points, which so needs three standard errors.
 pub(crate) const TURN_CHARGE: f64 = 4.5;
 
-// A nat of description costs one of loss, but for two later looks at the chosen lines.
+// A nat of description costs one of loss, but for three later looks at the chosen lines.
 
+/// The factor for lines that are beyond doubt, which make the card if they are few and
+/// nothing adds to them.
+pub(crate) const SURE_PRICE: f64 = 5.0;
 /// The factor for smoothed labels, which have little noise left to fit.
 pub(crate) const SMOOTHED_PRICE: f64 = 0.05;
 /// The factor for the last look at the true labels, after held-out ones have chosen the size.
@@ -78,6 +81,8 @@ pub(crate) const BANDWIDTH: f32 = 0.25;
 
 /// The standard errors by which the best of several sizes must beat having no line.
 pub(crate) const CLEARLY: f64 = 2.5;
+/// Those by which the searches must add to the lines that are beyond doubt.
+pub(crate) const FAINTLY: f64 = 1.0;
 /// A larger card may lose so many nats, as averaging the searches will win them back.
 pub(crate) const SLACK: f64 = 20.0;
 /// A card on which all searches agree may lose so many.

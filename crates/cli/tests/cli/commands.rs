@@ -19,8 +19,8 @@ fn fit_shows_the_keys_and_a_scorecard() {
         &run.out,
         &[
             "Points",
-            "Covers",
-            "channel = 'web'",
+            "Share",
+            "channel web",
             "predicts yes",
             "Chance of yes",
             "AUC",

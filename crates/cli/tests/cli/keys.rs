@@ -57,7 +57,7 @@ fn two_keys_to_one_table_are_two_paths() {
             "transfer.to_account_id>account 60"
         ]
     );
-    mentions(&dir.learns("t --target account.bad"), &["from_account_id"]);
+    mentions(&dir.learns("t --target account.bad"), &["as from account"]);
 }
 
 #[test]

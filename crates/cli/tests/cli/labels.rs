@@ -25,8 +25,10 @@ fn a_target_needs_a_few_values() {
     dir.run(&format!("fit shop {TARGET} --positive maybe"))
         .refused(&["\"maybe\"", "\"yes\""]);
     for command in ["fit", "cv"] {
-        dir.run(&format!("{command} shop --target sale.amount"))
-            .refused(&["sale.amount", "nearly every row"]);
+        dir.run(&format!(
+            "{command} shop --target sale.amount --loss logistic"
+        ))
+        .refused(&["sale.amount", "nearly every row"]);
     }
     dir.edit("shop/customer.csv", |text| text.replace(",yes", ",no"));
     for command in ["fit", "cv"] {
@@ -71,7 +73,7 @@ fn nothing_singles_an_entity_out() {
     );
     let fit = dir.json("fit t --target person.good");
     assert_eq!(fit["features"].as_array().unwrap().len(), 0, "{fit}");
-    for name in ["name", "email", "serial", "note", "ref_id"] {
+    for name in ["name", "email", "serial", "ref_id"] {
         assert_eq!(dir.role("t --target person.good", name), "left_out");
     }
 }
@@ -141,7 +143,7 @@ fn awkward_names_and_values_stay_text() {
     );
     mentions(
         &dir.learns("t --target order.größe --positive =2+2"),
-        &["a b", "x\"y", "'O''Brien'"],
+        &["x\"y \"O'Brien\""],
     );
     let predictions = dir.ok("predict model.json t").out;
     assert_eq!(

@@ -26,7 +26,8 @@ fn the_manual_shows_real_output() {
                 continue;
             };
             let whole = format!(" {}", shlex::try_quote(fixtures.to_str().unwrap()).unwrap());
-            let mut command = dir.command(&args.replace(" fixtures/", &whole));
+            let mut command = dir.command("");
+            command.args(shlex::split(&args.replace(" fixtures/", &whole)).unwrap());
             // Both streams, in the order in which a terminal gets them.
             let log = File::create(dir.path("log")).unwrap();
             command.stdout(log.try_clone().unwrap()).stderr(log);

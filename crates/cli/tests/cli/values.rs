@@ -20,7 +20,7 @@ fn a_column_has_one_unit() {
     };
     for form in ["#.00 USD", "CHF #", "# kr", "# months", "#kg"] {
         amounts(form);
-        assert_eq!(dir.learns("d --target t.y"), "x >= 40\n", "{form}");
+        assert_eq!(dir.learns("d --target t.y"), "X is 40 or more\n", "{form}");
     }
     let expected = dir.ok("predict model.json d").out;
     amounts("#");
@@ -49,7 +49,7 @@ fn thousands_are_read_by_the_rest_of_the_file() {
         .refused(&["column x", "--decimal"]);
     let row = |i| format!("{i};{};0,5;{}", spent(i), yes(i % 30 >= 20));
     dir.write("e/t.csv", table("id;x;rate;y", 240, row));
-    assert_eq!(dir.learns("e --target t.y"), "x >= 2000\n");
+    assert_eq!(dir.learns("e --target t.y"), "X is 2,000 or more\n");
 
     write(&dir, "whole", |i| {
         ((i % 30 * 101).to_string(), i % 30 >= 20)
@@ -132,7 +132,7 @@ fn letter_case_matters_only_in_common_codes() {
     let dir = Scratch::new();
     let plans = ["été", "basic", "Été", "BASIC", "été", "other"];
     write(&dir, "d", |i| (plans[i % 6].into(), i % 2 == 0));
-    assert_eq!(dir.learns("d --target t.y"), "x = 'été'\n");
+    assert_eq!(dir.learns("d --target t.y"), "X is été\n");
     let expected = dir.ok("predict model.json d").out;
     write(&dir, "d", |i| (plans[i % 6].to_uppercase(), i % 2 == 0));
     assert_eq!(dir.ok("predict model.json d").out, expected);
@@ -167,7 +167,7 @@ fn times_of_day_are_cut_at_whole_hours() {
     let dir = Scratch::new();
     let clock = |i: usize| format!("{:02}:{:02}:00", i % 24, i * 7 % 60);
     write(&dir, "d", |i| (clock(i), i % 24 >= 17));
-    assert_eq!(dir.learns("d --target t.y"), "x >= 17:00\n");
+    assert_eq!(dir.learns("d --target t.y"), "X is 17:00 or later\n");
     dir.assert_sql_agrees("d", T);
 }
 

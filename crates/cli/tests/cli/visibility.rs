@@ -97,7 +97,7 @@ fn what_is_unpaid_at_the_cutoff_is_a_feature() {
     );
     let features = dir.learns(TASK);
     assert_eq!(features.lines().count(), 1);
-    mentions(&features, &["invoice row with no ", " yet"]);
+    mentions(&features, &["Has an invoice with no ", " yet"]);
     dir.assert_sql_agrees("t", "CREATE TABLE customer (customer_id, renewal, left); CREATE TABLE invoice (customer_id, created, paid_date, status)");
     let shown = dir.ok("explain model.json t --id 2").out;
     assert!(
@@ -233,7 +233,7 @@ fn a_birth_date_is_an_age_in_years() {
         "t/customer.csv",
         table("customer_id,renewal,born,left", CUSTOMERS, row),
     );
-    assert_eq!(dir.learns(TASK), "the born is at least 50 years ago\n");
+    assert_eq!(dir.learns(TASK), "Age in years: 50 or more\n");
 }
 
 #[test]
@@ -435,7 +435,7 @@ fn an_entity_sees_its_own_lines_and_no_later_ones() {
     dir.write("t/line.csv", table("order_id,parcel_id,stuff", 240, line));
     mentions(
         &dir.learns("t --target orders.late --cutoff orders.placed"),
-        &["'glass'"],
+        &["stuff glass"],
     );
     dir.assert_sql_agrees("t", "CREATE TABLE orders (order_id, placed, late); CREATE TABLE parcel (parcel_id, order_id, carrier); CREATE TABLE line (order_id, parcel_id, stuff)");
 }
@@ -457,7 +457,7 @@ fn a_promised_time_gives_the_lead_time() {
     );
     mentions(
         &dir.learns("t --target orders.easy --cutoff orders.order_date"),
-        &["the due_date is ", "days ahead"],
+        &["Days until due date: over "],
     );
 }
 
@@ -531,7 +531,10 @@ fn the_cutoff_gives_its_weekday_unless_it_is_ignored() {
         }),
     );
     let task = "t --target call.lost --cutoff call.made";
-    assert_eq!(dir.learns(task), "the cutoff is on Saturday or Sunday\n");
+    assert_eq!(
+        dir.learns(task),
+        "Weekday of the cutoff: Saturday or Sunday\n"
+    );
     dir.assert_sql_agrees("t", "CREATE TABLE call (call_id, made, lost)");
     for ignore in ["ignore = [\"cutoff\"]", "tables.call.ignore = [\"made\"]"] {
         dir.write("s.toml", ignore);
@@ -635,7 +638,11 @@ fn the_card_says_what_it_rests_on() {
     let card = dir.ok(&format!("fit {TASK}")).out;
     mentions(
         &card,
-        &["' *", "taken never to have changed", "gives the label away"],
+        &[
+            "fee *",
+            "taken never to have changed",
+            "gives the label away",
+        ],
     );
     mentions(
         &dir.ok("fit t --target customer.left").out,

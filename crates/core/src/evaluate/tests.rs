@@ -545,7 +545,7 @@ fn reads_in_words_and_as_a_rule() {
     let query = Query::unary(vec![Atom::Aggregate(0, aggregate)]);
     assert_eq!(
         query.describe(&schema),
-        "has at least 3 c rows, through b, in the last 90 days with x < 1,000"
+        "has 3 or more cs of the b with x under 1,000 in the last 90 days"
     );
     assert_eq!(
         query.rule(),

@@ -120,6 +120,13 @@ fn of_rule(chosen: &Selection, rule: &Rule) -> Option<Line> {
             return None;
         }
     }
+    // With its points on the rare side, a reader would have to negate each test.
+    if rule.0.len() > 1
+        && 2 * line.terms[0].rows.count() > model.len()
+        && chosen.forecast(&line).weights[0] < 0.0
+    {
+        return None;
+    }
     line.words = chosen.limits.words_of_rule(rule)?;
     Some(line)
 }

@@ -10,12 +10,12 @@ use super::grow::{Search, schedule};
 use super::line::Line;
 use super::outcome::Outcome;
 use super::selection::Selection;
-use crate::objective::offsets;
-use crate::tuning::{POLISHING_ROUNDS, SMOOTHED_PRICE, SMOOTHING};
+use crate::objective::{Objective, offsets};
+use crate::tuning::{POLISHING_ROUNDS, SMOOTHED_PRICE, SMOOTHING, SURE_PRICE};
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// For each scorecard, the average of the scores of the `searches` at a stage.
-    pub(crate) fn teacher(searches: &[&Outcome], stage: usize) -> Vec<Vec<f32>> {
+    fn teacher(searches: &[&Outcome], stage: usize) -> Vec<Vec<f32>> {
         let mut scores = searches[0].stage(stage).scores.clone();
         for (count, search) in (2u8..).zip(&searches[1..]) {
             let pairs = scores
@@ -27,14 +27,34 @@ impl Search<'_> {
         scores
     }
 
-    /// At most `most` lines for each class that fit the labels, once those are moved towards the `teacher`.
+    /// At most `most` lines for each class that fit the labels, once those are moved towards the
+    /// average of the `searches` at a stage.
     pub(crate) fn distil(
         &self,
         searches: &[&Outcome],
-        teacher: &[Vec<f32>],
+        stage: usize,
         most: usize,
-    ) -> Vec<Vec<Line>> {
-        let prices = [SMOOTHED_PRICE * self.price, self.price];
+    ) -> Vec<Selection<'a>> {
+        let taught = self
+            .objective
+            .smoothed(&Self::teacher(searches, stage), SMOOTHING);
+        self.choose(searches, &taught, SMOOTHED_PRICE, most)
+    }
+
+    /// Those of the searches' lines that the labels leave in no doubt.
+    pub(crate) fn surest(&self, searches: &[&Outcome], most: usize) -> Vec<Selection<'a>> {
+        self.choose(searches, self.objective, SURE_PRICE, most)
+    }
+
+    /// The searches' lines that pay that `factor` times their description.
+    fn choose(
+        &self,
+        searches: &[&Outcome],
+        labels: &Objective,
+        factor: f64,
+        most: usize,
+    ) -> Vec<Selection<'a>> {
+        let prices = [factor * self.price, self.price];
         let start = |(card, model)| {
             let stages = searches.iter().flat_map(|search| &search.stages);
             let mut seen = HashSet::new();
@@ -45,8 +65,7 @@ impl Search<'_> {
                 Vec::from_iter(lines.cloned()),
             )
         };
-        let taught = self.objective.smoothed(teacher, SMOOTHING);
-        let bare = taught.bare(&BitSet::full(taught.len()));
+        let bare = labels.bare(&BitSet::full(labels.len()));
         let mut cards = Vec::from_iter(bare.into_iter().enumerate().map(start));
         let growth = schedule(most);
         for round in 0..growth.len() + POLISHING_ROUNDS {
@@ -78,6 +97,6 @@ impl Search<'_> {
                 break;
             }
         }
-        cards.into_iter().map(|card| card.0.lines).collect()
+        cards.into_iter().map(|card| card.0).collect()
     }
 }

@@ -95,11 +95,8 @@ fn limits_on_features_and_atoms_hold() {
             model.features().count() == 0,
             max_features == 0 || atoms == 0
         );
-        assert!(
-            model
-                .features()
-                .all(|feature| feature.query.size() <= atoms)
-        );
+        let lines = model.scorecards()[0].lines();
+        assert!(lines.iter().all(|line| line.subject.size() <= atoms));
     }
 }
 

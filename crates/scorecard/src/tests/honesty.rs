@@ -84,8 +84,9 @@ fn on_noise_the_figure_averages_one_half() {
 fn the_interval_covers_the_later_result() {
     for scheme in SCHEMES {
         let [figure, later, covered] = run(scheme, 1.0, 30);
+        // The cards behind the figure had fewer examples, so it may be a little low, but not high.
         assert!(
-            later > 0.7 && (figure - later).abs() < 0.03,
+            later > 0.7 && (-0.04..0.015).contains(&(figure - later)),
             "{scheme:?}: {figure} for {later}"
         );
         assert!(covered >= 0.85, "{scheme:?}: {covered}");

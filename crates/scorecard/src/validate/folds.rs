@@ -16,10 +16,16 @@ const MANY_EXAMPLES: usize = 20_000;
 /// The stretches of time that inner folds are made of, so that recognising a day earns nothing.
 const STRETCHES: usize = 5 * INNER_FOLDS;
 
-/// The indices of the examples, shuffled in a way that does not depend on their order.
-fn shuffled(examples: &Examples, seed: u64) -> Vec<usize> {
+/// The indices of the examples, in the order of their keys.
+pub(crate) fn by_key(examples: &Examples) -> Vec<usize> {
     let mut order: Vec<usize> = (0..examples.len()).collect();
     order.sort_by_key(|&i| examples.tuples().key(i));
+    order
+}
+
+/// The same, shuffled.
+fn shuffled(examples: &Examples, seed: u64) -> Vec<usize> {
+    let mut order = by_key(examples);
     Rng::with_seed(seed).shuffle(&mut order);
     order
 }

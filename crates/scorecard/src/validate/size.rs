@@ -7,8 +7,8 @@ use crate::SizeScore;
 use crate::groups::standard_score;
 use crate::metrics::{auc, mean};
 use crate::objective::Objective;
-use crate::search::{Line, Outcome};
-use crate::tuning::{AGREED_SLACK, CLEARLY, SHRINKAGE_PRIOR, SLACK};
+use crate::search::{Line, Outcome, Selection};
+use crate::tuning::{AGREED_SLACK, CLEARLY, FAINTLY, SHRINKAGE_PRIOR, SLACK};
 
 /// The searches that each left out one fold of the examples.
 pub(crate) struct Trials<'a> {
@@ -135,10 +135,17 @@ impl Trials<'_> {
             .all(|row| (scores[row] > 0.0) == (self.examples.labels()[row] == 1))
     }
 
-    /// By how many standard errors the lines of a stage pay on examples, or groups, that did not fit them.
-    fn evidence(&self, stage: usize) -> f64 {
-        // The slope of the likelihood towards the lines has more power than the gain at its peak.
-        let (bare, nudged) = (self.losses(stage, -0.05), self.losses(stage, 0.05));
+    /// By how many standard errors the scores of a stage add to the `known` ones, on examples or
+    /// groups that did not fit that stage.
+    fn evidence(&self, known: &[Vec<f32>], stage: usize) -> f64 {
+        // The slope of the likelihood towards them has more power than the gain at its peak.
+        let (rows, found) = (self.rows(), self.scores(stage, 1.0));
+        let [bare, nudged] = [-0.05, 0.05].map(|by| {
+            let mut scores = known.to_vec();
+            let pairs = scores.iter_mut().flatten().zip(found.iter().flatten());
+            pairs.for_each(|(score, found)| *score += by * (found - *score));
+            self.objective.values(&rows, &scores)
+        });
         let group = |row: usize| {
             self.examples
                 .groups()
@@ -175,7 +182,7 @@ impl Trials<'_> {
                 .unwrap_or(0)
         };
         match within(0.0) {
-            best if best == 0 || self.evidence(best) < CLEARLY => (0, 0),
+            best if best == 0 || self.evidence(&self.scores(0, 1.0), best) < CLEARLY => (0, 0),
             best => {
                 let slack = (redundancy * SLACK).min((costs[0] - least) / 2.0);
                 let is_enough = |&at: &usize| {
@@ -187,6 +194,14 @@ impl Trials<'_> {
                 }
             }
         }
+    }
+
+    /// Whether the searches found nothing at a stage that these `cards` lack.
+    pub(crate) fn add_nothing(&self, cards: &[Selection], stage: usize) -> bool {
+        let rows = self.rows();
+        let held_out =
+            |card: &Selection| Vec::from_iter(rows.iter().map(|&row| card.model.scores()[row]));
+        self.evidence(&Vec::from_iter(cards.iter().map(held_out)), stage) < FAINTLY
     }
 
     /// Whether all searches had the same lines at a stage, but for their cuts.
