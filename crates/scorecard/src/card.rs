@@ -10,6 +10,7 @@ use crate::points::{Card, Points};
 use crate::progress::Stretch;
 use crate::search::{self, Line, Outcome, Search};
 use crate::space::Space;
+use crate::tuning::FEW;
 use crate::validate::folds;
 use crate::validate::size::Trials;
 use crate::{Fit, Options, groups};
@@ -153,7 +154,9 @@ pub(crate) fn learn(
             let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
             let most = curve[widest].score.features;
             let surest = search.surest(&searches, most);
-            let is_short = surest.iter().all(|card| 3 * card.lines.len() <= most);
+            let is_short = surest
+                .iter()
+                .all(|card| card.lines.len() as f64 <= FEW * most as f64);
             let (cards, shrinkage) =
                 match is_short && widest > 0 && trials.add_nothing(&surest, widest) {
                     true => (surest, curve[best].shrinkage.max(1.0)),

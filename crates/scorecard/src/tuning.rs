@@ -52,7 +52,9 @@ pub(crate) const TURN_CHARGE: f64 = 4.5;
 
 /// The factor for lines that are beyond doubt, which make the card if they are few and
 /// nothing adds to them.
-pub(crate) const SURE_PRICE: f64 = 5.0;
+pub(crate) const SURE_PRICE: f64 = 8.0;
+/// They are few if they are at most this share of the lines that the card could have.
+pub(crate) const FEW: f64 = 0.4;
 /// The factor for smoothed labels, which have little noise left to fit.
 pub(crate) const SMOOTHED_PRICE: f64 = 0.05;
 /// The factor for the last look at the true labels, after held-out ones have chosen the size.
@@ -67,7 +69,7 @@ pub(crate) const ROUNDING_SHARE: f64 = 0.001;
 
 /// The precision of a Gaussian prior on each step. Being fixed, it matters on small data alone.
 pub(crate) const RIDGE: f64 = 4.0;
-/// Past about this weight the prior's tails are exponential.
+/// Past about this weight the prior's tails are heavy.
 pub(crate) const LARGE_WEIGHT: f64 = 1.5;
 /// The precision of a prior that held-out scores need no stretching or shrinking.
 pub(crate) const SHRINKAGE_PRIOR: f64 = 4.0;

@@ -18,14 +18,13 @@ pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
         return Ok(None);
     };
     let mut section = Section::table(
-        "Task | Examples | Validated AUC | Its interval | Test AUC | Features | Processor time (s) | MiB",
+        "Task | Examples | Validated | Its interval | Test | Lines | Words | Processor time (s) | MiB",
     );
     let (model, mut aucs) = (shell::scratch("forecast")?.join("model.json"), Vec::new());
     for database in &databases {
         for folder in tasks(database)? {
-            let Some(labels) = labels(&folder.join("test.csv"))? else {
-                continue;
-            };
+            let labels = labels(&folder.join("test.csv"))?;
+            let is_amount = labels.iter().any(|label| ![0.0, 1.0].contains(label));
             let about: Value =
                 serde_json::from_str(&fs::read_to_string(folder.join("task.json"))?)?;
             let within = about["horizon_days"]
@@ -35,6 +34,7 @@ pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
             fit.arg("--examples").arg(folder.join("train.csv"));
             fit.args(["--within", &format!("{within}d"), "-o"])
                 .arg(&model);
+            fit.args(is_amount.then_some("--loss=absolute"));
             let fit = measure::median(|| measure::once(&mut fit))?;
 
             let mut predict = Command::new(bench.relsep()?);
@@ -44,11 +44,13 @@ pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
                 .arg(database.tables());
             let (scored, _) =
                 measure::output(predict.arg("--examples").arg(folder.join("test.csv")))?;
-            let scores = scored
-                .lines()
-                .skip(1)
-                .map(|line| line.split(',').nth(2)?.parse().ok());
-            let scores: Vec<i64> = scores
+            let scores = scored.lines().skip(1).map(|line| {
+                line.split(',')
+                    .nth(if is_amount { 1 } else { 2 })?
+                    .parse()
+                    .ok()
+            });
+            let scores: Vec<f64> = scores
                 .collect::<Option<_>>()
                 .context("a score is no number")?;
             ensure!(
@@ -56,31 +58,55 @@ pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
                 "some test examples have no score"
             );
 
-            let (validated, tested) = (fit.figure("/validation/auc"), auc(&scores, &labels));
+            let errors = scores
+                .iter()
+                .zip(&labels)
+                .map(|(score, label)| (score - label).abs());
+            let (validated, tested) = match is_amount {
+                true => (fit.figure("/validation/mae"), mean(errors)),
+                false => (fit.figure("/validation/auc"), auc(&scores, &labels)),
+            };
+            let shown =
+                |figure: Option<f64>| fixed(figure, if figure > Some(100.0) { 0 } else { 3 });
             let [low, high] =
-                [0, 1].map(|end| fixed(fit.figure(&format!("/validation/interval/{end}")), 3));
+                [0, 1].map(|end| shown(fit.figure(&format!("/validation/interval/{end}"))));
             let cells = [
                 grouped(fit.output["examples"].as_u64().unwrap_or(0)),
-                fixed(validated, 3),
+                shown(validated),
                 format!("{low} to {high}"),
-                fixed(tested, 3),
-                fit.atoms().len().to_string(),
+                shown(tested),
+                fit.words().len().to_string(),
+                fixed(fit.words().iter().sum::<f64>(), 0),
                 rough(fit.cpu),
                 fixed(fit.peak / MIB, 0),
             ];
             section.row(
-                &format!("{}/{}", database.name, Task::new(folder).name),
+                &format!(
+                    "{}/{}{}",
+                    database.name,
+                    Task::new(folder).name,
+                    if is_amount { " *" } else { "" }
+                ),
                 cells,
             );
-            aucs.push([validated, Some(tested)]);
+            aucs.extend((!is_amount).then_some([validated, tested]));
         }
     }
     let [validated, tested] =
         [0, 1].map(|kind| fixed(mean(aucs.iter().filter_map(|both| both[kind])), 3));
     let none = String::new;
     section.row(
-        "**Mean**",
-        [none(), validated, none(), tested, none(), none(), none()],
+        "**Mean AUC**",
+        [
+            none(),
+            validated,
+            none(),
+            tested,
+            none(),
+            none(),
+            none(),
+            none(),
+        ],
     );
     Ok(Some(section))
 }
@@ -92,37 +118,33 @@ fn tasks(database: &Task) -> Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
-/// The last column of a file of examples, unless it holds amounts.
-fn labels(path: &Path) -> Result<Option<Vec<bool>>> {
-    let label = |line: &str| match line.rsplit(',').next()? {
-        "0" => Some(false),
-        "1" => Some(true),
-        _ => None,
-    };
-    Ok(fs::read_to_string(path)?
+/// The last column of a file of examples.
+fn labels(path: &Path) -> Result<Vec<f64>> {
+    let label = |line: &str| line.rsplit(',').next()?.parse().ok();
+    let labels: Option<_> = fs::read_to_string(path)?
         .lines()
         .skip(1)
         .map(label)
-        .collect())
+        .collect();
+    labels.context("a label is no number")
 }
 
 /// The chance that a positive outscores a negative, ties counting half. It shares no code with relsep's.
-fn auc(scores: &[i64], labels: &[bool]) -> f64 {
+fn auc(scores: &[f64], labels: &[f64]) -> Option<f64> {
     let of = |class: bool| {
         scores
             .iter()
             .zip(labels)
-            .filter(move |pair| *pair.1 == class)
+            .filter(move |pair| *pair.1 == f64::from(class))
             .map(|pair| *pair.0)
     };
-    let mut negatives: Vec<i64> = of(false).collect();
-    negatives.sort_unstable();
+    let mut negatives: Vec<f64> = of(false).collect();
+    negatives.sort_unstable_by(f64::total_cmp);
     let wins = |score| {
         negatives.partition_point(|&other| other < score)
             + negatives.partition_point(|&other| other <= score)
     };
     mean(of(true).map(|score| wins(score) as f64 / 2.0 / negatives.len() as f64))
-        .unwrap_or(f64::NAN)
 }
 
 #[cfg(test)]
@@ -130,8 +152,8 @@ mod tests {
     #[test]
     fn a_tie_counts_half() {
         assert_eq!(
-            super::auc(&[1, 2, 2, 3], &[false, false, true, true]),
-            0.875
+            super::auc(&[1., 2., 2., 3.], &[0., 0., 1., 1.]),
+            Some(0.875)
         );
     }
 }

@@ -26,6 +26,15 @@ impl Run {
         self.output.pointer(pointer)?.as_f64()
     }
 
+    /// The words in the name of each line that `fit` chose.
+    pub(super) fn words(&self) -> Vec<f64> {
+        let lines = self.output["lines"].as_array().into_iter().flatten();
+        let names = lines.filter_map(|line| line["text"].as_str());
+        names
+            .map(|name| name.split_whitespace().count() as f64)
+            .collect()
+    }
+
     /// The atoms of each feature that `fit` chose.
     pub(super) fn atoms(&self) -> Vec<f64> {
         let features = self.output["features"].as_array().into_iter().flatten();

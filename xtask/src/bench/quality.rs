@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 
 use super::measure::{self, Run, mean};
-use super::page::{Section, fixed, grouped, rough};
+use super::page::{Section, fixed, grouped};
 use super::peers::{self, Baseline, Peers};
 use super::plot::{Axis, Plot};
 use super::setting::Bench;
 use crate::shell;
 use crate::task::Task;
 
-/// The task that is also fitted with a larger scorecard, and its size.
-const LARGER: (&str, &str) = ("nci1", "100");
+/// The tasks that are also fitted with a larger scorecard.
+const LARGER: [&str; 4] = ["financial", "hepatitis", "mutagenesis", "nci1"];
 
 /// What a task is judged by: AUC, or accuracy with more than two classes.
 fn score(cv: &Run) -> (&'static str, Option<f64>) {
@@ -36,7 +36,7 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
     let baselines = Baseline::read(&file)?;
     let mut section = Section::table(
         "Task | Examples | relsep | Best peer, 20 inputs | Best peer, LightGBM | Its inputs \
-         | relsep's accuracy | Features | Atoms",
+         | relsep's accuracy | Lines | Words",
     );
     let mut plot = Plot {
         title: "Held-out AUC, or accuracy (*); higher is better",
@@ -61,8 +61,8 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
         let rest = [
             fixed(boosted.and_then(|b| b.1.figure("features_used")), 0),
             fixed(cv.figure("/accuracy"), 3),
-            fixed(cv.figure("/features"), 1),
-            fixed(mean(bench.fit(task)?.atoms()), 1),
+            fixed(cv.figure("/lines"), 1),
+            fixed(bench.fit(task)?.words().iter().sum::<f64>(), 0),
         ];
         let cells = [examples].into_iter().chain(scores.map(|s| fixed(s, 3)));
         section.row(&title(task, measure), cells.chain(rest));
@@ -99,26 +99,30 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
 }
 
 pub(super) fn larger(bench: &Bench) -> Result<Option<Section>> {
-    let (name, size) = LARGER;
-    let Some(task) = bench.tasks.iter().find(|task| task.name == name) else {
-        return Ok(None);
-    };
-    let relsep = bench.relsep()?;
-    let [mut cv, mut fit] = ["cv", "fit"].map(|verb| task.command(relsep, verb));
-    cv.args(["--max-features", size]);
-    fit.args(["--max-features", size]);
-    let (cv, fit) = (measure::once(&mut cv)?, bench.time(fit)?);
-    let mut section =
-        Section::table("Task | AUC | Accuracy | Features | Atoms | Processor time (s)");
-    let cells = [
-        fixed(cv.figure("/auc"), 3),
-        fixed(cv.figure("/accuracy"), 3),
-        fixed(cv.figure("/features"), 1),
-        fixed(mean(fit.atoms()), 1),
-        rough(fit.cpu),
-    ];
-    section.row(&format!("{name}, `--max-features {size}`"), cells);
-    Ok(Some(section))
+    let mut section = Section::table("Task | AUC | Accuracy | Lines | Features");
+    let mut tasks = bench
+        .tasks
+        .iter()
+        .filter(|task| LARGER.contains(&&*task.name))
+        .peekable();
+    let is_any = tasks.peek().is_some();
+    for task in tasks {
+        let cv = measure::once(
+            task.command(bench.relsep()?, "cv")
+                .arg("--max-features=100"),
+        )?;
+        let figures = [
+            ("/auc", 3),
+            ("/accuracy", 3),
+            ("/lines", 1),
+            ("/features", 1),
+        ];
+        section.row(
+            &task.name,
+            figures.map(|(name, digits)| fixed(cv.figure(name), digits)),
+        );
+    }
+    Ok(is_any.then_some(section))
 }
 
 /// The rows that the tests of planted rules print, as those alone have the generators.
@@ -126,7 +130,7 @@ pub(super) fn planted(_: &Bench) -> Result<Option<Section>> {
     let mut tests = shell::cargo(&["test", "--package", "relsep-scorecard", "--lib"]);
     let (printed, _) = measure::output(tests.args(["planted", "--", "--show-output"]))?;
     let mut section =
-        Section::table("Rule | Examples | Flipped | Agreement | Probability error | Features");
+        Section::table("Rule | Examples | Flipped | Agreement | Probability error | Lines");
     let mut rows = Vec::from_iter(
         printed
             .split_inclusive('\n')
@@ -138,7 +142,7 @@ pub(super) fn planted(_: &Bench) -> Result<Option<Section>> {
 }
 
 pub(super) fn shuffled(bench: &Bench) -> Result<Option<Section>> {
-    let mut section = Section::table("Task | AUC | Accuracy | Largest class | Features");
+    let mut section = Section::table("Task | AUC | Accuracy | Largest class | Lines");
     for task in &bench.tasks {
         let copy = task.copy_to(shell::scratch("shuffled")?)?;
         let largest = shuffle_labels(bench, task, &copy)?;
@@ -147,7 +151,7 @@ pub(super) fn shuffled(bench: &Bench) -> Result<Option<Section>> {
             fixed(cv.figure("/auc"), 3),
             fixed(cv.figure("/accuracy"), 3),
             fixed(largest, 3),
-            fixed(cv.figure("/features"), 1),
+            fixed(cv.figure("/lines"), 1),
         ];
         section.row(&task.name, cells);
     }

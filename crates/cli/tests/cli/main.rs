@@ -1,5 +1,6 @@
 //! Runs of the real binary on scratch files.
 
+mod cards;
 mod commands;
 mod facts;
 mod failures;

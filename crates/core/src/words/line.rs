@@ -8,9 +8,6 @@ use crate::query::datalog::variable;
 use crate::query::numbers::number;
 use crate::{Classifier, Column, Line, Measure, Range, Schema, Subject};
 
-/// The most categories that the band of all others is named by.
-const OTHERS: usize = 3;
-
 impl Subject {
     /// Its name, whatever its bands: "Days since the latest order".
     pub fn name(&self, schema: &Schema) -> String {
@@ -111,17 +108,7 @@ impl Line {
                 }
             }
             Range::In(names) => either(names.iter().map(|name| value(name))),
-            Range::Other => {
-                let all = column
-                    .into_iter()
-                    .flat_map(|column| column.categories.keys());
-                let others =
-                    Vec::from_iter(all.filter(|name| !self.listed().any(|listed| listed == *name)));
-                match others.len() {
-                    1..=OTHERS => either(others.into_iter().map(|name| value(name))),
-                    _ => "any other".into(),
-                }
-            }
+            Range::Other => "any other".into(),
             Range::Missing => match &self.subject {
                 Subject::Quantity(_, it) if !paths::is_to_one(schema, &it.path) => match it.measure
                 {

@@ -120,6 +120,18 @@ impl Regression {
         f64::from(self.counts[row] * self.labels.value(row, net + by as f32))
     }
 
+    /// The loss without the prior's penalty, which favours one weight over two.
+    pub(crate) fn misfit(&self) -> f64 {
+        self.loss - self.penalty()
+    }
+
+    /// That of a Student's t prior: a square at first, and then a logarithm.
+    fn penalty(&self) -> f64 {
+        let of =
+            |weight: &f64| LARGE_WEIGHT.powi(2) / 2.0 * (weight / LARGE_WEIGHT).powi(2).ln_1p();
+        self.ridge() * self.weights[1..].iter().map(of).sum::<f64>()
+    }
+
     /// The loss that the features save.
     pub(crate) fn saving(&self) -> f64 {
         (self.bare_loss - self.loss).max(0.0)
@@ -172,7 +184,7 @@ impl Regression {
     fn precision(&self, at: usize) -> f64 {
         match at {
             0 => INTERCEPT_RIDGE,
-            _ => self.ridge() / (self.weights[at] / LARGE_WEIGHT).hypot(1.0),
+            _ => self.ridge() / (1.0 + (self.weights[at] / LARGE_WEIGHT).powi(2)),
         }
     }
 
@@ -198,9 +210,7 @@ impl Regression {
             &self.counts,
             slopes,
         );
-        // The penalty is a square at first, and then a line.
-        let penalty = |weight: &f64| LARGE_WEIGHT * (weight.hypot(LARGE_WEIGHT) - LARGE_WEIGHT);
-        self.loss += self.ridge() * self.weights[1..].iter().map(penalty).sum::<f64>();
+        self.loss += self.penalty();
         self.loss += INTERCEPT_RIDGE * self.weights[0].powi(2) / 2.0;
     }
 

@@ -5,6 +5,9 @@ use relsep_core::{Band, BitSet, Range, Subject};
 use crate::column::{Cells, Split};
 use crate::search::Line;
 
+/// Up to so many categories that are left over are named, and more are "any other".
+const NAMED: usize = 3;
+
 /// A line of the card, with the examples in each of its bands.
 pub(super) struct Banded {
     pub(super) line: relsep_core::Line,
@@ -100,7 +103,27 @@ fn graded(line: &Line, points: &[i64]) -> Vec<(Range, i64, BitSet)> {
                 };
                 bands.push((range, points, rows.clone()));
             }
-            bands.push((Range::Other, 0, others));
+            let is_listed = |name: &&String| {
+                bands
+                    .iter()
+                    .any(|band| matches!(&band.0, Range::In(own) if own.contains(name)))
+            };
+            let rest = Vec::from_iter(
+                names
+                    .iter()
+                    .filter(|name| !is_listed(name))
+                    .take(NAMED + 1)
+                    .cloned(),
+            );
+            bands.push((
+                if !(1..=NAMED).contains(&rest.len()) {
+                    Range::Other
+                } else {
+                    Range::In(rest)
+                },
+                0,
+                others,
+            ));
             bands.sort_by_key(|band| (band.0 == Range::Missing, band.0 == Range::Other, -band.1));
         }
     }

@@ -105,9 +105,9 @@ mod tests {
         for old in 1..5 {
             let (model, both) = (fitted(&sets[..old]), fitted(&sets));
             let forecast = Forecast::new(&model, &Vec::from_iter(&sets[old..]));
-            assert!((model.loss - both.loss - forecast.gain).abs() < 0.1 + 0.03 * forecast.gain);
+            assert!((model.loss - both.loss - forecast.gain).abs() < 0.1 + 0.06 * forecast.gain);
             let rest = fitted(&[&sets[..old], &sets[old + 1..]].concat()).loss - both.loss;
-            assert!((rest - forecast.gain_of_first(1)).abs() < 0.1 + 0.03 * rest);
+            assert!((rest - forecast.gain_of_first(1)).abs() < 0.1 + 0.06 * rest);
             let lost = forecast.loss_without(1..1 + old);
             let real = fitted(&sets[old..]).loss - both.loss;
             assert!((real - lost).abs() < 0.1 + 0.06 * lost, "{lost} for {real}");

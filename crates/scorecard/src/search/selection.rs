@@ -10,10 +10,11 @@ use relsep_core::BitSet;
 use super::forecast::Forecast;
 use super::line::Line;
 use super::prices::Prices;
+use crate::column::Rule;
 use crate::limits::Limits;
 use crate::objective::Regression;
 use crate::tuning::{
-    ATTENTION, BAND_CHARGE, EXCHANGES, LINES, MINOR, OWN_GAIN, RESERVE, WORDS_A_LINE,
+    ATTENTION, BAND_CHARGE, EXCHANGES, LARGE_WEIGHT, LINES, MINOR, OWN_GAIN, RESERVE, WORDS_A_LINE,
 };
 
 /// Some lines with their fitted weights.
@@ -249,19 +250,60 @@ impl<'a> Selection<'a> {
         Some(self.without((0..self.lines.len()).find(is_stand_in)?, None))
     }
 
+    /// With the tests of a rule as lines of their own, if they fit better and there is room.
+    /// Strong lines look like a conjunction until they have their weights.
+    fn taken_apart(&self, at: usize) -> Option<Self> {
+        let tests = &self.lines[at].terms[0].rule.0;
+        if tests.len() < 2 || self.model.separates() {
+            return None;
+        }
+        let mut lines = self.lines.clone();
+        lines.remove(at);
+        for test in tests {
+            let part = Line::of_rule(
+                Rule(vec![test.clone()]),
+                self.model.len(),
+                self.limits.words_of_column(&test.column)?,
+            );
+            lines.extend((!lines.iter().any(|old| old.is_twin(&part))).then_some(part));
+        }
+        let total = |of: fn(&Line) -> usize| lines.iter().map(of).sum::<usize>();
+        if lines.len() > self.limits.lines
+            || total(Line::features) > self.limits.features
+            || total(|line| line.words) > self.limits.all_words
+        {
+            return None;
+        }
+        let mut weights = self.model.weights.clone();
+        weights.drain(self.span(at));
+        let apart = self.with(lines, weights.into_iter().skip(1)).in_direction();
+        (apart.model.misfit() < self.model.misfit()).then_some(apart)
+    }
+
     /// Drops each line and each band that saves less than its charge beside the others.
     pub(crate) fn prune(&mut self) {
+        for at in (0..self.lines.len()).rev() {
+            if let Some(apart) = (at < self.lines.len())
+                .then(|| self.taken_apart(at))
+                .flatten()
+            {
+                *self = apart;
+            }
+        }
         loop {
             let (forecast, prices) = (Forecast::new(&self.model, &[]), self.prices());
             let mut cuts = Vec::new();
             for (at, line) in self.lines.iter().enumerate() {
                 let (span, weights) = (self.span(at), self.weights(at));
-                let own = line.beside_nulls().unwrap_or(span.len());
-                cuts.push((
-                    self.charge(at, prices) - forecast.loss_without(span.start..span.start + own),
-                    at,
-                    None,
-                ));
+                // A line that the card needs stays, if only for its nulls, until a plainer one replaces it.
+                let whole = forecast.loss_without(span.clone());
+                let own = line
+                    .beside_nulls()
+                    .filter(|_| whole < MINOR * self.model.saving());
+                let lost = own.map_or(whole, |own| {
+                    forecast.loss_without(span.start..span.start + own)
+                });
+                cuts.push((self.charge(at, prices), lost, at, None));
                 for (term, feature) in span
                     .enumerate()
                     .filter(|&(term, _)| !line.terms[term].is_given())
@@ -284,19 +326,25 @@ impl<'a> Selection<'a> {
                             .column()
                             .is_some_and(|column| !column.special.is_empty())
                     {
-                        cuts.push((
-                            saved - forecast.loss_without(feature..feature + 1),
-                            at,
-                            Some(term),
-                        ));
+                        let lost = forecast.loss_without(feature..feature + 1);
+                        cuts.push((saved, lost, at, Some(term)));
                     }
                 }
             }
-            match cuts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((worth, line, term)) if worth > 0.0 => {
-                    *self = self.without(line, term).in_direction()
-                }
-                _ => return,
+            cuts.retain(|(saved, lost, ..)| saved > lost);
+            cuts.sort_by(|a, b| (b.0 - b.1).total_cmp(&(a.0 - a.1)));
+            // A very large weight has little curvature, so the forecast is far too low for it.
+            let shorter = cuts.into_iter().find_map(|(saved, _, at, term)| {
+                let is_large = self
+                    .weights(at)
+                    .iter()
+                    .any(|weight| weight.abs() > 2.0 * LARGE_WEIGHT);
+                let shorter = self.without(at, term);
+                (!is_large || shorter.model.loss - self.model.loss < saved).then_some(shorter)
+            });
+            match shorter {
+                Some(shorter) => *self = shorter.in_direction(),
+                None => return,
             }
         }
     }
