@@ -107,7 +107,9 @@ impl End {
         all.select_nth_unstable(first);
         let tail = &mut all[first..];
         tail.sort_unstable();
-        let is_gap = |pair: &[Time]| self.gap.is_some_and(|gap| pair[1] - pair[0] > gap) && Some(pair[1]) > named;
+        let is_gap = |pair: &[Time]| {
+            self.gap.is_some_and(|gap| pair[1] - pair[0] > gap) && Some(pair[1]) > named
+        };
         let last = tail.windows(2).position(is_gap).unwrap_or(tail.len() - 1);
         Some((tail[last] + tick, tail.len() - 1 - last))
     }

@@ -50,7 +50,11 @@ impl Forecast {
                 "--among must be a test; compare it with something, as in count(orders, last 90d) > 0",
             ));
         } else if let Term::Column(it) = &label
-            && let Some(Column { initial, known_at: Some(time), .. }) = column(schema, it).filter(|it| !it.initial.is_empty())
+            && let Some(Column {
+                initial,
+                known_at: Some(time),
+                ..
+            }) = column(schema, it).filter(|it| !it.initial.is_empty())
         {
             return Err(Error::new(format_args!(
                 "--predict: {} changes at {time}, so it gives no classes; compare it with a value, as in {0} != '{}'",

@@ -33,10 +33,20 @@ pub fn load_as(source: impl Into<Source>, schema: &Schema, options: &Options) ->
 
 /// Does as [`load_as`], and has only the entities in the `scope`, with their cutoffs.
 /// Examples that are given stay as they are, and only get a cutoff if they have none.
-pub fn load_to_score(source: impl Into<Source>, schema: &Schema, scope: &Scope, options: &Options) -> Result<Dataset> {
+pub fn load_to_score(
+    source: impl Into<Source>,
+    schema: &Schema,
+    scope: &Scope,
+    options: &Options,
+) -> Result<Dataset> {
     let (source, mut scope) = (source.into(), scope.clone());
     let is_given = options.examples.is_some() || source.has_examples();
-    let mut data = load_any(source, Some(&forecast::as_of(schema, options)?), options, None)?;
+    let mut data = load_any(
+        source,
+        Some(&forecast::as_of(schema, options)?),
+        options,
+        None,
+    )?;
     scope.test.take_if(|_| is_given);
     let entities = data.entities()?;
     if entities.cutoffs().is_none() && !(is_given && matches!(scope.cutoff, Cutoff::Events(_))) {
@@ -48,14 +58,29 @@ pub fn load_to_score(source: impl Into<Source>, schema: &Schema, scope: &Scope, 
 
 /// Does as [`load_as`], and makes examples as [`load`] does: from the question in `options`, its file
 /// of examples or the schema's target, with their weights, groups and times.
-pub fn load_labelled(source: impl Into<Source>, schema: &Schema, options: &Options) -> Result<Dataset> {
+pub fn load_labelled(
+    source: impl Into<Source>,
+    schema: &Schema,
+    options: &Options,
+) -> Result<Dataset> {
     let mut wider = schema.clone();
-    for (name, kind) in [(&options.weight, Kind::Number), (&options.group, Kind::Category)] {
+    for (name, kind) in [
+        (&options.weight, Kind::Number),
+        (&options.group, Kind::Category),
+    ] {
         for table in &mut wider.tables {
-            let column = name.as_ref().and_then(|name| name.strip_prefix(&table.name)?.strip_prefix('.'));
-            let mut keys = table.key.iter().chain(table.references.iter().flat_map(|key| &key.columns));
-            let column = column.filter(|&name| table.column(name).is_none() && !keys.any(|key| key == name));
-            table.columns.extend(column.map(|name| Column::new(name, kind)));
+            let column = name
+                .as_ref()
+                .and_then(|name| name.strip_prefix(&table.name)?.strip_prefix('.'));
+            let mut keys = table
+                .key
+                .iter()
+                .chain(table.references.iter().flat_map(|key| &key.columns));
+            let column =
+                column.filter(|&name| table.column(name).is_none() && !keys.any(|key| key == name));
+            table
+                .columns
+                .extend(column.map(|name| Column::new(name, kind)));
         }
     }
     // A snapshot's own examples may be of another task, so its tables are asked for.
@@ -74,11 +99,21 @@ pub fn load_labelled(source: impl Into<Source>, schema: &Schema, options: &Optio
 fn with_categories(schema: &Schema, data: &Dataset) -> Schema {
     let mut schema = schema.clone();
     for table in &mut schema.tables {
-        let unlisted = table.columns.iter_mut().filter(|it| it.categories.is_empty() && it.coding != Coding::Text);
+        let unlisted = table
+            .columns
+            .iter_mut()
+            .filter(|it| it.categories.is_empty() && it.coding != Coding::Text);
         for column in unlisted {
-            if let Some(Values::Category { codes, names }) = data.database.sort(&table.name).and_then(|sort| sort.values(&column.name)) {
+            if let Some(Values::Category { codes, names }) = data
+                .database
+                .sort(&table.name)
+                .and_then(|sort| sort.values(&column.name))
+            {
                 let mut rows = vec![0; names.len()];
-                codes.iter().filter(|&&code| code != NULL).for_each(|&code| rows[code as usize] += 1);
+                codes
+                    .iter()
+                    .filter(|&&code| code != NULL)
+                    .for_each(|&code| rows[code as usize] += 1);
                 column.categories = names.iter().cloned().zip(rows).collect();
             }
         }
@@ -224,7 +259,10 @@ impl Request<'_> {
         let _step = tracing::debug_span!("columns").entered();
         if let Some(schema) = schema {
             return Ok((tables::conform(raw, schema, declared)?, None));
-        } else if declared.target.is_none() && declared.entity.is_none() && facts::are_relations(&raw) {
+        } else if declared.target.is_none()
+            && declared.entity.is_none()
+            && facts::are_relations(&raw)
+        {
             return Ok((
                 Dataset {
                     views,
@@ -244,7 +282,8 @@ impl Request<'_> {
 }
 
 fn check_kind(data: &Dataset, schema: Option<&Schema>, declared: &SchemaFile) -> Result<()> {
-    let has_task = declared.target.is_some() || declared.cutoff.is_some() || declared.predict.is_some();
+    let has_task =
+        declared.target.is_some() || declared.cutoff.is_some() || declared.predict.is_some();
     Err(Error::new(
         match (
             data.database.schema().is_facts(),

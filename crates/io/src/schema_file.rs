@@ -179,10 +179,18 @@ impl SchemaFile {
             (file.positive, file.loss) = (None, None);
         }
         if options.positive.is_some() && options.loss.is_some_and(|loss| loss != Loss::Logistic) {
-            return Err(Error::new("an amount has no positive label, so give --loss or --positive"));
+            return Err(Error::new(
+                "an amount has no positive label, so give --loss or --positive",
+            ));
         }
         if options.predict.is_some() && options.predict != file.predict {
-            (file.target, file.cutoff, file.positive, file.loss, file.weight) = Default::default();
+            (
+                file.target,
+                file.cutoff,
+                file.positive,
+                file.loss,
+                file.weight,
+            ) = Default::default();
         } else if options.target.is_some() {
             file.forget_question();
             file.entity = None;
@@ -217,13 +225,38 @@ impl SchemaFile {
 
     /// The entries that only a question has, by their names.
     pub(crate) fn asking(&self) -> [(&'static str, &Option<String>); 7] {
-        let Self { predict, among, every, from, until, at, gap, .. } = self;
-        [("predict", predict), ("among", among), ("every", every), ("from", from), ("until", until), ("at", at), ("gap", gap)]
+        let Self {
+            predict,
+            among,
+            every,
+            from,
+            until,
+            at,
+            gap,
+            ..
+        } = self;
+        [
+            ("predict", predict),
+            ("among", among),
+            ("every", every),
+            ("from", from),
+            ("until", until),
+            ("at", at),
+            ("gap", gap),
+        ]
     }
 
     /// Leaves the labels to something else. The entities stay.
     pub(crate) fn forget_question(&mut self) {
-        (self.predict, self.among, self.every, self.from, self.until, self.at, self.gap) = Default::default();
+        (
+            self.predict,
+            self.among,
+            self.every,
+            self.from,
+            self.until,
+            self.at,
+            self.gap,
+        ) = Default::default();
     }
 
     /// Keeps only how the data is read.
@@ -235,15 +268,34 @@ impl SchemaFile {
 
     /// Checks that the parts of a question are there together, and with no other source of labels.
     pub(crate) fn check_question(&self, has_examples: bool) -> Result<()> {
-        let rivals = [("--target", self.target.is_some()), ("--cutoff", self.cutoff.is_some()), ("--examples", has_examples), ("--weight", self.weight.is_some())];
-        let (part, rival) = (self.asking().into_iter().find(|it| it.1.is_some()), rivals.into_iter().find(|it| it.1));
+        let rivals = [
+            ("--target", self.target.is_some()),
+            ("--cutoff", self.cutoff.is_some()),
+            ("--examples", has_examples),
+            ("--weight", self.weight.is_some()),
+        ];
+        let (part, rival) = (
+            self.asking().into_iter().find(|it| it.1.is_some()),
+            rivals.into_iter().find(|it| it.1),
+        );
         Err(Error::new(match (part, rival) {
-            (None, _) if self.entity.is_some() && self.target.is_some() => "--target names the entities too, so it takes no --for".into(),
+            (None, _) if self.entity.is_some() && self.target.is_some() => {
+                "--target names the entities too, so it takes no --for".into()
+            }
             (None, _) => return Ok(()),
-            (Some((name, _)), _) if self.predict.is_none() => format!("--{name} is a part of a question, and needs --predict MEASURE"),
-            (_, Some((rival, _))) => format!("--predict makes the examples with their cutoffs and labels, so it takes no {rival}"),
-            _ if self.entity.is_none() && self.at.is_none() => "--predict needs --for TABLE, which holds the entities".into(),
-            _ if self.within.is_none() => "--predict needs --within SPAN, which says how far it looks ahead, such as 60d".into(),
+            (Some((name, _)), _) if self.predict.is_none() => {
+                format!("--{name} is a part of a question, and needs --predict MEASURE")
+            }
+            (_, Some((rival, _))) => format!(
+                "--predict makes the examples with their cutoffs and labels, so it takes no {rival}"
+            ),
+            _ if self.entity.is_none() && self.at.is_none() => {
+                "--predict needs --for TABLE, which holds the entities".into()
+            }
+            _ if self.within.is_none() => {
+                "--predict needs --within SPAN, which says how far it looks ahead, such as 60d"
+                    .into()
+            }
             _ => return Ok(()),
         }))
     }
@@ -251,7 +303,8 @@ impl SchemaFile {
     /// The question that makes the examples, if there is one.
     pub(crate) fn question(&self) -> Option<Question> {
         let mut question = Question::new(self.predict.as_ref()?, self.within.as_ref()?);
-        (question.entity, question.among, question.every) = (self.entity.clone(), self.among.clone(), self.every.clone());
+        (question.entity, question.among, question.every) =
+            (self.entity.clone(), self.among.clone(), self.every.clone());
         (question.from, question.until) = (self.from.clone(), self.until.clone());
         (question.at, question.gap) = (self.at.clone(), self.gap.clone());
         Some(question)

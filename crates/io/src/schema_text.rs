@@ -62,13 +62,25 @@ impl Dataset {
             ("encoding", word(toml::Value::try_from(declared.encoding))),
         ];
         set(&mut file["version"], i64::from(VERSION).into());
-        let question = [("for", &declared.entity)].into_iter().chain(declared.asking());
-        let task = Vec::from_iter(question.map(|(name, value)| (name, value.clone())).chain(task));
+        let question = [("for", &declared.entity)]
+            .into_iter()
+            .chain(declared.asking());
+        let task = Vec::from_iter(
+            question
+                .map(|(name, value)| (name, value.clone()))
+                .chain(task),
+        );
         // What the options have overruled would contradict them.
         for (name, _) in task.iter().filter(|it| it.1.is_none()) {
             let is_rival = match declared.predict {
-                Some(_) => ["target", "cutoff", "positive", "weight", "loss", "at", "every"].contains(name),
-                None => declared.target.is_some() && (*name == "for" || declared.asking().iter().any(|it| it.0 == *name)),
+                Some(_) => [
+                    "target", "cutoff", "positive", "weight", "loss", "at", "every",
+                ]
+                .contains(name),
+                None => {
+                    declared.target.is_some()
+                        && (*name == "for" || declared.asking().iter().any(|it| it.0 == *name))
+                }
             };
             if is_rival {
                 file.remove(name);
@@ -82,7 +94,11 @@ impl Dataset {
         if let Some(lines) = declared.max_lines {
             set(&mut file["max_lines"], (lines as i64).into());
         }
-        let lists = [("ignore", &declared.ignore), ("increasing", &declared.increasing), ("decreasing", &declared.decreasing)];
+        let lists = [
+            ("ignore", &declared.ignore),
+            ("increasing", &declared.increasing),
+            ("decreasing", &declared.decreasing),
+        ];
         for (name, names) in lists.into_iter().filter(|it| !it.1.0.is_empty()) {
             file.entry(name).or_insert(list(&names.0).into());
         }

@@ -122,7 +122,11 @@ impl Model {
         match self.forecast() {
             Some(forecast) => Some(forecast.scope(schema)),
             None if !schema.needs_cutoffs() || schema.entities.len() != 1 => None,
-            None => End::of_all(&self.inputs(), self.task().and_then(|task| task.within.as_deref())).map(Scope::at),
+            None => End::of_all(
+                &self.inputs(),
+                self.task().and_then(|task| task.within.as_deref()),
+            )
+            .map(Scope::at),
         }
     }
 
@@ -176,8 +180,20 @@ impl Model {
             return self.schema.clone();
         };
         let forecast = self.forecast();
-        let scopes = Vec::from_iter(forecast.iter().flat_map(|it| it.scopes(&self.schema, is_labelled)));
-        inputs::of(classifier, &self.schema, &scopes, forecast.as_ref().filter(|_| is_labelled).map(Forecast::label))
+        let scopes = Vec::from_iter(
+            forecast
+                .iter()
+                .flat_map(|it| it.scopes(&self.schema, is_labelled)),
+        );
+        inputs::of(
+            classifier,
+            &self.schema,
+            &scopes,
+            forecast
+                .as_ref()
+                .filter(|_| is_labelled)
+                .map(Forecast::label),
+        )
     }
 
     /// Warnings about categories in `db` that training never had, and tested ones that have vanished.

@@ -78,7 +78,12 @@ pub fn summary(data: &Dataset, look: Look) -> String {
             })
         };
         let mut parts: Vec<_> = findings(data, table).filter_map(part).collect();
-        parts.extend(table.values_of.as_ref().map(|name| format!("the values of {}", visible(&name.to_string()))));
+        parts.extend(
+            table
+                .values_of
+                .as_ref()
+                .map(|name| format!("the values of {}", visible(&name.to_string()))),
+        );
         let delayed: Vec<_> = findings(data, table)
             .filter(|f| f.known_at.is_some())
             .map(columns)
@@ -98,15 +103,26 @@ pub fn summary(data: &Dataset, look: Look) -> String {
         true => ", and inferred this (`relsep inspect` gives the reasons)",
         false => "",
     };
-    let remarks = Asked::of_data(data).map_or(String::new(), |asked| look.paragraph(&asked.remarks()));
-    format!("Read {}{note}\n{}{remarks}", size(db), look.table(&lines, "<>"))
+    let remarks =
+        Asked::of_data(data).map_or(String::new(), |asked| look.paragraph(&asked.remarks()));
+    format!(
+        "Read {}{note}\n{}{remarks}",
+        size(db),
+        look.table(&lines, "<>")
+    )
 }
 
 /// What the `examples` of `data` are of, and how many there are.
 pub fn task(data: &Dataset, examples: &Examples, look: Look) -> String {
     match Asked::of_data(data) {
-        Some(asked) => asked.title(&validation::examples(examples.classes(), &validation::sizes(examples)), look),
-        None => format!("Task: {}\n", validation::subject_of(data.database().schema(), examples, look)),
+        Some(asked) => asked.title(
+            &validation::examples(examples.classes(), &validation::sizes(examples)),
+            look,
+        ),
+        None => format!(
+            "Task: {}\n",
+            validation::subject_of(data.database().schema(), examples, look)
+        ),
     }
 }
 

@@ -12,7 +12,11 @@ use crate::rows::{cutoff, end_row, named, with_cutoff};
 
 impl Rows for Measures {
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        write!(out, "{}", [&["id".into()], &self.names[..]].concat().join(","))?;
+        write!(
+            out,
+            "{}",
+            [&["id".into()], &self.names[..]].concat().join(",")
+        )?;
         end_row(out, self.cutoffs.as_ref().map(|_| "cutoff"))?;
         for (row, id) in self.ids.iter().enumerate() {
             write!(out, "{}", csv_field(id))?;
@@ -29,10 +33,18 @@ impl Rows for Measures {
     }
 
     fn json(&self, with_rows: bool) -> Value {
-        let mut result = json!({ "rows": self.ids.len(), "features": named(&self.names, &self.texts) });
+        let mut result =
+            json!({ "rows": self.ids.len(), "features": named(&self.names, &self.texts) });
         let entry = |(row, id)| {
-            let values: Value = self.columns.iter().map(|column| cell(column, row)).collect();
-            with_cutoff(json!({ "id": id, "values": values }), cutoff(&self.cutoffs, row))
+            let values: Value = self
+                .columns
+                .iter()
+                .map(|column| cell(column, row))
+                .collect();
+            with_cutoff(
+                json!({ "id": id, "values": values }),
+                cutoff(&self.cutoffs, row),
+            )
         };
         if with_rows {
             result["matrix"] = self.ids.iter().enumerate().map(entry).collect();

@@ -16,7 +16,9 @@ impl Rows for Predictions {
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         write!(out, "{HEADER}")?;
         let places = 0..self.reasons.as_ref().map_or(0, |it| it.count);
-        places.clone().try_for_each(|place| write!(out, ",reason_{}", place + 1))?;
+        places
+            .clone()
+            .try_for_each(|place| write!(out, ",reason_{}", place + 1))?;
         end_row(out, self.cutoffs.as_ref().map(|_| "cutoff"))?;
         (self.ids.iter().zip(&self.rows).enumerate()).try_for_each(|(row, (id, prediction))| {
             write_prediction(out, id, &self.classes, prediction)?;
@@ -37,7 +39,9 @@ impl Rows for Predictions {
                 "probability": prediction.probability,
             });
             if let Some(reasons) = &self.reasons {
-                (0..reasons.count).for_each(|place| entry[format!("reason_{}", place + 1)] = reasons.get(row, place).into());
+                (0..reasons.count).for_each(|place| {
+                    entry[format!("reason_{}", place + 1)] = reasons.get(row, place).into()
+                });
             }
             with_cutoff(entry, cutoff(&self.cutoffs, row))
         };
@@ -66,7 +70,8 @@ impl Rows for Features {
     }
 
     fn json(&self, with_rows: bool) -> Value {
-        let mut result = json!({ "rows": self.ids.len(), "features": named(&self.names, &self.texts) });
+        let mut result =
+            json!({ "rows": self.ids.len(), "features": named(&self.names, &self.texts) });
         let entry = |(row, id)| {
             let entry = json!({ "id": id, "values": bits(self, row).collect::<Value>() });
             with_cutoff(entry, cutoff(&self.cutoffs, row))
@@ -79,7 +84,11 @@ impl Rows for Features {
 }
 
 pub(crate) fn named(names: &[String], texts: &[String]) -> Value {
-    names.iter().zip(texts).map(|(name, text)| json!({ "name": name, "text": text })).collect()
+    names
+        .iter()
+        .zip(texts)
+        .map(|(name, text)| json!({ "name": name, "text": text }))
+        .collect()
 }
 
 /// What each column of features or measures means.
@@ -147,7 +156,12 @@ fn write_prediction(
 ) -> io::Result<()> {
     match (csv_field(id), prediction.amount) {
         (id, Some(amount)) => write!(out, "{id},{amount},{},", prediction.score)?,
-        (id, None) => write!(out, "{id},{},{},", csv_field(&classes[prediction.class]), prediction.score)?,
+        (id, None) => write!(
+            out,
+            "{id},{},{},",
+            csv_field(&classes[prediction.class]),
+            prediction.score
+        )?,
     }
     match prediction.probability {
         Some(probability) => write!(out, "{probability:.6}"),

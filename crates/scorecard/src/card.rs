@@ -4,14 +4,13 @@ use rayon::prelude::*;
 use relsep_core::{BitSet, Budget, Database, Error, Examples, Time};
 
 use crate::column::Rule;
-use crate::groups::Clusters;
 use crate::limits::Limits;
 use crate::objective::Objective;
 use crate::points::{Card, Points};
 use crate::progress::Stretch;
 use crate::search::{self, Line, Outcome, Search};
 use crate::space::Space;
-use crate::tuning::{PRICE, PRICE_SCALE, X1, X2, X3};
+use crate::tuning::FEW;
 use crate::validate::folds;
 use crate::validate::size::Trials;
 use crate::{Fit, Options, groups};
@@ -38,12 +37,11 @@ pub(crate) fn learn(
 ) -> Result<Fit, Error> {
     check(db, examples)?;
     let limits = &Limits::new(db.schema(), examples.tuples().arity(), options)?;
+    // A sample of them all then has their order, and no sum depends on the order that they came in.
+    let examples = &examples.select(&folds::by_key(examples));
     let sample = &examples.select(&folds::sample(examples, options.seed));
     let cutoffs = &db.cutoffs(sample.tuples());
-    let (objective, everyone) = (
-        &Objective::new(sample, cutoffs),
-        BitSet::full(sample.len()),
-    );
+    let (objective, everyone) = (&Objective::new(sample), BitSet::full(sample.len()));
     let points = Points {
         db,
         examples,
@@ -92,14 +90,13 @@ pub(crate) fn learn(
     }
 
     let space = &Space::new(db, sample.tuples(), options, budget);
-    let redundancy = groups::redundancy(sample.groups(), &objective.bare(&everyone));
-    let price = (*PRICE) * (bare_loss / PRICE_SCALE).sqrt().powf((*X3)).max(redundancy.powf((*X1)));
+    // A nat of description costs one of loss, for each example that counts as one.
+    let price = groups::redundancy(sample.groups(), &objective.bare(&everyone));
     let search = Search {
         space,
         objective,
         limits,
         price,
-        clusters: &if (*X2) > 0.0 { Clusters::new(sample.groups(), cutoffs) } else { Clusters::default() },
         budget,
     };
 
@@ -153,12 +150,24 @@ pub(crate) fn learn(
     let (lines, shrinkage) = match whole {
         Some(whole) => (whole.stage(usize::MAX).lines.clone(), 1.0),
         None => {
-            let (best, widest) = trials.size(&curve, redundancy);
+            let (best, widest) = trials.size(&curve, price);
             let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
-            let teacher = Search::teacher(&searches, widest);
+            let most = curve[widest].score.features;
+            let surest = search.surest(&searches, most);
+            let is_short = surest
+                .iter()
+                .all(|card| card.lines.len() as f64 <= FEW * most as f64);
+            let (cards, shrinkage) =
+                match is_short && widest > 0 && trials.add_nothing(&surest, widest) {
+                    true => (surest, curve[best].shrinkage.max(1.0)),
+                    false => (
+                        search.distil(&searches, widest, most),
+                        curve[best].shrinkage,
+                    ),
+                };
             (
-                search.distil(&searches, &teacher, curve[widest].score.features),
-                curve[best].shrinkage,
+                cards.into_iter().map(|card| card.lines).collect(),
+                shrinkage,
             )
         }
     };
@@ -170,7 +179,10 @@ pub(crate) fn learn(
     sizing.exit();
 
     let _step = tracing::debug_span!("points").entered();
-    finished(points.of_lines(&lines, &Objective::new(examples, &db.cutoffs(examples.tuples())), price, shrinkage)?, curve)
+    finished(
+        points.of_lines(&lines, &Objective::new(examples), price, shrinkage)?,
+        curve,
+    )
 }
 
 pub(crate) fn check(db: &Database, examples: &Examples) -> Result<(), Error> {

@@ -2,12 +2,12 @@
 
 use relsep_core::{Classifier, Feature, Line, Query, Schema};
 
-use crate::{Dialect, cells, times};
 use crate::cells::Reader;
 use crate::compile::{Arm, Compiler, Entities, OwnCutoff};
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::select::ids;
+use crate::{Dialect, cells, times};
 
 /// The table of the entities or tuples to score, where the schema does not settle it.
 const LISTING: &str = "entity";
@@ -68,7 +68,9 @@ impl<'a> Draft<'a> {
                 "it is about {asked} elements, not {arity}"
             )));
         }
-        let unlisted = !schema.is_facts() && arity == 1 && (!schema.needs_cutoffs() || options.scope.is_some());
+        let unlisted = !schema.is_facts()
+            && arity == 1
+            && (!schema.needs_cutoffs() || options.scope.is_some());
         let listing = options.entities.as_deref();
         let listing = listing.or((!unlisted).then_some(LISTING));
         let reader = Reader {
@@ -81,9 +83,15 @@ impl<'a> Draft<'a> {
             (None, Some(scope)) => compiler.entities_at(&scope.cutoff)?,
             (None, None) => compiler.entity_rows()?,
         };
-        let test = options.scope.as_ref().and_then(|scope| scope.test.as_ref()).filter(|_| listing.is_none());
+        let test = options
+            .scope
+            .as_ref()
+            .and_then(|scope| scope.test.as_ref())
+            .filter(|_| listing.is_none());
         Ok(Self {
-            among: test.map(|test| compiler.among(&entities, test)).transpose()?,
+            among: test
+                .map(|test| compiler.among(&entities, test))
+                .transpose()?,
             compiler,
             entities,
             schema,
@@ -98,7 +106,12 @@ impl<'a> Draft<'a> {
     /// A join would do, but PostgreSQL takes a filtered table for a few rows, and then loops over the other.
     pub(crate) fn marks(&self) -> Marks {
         match self.among {
-            Some(_) => Marks { first: ", 1 AS scored", others: ", 0", column: ", scored", having: "\nHAVING MAX(scored) = 1" },
+            Some(_) => Marks {
+                first: ", 1 AS scored",
+                others: ", 0",
+                column: ", scored",
+                having: "\nHAVING MAX(scored) = 1",
+            },
             None => Marks::default(),
         }
     }
@@ -172,7 +185,9 @@ impl<'a> Draft<'a> {
         for (band, name) in line.bands.iter().zip(line.band_names(self.schema)) {
             self.features += usize::from(band.scores());
             let (result, about) = match award {
-                Award::Points | Award::Reasons => (band.points.to_i64().ok_or(Error::Overflow)?, name),
+                Award::Points | Award::Reasons => {
+                    (band.points.to_i64().ok_or(Error::Overflow)?, name)
+                }
                 Award::Number if band.scores() => {
                     (self.features as i64, names[self.features - 1].clone())
                 }
@@ -182,7 +197,8 @@ impl<'a> Draft<'a> {
                 range: &band.range,
                 result,
                 about,
-                reason: (award == Award::Reasons && band.scores()).then(|| names[self.features - 1].clone()),
+                reason: (award == Award::Reasons && band.scores())
+                    .then(|| names[self.features - 1].clone()),
             });
         }
         let column = match award {
@@ -203,15 +219,20 @@ impl<'a> Draft<'a> {
     /// The first column of a result, and what follows the last where examples have their own cutoffs.
     pub(crate) fn naming(&self) -> (String, String) {
         let (mut key, own) = (ids(self.entities.width()), self.entities.own_cutoff);
-        let cutoff = key.pop_if(|_| own != OwnCutoff::None).map(|part| match own {
-            OwnCutoff::Instant => times::spelt(&part, self.schema, self.dialect),
-            _ => part,
-        });
+        let cutoff = key
+            .pop_if(|_| own != OwnCutoff::None)
+            .map(|part| match own {
+                OwnCutoff::Instant => times::spelt(&part, self.schema, self.dialect),
+                _ => part,
+            });
         let id = match &key[..] {
             [_] => "id".into(),
             parts => format!("{} AS id", cells::id(parts)),
         };
-        (id, cutoff.map_or(String::new(), |part| format!(",\n  {part} AS cutoff")))
+        (
+            id,
+            cutoff.map_or(String::new(), |part| format!(",\n  {part} AS cutoff")),
+        )
     }
 
     pub(crate) fn key(&self) -> String {

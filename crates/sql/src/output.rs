@@ -12,24 +12,43 @@ use crate::spelling::number;
 /// reasons if the `options` ask. The prediction of an amount is a number.
 pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Result<String> {
     let (thresholds, dialect) = (thresholds(model)?, options.dialect);
-    let calibration = options.probability.then(|| model.calibration().ok_or(Error::Uncalibrated)).transpose()?;
+    let calibration = options
+        .probability
+        .then(|| model.calibration().ok_or(Error::Uncalibrated))
+        .transpose()?;
     let mut draft = start(model, schema, options)?;
-    let award = if options.reasons > 0 { Award::Reasons } else { Award::Points };
+    let award = if options.reasons > 0 {
+        Award::Reasons
+    } else {
+        Award::Points
+    };
     let (all, cards) = (draft.all()?, draft.scorecards(model, award)?);
     let (key, (id, cutoff)) = (draft.key(), draft.naming());
-    let Marks { first, others, having, .. } = draft.marks();
+    let Marks {
+        first,
+        others,
+        having,
+        ..
+    } = draft.marks();
     let labels: Result<Vec<_>> = model.classes().iter().map(|c| dialect.text(c)).collect();
     let (labels, reach) = (labels?, reach(model));
     let no_reason = match award {
         Award::Reasons => format!(", 0 AS line, CAST(NULL AS {}) AS reason", dialect.string()),
         _ => String::new(),
     };
-    let reason = |place| format!(",\n  MAX(CASE WHEN standing = {place} AND points > 0 THEN reason END) AS reason_{place}");
+    let reason = |place| {
+        format!(
+            ",\n  MAX(CASE WHEN standing = {place} AND points > 0 THEN reason END) AS reason_{place}"
+        )
+    };
     let reasons: String = (1..=options.reasons).map(reason).collect();
 
     if let ([threshold], [parts]) = (&thresholds[..], &cards[..]) {
-        let mut rows = vec![format!("SELECT {key}, 0 AS points{no_reason}{first} FROM {all}")];
-        let row = |Part { table, award }: &Part| format!("SELECT {key}, {award}{others} FROM {table}");
+        let mut rows = vec![format!(
+            "SELECT {key}, 0 AS points{no_reason}{first} FROM {all}"
+        )];
+        let row =
+            |Part { table, award }: &Part| format!("SELECT {key}, {award}{others} FROM {table}");
         rows.extend(parts.iter().map(row));
         let about = match model.scorecards()[0].lines() {
             [] => "The scorecard: a row for each feature that is true of an entity.",
@@ -49,7 +68,10 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
             }
         };
         let probability = calibration.map_or(String::new(), |it| {
-            format!(",\n  {} AS probability", chance::logistic(&format!("SUM(points) - {threshold}"), reach, it, dialect))
+            format!(
+                ",\n  {} AS probability",
+                chance::logistic(&format!("SUM(points) - {threshold}"), reach, it, dialect)
+            )
         });
         return draft.finish(&format!(
             "SELECT
@@ -67,14 +89,17 @@ GROUP BY {key}{having}"
         rows.push(format!(
             "SELECT {key}, {class} AS card, {start} AS points{no_reason}{first} FROM {all}"
         ));
-        let row =
-            |Part { table, award }: &Part| format!("SELECT {key}, {class}, {award}{others} FROM {table}");
+        let row = |Part { table, award }: &Part| {
+            format!("SELECT {key}, {class}, {award}{others} FROM {table}")
+        };
         rows.extend(parts.iter().map(row));
     }
     let about = "A scorecard for each class: its threshold, negated, and each true feature.";
     let cards = draft.union("scorecards", about, rows);
     let cards = ranked(&mut draft, cards, &format!("{key}, card"), award);
-    let best = calibration.map_or(String::new(), |_| format!(",\n  MAX(SUM(points)) OVER (PARTITION BY {key}) AS best"));
+    let best = calibration.map_or(String::new(), |_| {
+        format!(",\n  MAX(SUM(points)) OVER (PARTITION BY {key}) AS best")
+    });
     let mut ranks = draft.compiler.statement.derive(
         "class_ranks",
         "The class with the highest score wins; of equals, the first.",
@@ -87,9 +112,20 @@ GROUP BY {key}, card{having}"
     );
     let mut more = String::new();
     if let Some(calibration) = calibration {
-        let odds = chance::decay("best - score", reach.saturating_mul(2), calibration.slope, dialect);
-        let body = format!("SELECT r.*,\n  1 / SUM({odds}) OVER (PARTITION BY {key}) AS probability\nFROM {ranks} r");
-        ranks = draft.compiler.statement.derive("class_chances", "The probability of the winner.", body);
+        let odds = chance::decay(
+            "best - score",
+            reach.saturating_mul(2),
+            calibration.slope,
+            dialect,
+        );
+        let body = format!(
+            "SELECT r.*,\n  1 / SUM({odds}) OVER (PARTITION BY {key}) AS probability\nFROM {ranks} r"
+        );
+        ranks = draft.compiler.statement.derive(
+            "class_chances",
+            "The probability of the winner.",
+            body,
+        );
         more += ",\n  probability";
     }
     more.extend((1..=options.reasons).map(|place| format!(",\n  reason_{place}")));
@@ -124,8 +160,14 @@ FROM {cards}"
 /// No score is further than this from its threshold.
 fn reach(model: &Classifier) -> u64 {
     let card = |card: &LinearClassifier| {
-        let weights = card.features.iter().map(|it| &it.weight).chain([&card.threshold]);
-        weights.filter_map(|it| it.to_i64()).fold(0, |sum: u64, it| sum.saturating_add(it.unsigned_abs()))
+        let weights = card
+            .features
+            .iter()
+            .map(|it| &it.weight)
+            .chain([&card.threshold]);
+        weights
+            .filter_map(|it| it.to_i64())
+            .fold(0, |sum: u64, it| sum.saturating_add(it.unsigned_abs()))
     };
     model.scorecards().iter().map(card).max().unwrap_or(0)
 }
@@ -143,7 +185,15 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
     }
     let mut draft = start(model, schema, options)?;
     let (all, cards) = (draft.all()?, draft.scorecards(model, Award::Number)?);
-    let (key, Marks { first, others, having, .. }) = (draft.key(), draft.marks());
+    let (
+        key,
+        Marks {
+            first,
+            others,
+            having,
+            ..
+        },
+    ) = (draft.key(), draft.marks());
     let mut rows = vec![format!("SELECT {key}, 0 AS feature{first} FROM {all}")];
     let row = |Part { table, award }: &Part| format!("SELECT {key}, {award}{others} FROM {table}");
     rows.extend(cards.iter().flatten().map(row));
@@ -165,7 +215,12 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
 pub fn query(query: &Query, schema: &Schema, options: &Options) -> Result<String> {
     let mut draft = Draft::new(&[query], schema, options)?;
     let mut body = draft.compiler.select(&draft.entities, Some(query))?;
-    body.extend(draft.among.as_ref().map(|among| format!("\nINTERSECT SELECT * FROM {among}")));
+    body.extend(
+        draft
+            .among
+            .as_ref()
+            .map(|among| format!("\nINTERSECT SELECT * FROM {among}")),
+    );
     let name = (draft.compiler.statement).declare("answers", &query.describe(schema), body);
     let (id, cutoff) = draft.naming();
     draft.finish(&format!("SELECT {id}{cutoff} FROM {name}"))

@@ -194,7 +194,11 @@ impl Statement {
             let holder = self.values_of.get(&source.table);
             let mut body = format!(
                 "SELECT{}\n  {}\nFROM {} {RAW}",
-                if source.distinct || holder.is_some() { " DISTINCT" } else { "" },
+                if source.distinct || holder.is_some() {
+                    " DISTINCT"
+                } else {
+                    ""
+                },
                 columns.join(",\n  "),
                 source.cells(holder.unwrap_or(&source.table), self.dialect)?,
             );
@@ -202,7 +206,10 @@ impl Statement {
                 let key = self.dialect.name(key)?;
                 let words = MISSING.iter().map(|word| self.dialect.text(word));
                 let words = words.collect::<Result<Vec<_>>>()?.join(", ");
-                body = format!("SELECT * FROM (\n{body}\n) v\nWHERE LOWER(CAST({key} AS {})) NOT IN ({words})", self.dialect.string());
+                body = format!(
+                    "SELECT * FROM (\n{body}\n) v\nWHERE LOWER(CAST({key} AS {})) NOT IN ({words})",
+                    self.dialect.string()
+                );
             }
             parts.push(self.expression(&source.name, &body));
         }

@@ -54,18 +54,35 @@ pub(crate) fn last_of(period: Period, time: &str, dialect: Dialect) -> Result<St
 
 /// The instant so many `months` before `time`. A day that a month lacks is its last.
 pub(crate) fn months_before(time: &str, months: u16, dialect: Dialect) -> String {
-    let (start, back) = (|months: i32| month_start(time, months, dialect), -i32::from(months));
+    let (start, back) = (
+        |months: i32| month_start(time, months, dialect),
+        -i32::from(months),
+    );
     let day = format!("{} * {DAY}", whole(time, DAY, dialect));
-    let sides = [format!("{} + {day} - {}", start(back), start(0)), format!("{} - {DAY}", start(back + 1))];
-    format!("{} + {time} - {day}", dialect.least(&sides).unwrap_or_default())
+    let sides = [
+        format!("{} + {day} - {}", start(back), start(0)),
+        format!("{} - {DAY}", start(back + 1)),
+    ];
+    format!(
+        "{} + {time} - {day}",
+        dialect.least(&sides).unwrap_or_default()
+    )
 }
 
 /// An instant as text, as [`Schema::spell_cutoff`] has it.
 pub(crate) fn spelt(time: &str, schema: &Schema, dialect: Dialect) -> String {
     let text = |value: &str| format!("CAST({value} AS {})", dialect.string());
-    let coding = schema.clock.as_ref().map(|clock| &clock.coding).filter(|coding| coding.is_steps());
+    let coding = schema
+        .clock
+        .as_ref()
+        .map(|clock| &clock.coding)
+        .filter(|coding| coding.is_steps());
     if let Some((_, unit)) = coding.and_then(Coding::scale) {
-        return text(&format!("{} * ({})", whole(time, unit.abs() as Time, dialect), unit.signum()));
+        return text(&format!(
+            "{} * ({})",
+            whole(time, unit.abs() as Time, dialect),
+            unit.signum()
+        ));
     }
     let day = match (dialect, date(time, dialect)) {
         (Sqlite, date) => format!("date({date})"),
@@ -73,10 +90,24 @@ pub(crate) fn spelt(time: &str, schema: &Schema, dialect: Dialect) -> String {
         (_, date) => text(&date),
     };
     let rest = |unit: Time| format!("(({time} % {unit} + {unit}) % {unit})");
-    let digits = |unit: Time, of: Time| format!("SUBSTR({}, 2)", text(&format!("100 + {}", whole(&rest(of), unit, dialect))));
-    let clock = [digits(3_600_000, DAY), digits(60_000, 3_600_000), digits(1000, 60_000)].join("\n    || ':' || ");
-    let length = format!("CASE WHEN {time} % 100 = 0 THEN 1 WHEN {time} % 10 = 0 THEN 2 ELSE 3 END");
-    let fraction = format!("SUBSTR({}, 2, {length})", text(&format!("1000 + {}", rest(1000))));
+    let digits = |unit: Time, of: Time| {
+        format!(
+            "SUBSTR({}, 2)",
+            text(&format!("100 + {}", whole(&rest(of), unit, dialect)))
+        )
+    };
+    let clock = [
+        digits(3_600_000, DAY),
+        digits(60_000, 3_600_000),
+        digits(1000, 60_000),
+    ]
+    .join("\n    || ':' || ");
+    let length =
+        format!("CASE WHEN {time} % 100 = 0 THEN 1 WHEN {time} % 10 = 0 THEN 2 ELSE 3 END");
+    let fraction = format!(
+        "SUBSTR({}, 2, {length})",
+        text(&format!("1000 + {}", rest(1000)))
+    );
     format!(
         "{day}
     || CASE WHEN {time} % {DAY} = 0 THEN '' ELSE ' ' || {clock} END

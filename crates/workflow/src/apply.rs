@@ -85,21 +85,49 @@ pub fn predict(
 }
 
 /// The same for a model that is made of queries, with up to `count` reasons for each entity.
-pub fn predict_with_reasons(model: &Model, source: impl Into<Source>, task: &Options, count: usize, control: &Control) -> Result<Predictions> {
+pub fn predict_with_reasons(
+    model: &Model,
+    source: impl Into<Source>,
+    task: &Options,
+    count: usize,
+    control: &Control,
+) -> Result<Predictions> {
     let classifier = classifier(model, "--reasons")?;
     let data = control.load_for(model, &source.into(), task)?;
-    let (truth, ids) = (classifier.truth(data.database(), data.entities()?)?, ids(&data)?);
+    let (truth, ids) = (
+        classifier.truth(data.database(), data.entities()?)?,
+        ids(&data)?,
+    );
     let rows = Vec::from_iter((0..ids.len()).map(|row| classifier.decide(&truth, row)));
     let cards = classifier.scorecards();
-    let owned = cards.iter().enumerate().flat_map(|(class, card)| card.features.iter().map(move |it| (class, &it.weight)));
-    let mut ranked = Vec::from_iter(owned.enumerate().filter(|(_, (_, weight))| **weight > Weight::default()));
+    let owned = cards
+        .iter()
+        .enumerate()
+        .flat_map(|(class, card)| card.features.iter().map(move |it| (class, &it.weight)));
+    let mut ranked = Vec::from_iter(
+        owned
+            .enumerate()
+            .filter(|(_, (_, weight))| **weight > Weight::default()),
+    );
     ranked.sort_by_key(|&(at, (_, weight))| (Reverse(weight), at));
     let reasons = |(row, prediction): (usize, &Prediction)| {
-        let own = ranked.iter().filter(|(at, (class, _))| (cards.len() == 1 || *class == prediction.class) && truth[*at].contains(row));
+        let own = ranked.iter().filter(|(at, (class, _))| {
+            (cards.len() == 1 || *class == prediction.class) && truth[*at].contains(row)
+        });
         own.map(|it| it.0).take(count).collect()
     };
-    let reasons = Reasons { count, texts: classifier.feature_names(model.schema()), rows: rows.iter().enumerate().map(reasons).collect() };
-    Ok(Predictions { classes: model.classes().into(), ids, cutoffs: data.written_cutoffs(), rows, reasons: Some(reasons) })
+    let reasons = Reasons {
+        count,
+        texts: classifier.feature_names(model.schema()),
+        rows: rows.iter().enumerate().map(reasons).collect(),
+    };
+    Ok(Predictions {
+        classes: model.classes().into(),
+        ids,
+        cutoffs: data.written_cutoffs(),
+        rows,
+        reasons: Some(reasons),
+    })
 }
 
 impl Predictions {
@@ -115,7 +143,9 @@ impl Predictions {
 
     /// The class that is predicted for the entity in that row. It is empty for an amount.
     pub fn class(&self, row: usize) -> &str {
-        self.classes.get(self.rows[row].class).map_or("", |class| class)
+        self.classes
+            .get(self.rows[row].class)
+            .map_or("", |class| class)
     }
 }
 

@@ -109,7 +109,10 @@ impl Control {
     /// Reads data for a question that is only asked of classes.
     pub(crate) fn load_classes(&self, source: &Source, task: &Options) -> Result<Dataset> {
         let data = self.load(source, task)?;
-        match data.examples().is_ok_and(|examples| examples.amounts().is_some()) {
+        match data
+            .examples()
+            .is_ok_and(|examples| examples.amounts().is_some())
+        {
             true => Err(crate::Error::Amounts),
             false => Ok(data),
         }
@@ -123,20 +126,35 @@ impl Control {
         source: &Source,
         task: &Options,
     ) -> Result<Dataset> {
-        self.load_in(model, model.scope(&relsep_io::as_of(model.schema(), task)?), source, task)
+        self.load_in(
+            model,
+            model.scope(&relsep_io::as_of(model.schema(), task)?),
+            source,
+            task,
+        )
     }
 
     /// The same for the entities of any `scope`.
-    pub(crate) fn load_in(&self, model: &Model, scope: Option<Scope>, source: &Source, task: &Options) -> Result<Dataset> {
+    pub(crate) fn load_in(
+        &self,
+        model: &Model,
+        scope: Option<Scope>,
+        source: &Source,
+        task: &Options,
+    ) -> Result<Dataset> {
         let data = match &scope {
             Some(scope) => relsep_io::load_to_score(source, &model.inputs(), scope, task)?,
             None => relsep_io::load_as(source, &model.inputs(), task)?,
         };
         let schema = data.database().schema();
         let end = schema.clock.as_ref().and_then(|clock| clock.constant);
-        if let Some(end) = end.filter(|_| scope.is_some_and(|scope| matches!(scope.cutoff, Cutoff::End(_)))) {
+        if let Some(end) =
+            end.filter(|_| scope.is_some_and(|scope| matches!(scope.cutoff, Cutoff::End(_))))
+        {
             let end = Forecast::spell_end(schema, end);
-            self.tell(Event::Note(&format!("Scoring as of the end of the data, {end}; --as-of names another time.")));
+            self.tell(Event::Note(&format!(
+                "Scoring as of the end of the data, {end}; --as-of names another time."
+            )));
         }
         self.warn_all(&model.surprises(data.database()));
         self.warn_all(data.warnings());

@@ -61,7 +61,9 @@ pub fn examples_for(
     control: &Control,
 ) -> Result<Labelled> {
     let source = source.into();
-    let is_changed = [&task.predict, &task.among, &task.at, &task.group].iter().any(|it| it.is_some());
+    let is_changed = [&task.predict, &task.among, &task.at, &task.group]
+        .iter()
+        .any(|it| it.is_some());
     let mut schema = match reading {
         Reading::Used if !is_changed => model.labelled_inputs(),
         _ => model.schema().clone(),
@@ -69,7 +71,10 @@ pub fn examples_for(
     let has_file = task.examples.is_some() || source.has_examples();
     let task = remembered(model, task, has_file, cutoffs);
     if let Some((table, column)) = task.target.as_ref().and_then(|name| name.rsplit_once('.')) {
-        schema.target = Some(relsep_core::ColumnName { table: table.into(), column: column.into() });
+        schema.target = Some(relsep_core::ColumnName {
+            table: table.into(),
+            column: column.into(),
+        });
     }
     let data = relsep_io::load_labelled(source, &schema, &task)?;
     control.warn_all(&model.surprises(data.database()));
@@ -79,29 +84,46 @@ pub fn examples_for(
 }
 
 fn remembered(model: &Model, task: &Options, has_file: bool, cutoffs: Cutoffs) -> Options {
-    let (mut task, old, schema) = (task.clone(), model.task().cloned().unwrap_or_default(), model.schema());
+    let (mut task, old, schema) = (
+        task.clone(),
+        model.task().cloned().unwrap_or_default(),
+        model.schema(),
+    );
     let positive = match model.classes() {
         [_, positive] => Some(positive.clone()),
         _ => None,
     };
     task.positive = task.positive.or(positive);
-    task.loss = task.loss.or(old.loss).or(task.positive.is_none().then_some(Loss::Logistic));
+    task.loss = task
+        .loss
+        .or(old.loss)
+        .or(task.positive.is_none().then_some(Loss::Logistic));
     task.within = task.within.or(old.within);
     task.group = task.group.or(old.group).or(Some("none".into()));
     task.weight = task.weight.or(old.weight.filter(|_| !has_file));
     let is_asked = !has_file && task.target.is_none();
-    let Some(((question, account), forecast)) = old.question.zip(old.account).zip(model.forecast()).filter(|_| is_asked) else {
+    let Some(((question, account), forecast)) = old
+        .question
+        .zip(old.account)
+        .zip(model.forecast())
+        .filter(|_| is_asked)
+    else {
         return task;
     };
     if task.from.is_none() && task.until.is_none() {
         match cutoffs {
             Cutoffs::All => {}
-            Cutoffs::Same => task.until = question.until.or(Some(schema.spell_cutoff(account.last))),
+            Cutoffs::Same => {
+                task.until = question.until.or(Some(schema.spell_cutoff(account.last)))
+            }
             Cutoffs::Later => task.since = task.since.or(Some(forecast.span(account.last).end)),
         }
     }
     // Regular cutoffs stay where they were, though the data now ends elsewhere.
-    let first = question.at.is_none().then(|| schema.spell_cutoff(account.first));
+    let first = question
+        .at
+        .is_none()
+        .then(|| schema.spell_cutoff(account.first));
     task.from = task.from.or(question.from).or(first);
     task.entity = schema.entities.first().cloned();
     task.predict = task.predict.or(Some(question.predict));
@@ -116,19 +138,27 @@ fn remembered(model: &Model, task: &Options, has_file: bool, cutoffs: Cutoffs) -
 /// The same examples, with each label an index into the `classes` of a model.
 fn in_classes(examples: &Examples, classes: &[String]) -> Result<Examples> {
     if examples.amounts().is_some() != classes.is_empty() {
-        return Err(Error::Labels("the labels are of another kind than the model predicts".into()));
+        return Err(Error::Labels(
+            "the labels are of another kind than the model predicts".into(),
+        ));
     } else if classes.is_empty() {
         return Ok(examples.clone());
     }
     let index = |&label: &u32| {
         let name = &examples.classes()[label as usize];
         let exact = classes.iter().position(|class| class == name);
-        let found = exact.or_else(|| classes.iter().position(|class| class.eq_ignore_ascii_case(name)));
+        let found = exact.or_else(|| {
+            classes
+                .iter()
+                .position(|class| class.eq_ignore_ascii_case(name))
+        });
         match found {
             // The positive one was named, however the two are spelt here.
             _ if classes.len() == 2 && examples.classes().len() == 2 => Ok(label),
             Some(at) => Ok(at as u32),
-            None => Err(Error::Labels(format!("the label {name:?} is none of the model's classes"))),
+            None => Err(Error::Labels(format!(
+                "the label {name:?} is none of the model's classes"
+            ))),
         }
     };
     let labels = examples.labels().iter().map(index).collect::<Result<_>>()?;
@@ -139,5 +169,7 @@ fn in_classes(examples: &Examples, classes: &[String]) -> Result<Examples> {
     if let Some(times) = examples.known_at() {
         same = same.labelled_at(times.into());
     }
-    Ok(examples.weights().map_or(Ok(same.clone()), |weights| same.weighted(weights.into()))?)
+    Ok(examples
+        .weights()
+        .map_or(Ok(same.clone()), |weights| same.weighted(weights.into()))?)
 }

@@ -81,7 +81,11 @@ pub fn explain(
     let test = scope.as_mut().and_then(|scope| scope.test.take());
     let data = control.load_in(model, scope, &source.into(), task)?;
     let (db, example) = (data.database(), &data.find_latest(id)?);
-    if test.map(|test| test.values(db, example, Moment::at)).transpose()?.is_some_and(|passes| passes != [1.0]) {
+    if test
+        .map(|test| test.values(db, example, Moment::at))
+        .transpose()?
+        .is_some_and(|passes| passes != [1.0])
+    {
         control.warn("the card is not for this entity at that time, as it does not pass --among or is not yet known to exist");
     }
     let (entity, cutoff) = (example.get(0), db.cutoffs(example).pop());
@@ -124,7 +128,10 @@ pub fn explain(
             Time::MIN => "missing".into(),
             time => instant(db.schema(), time),
         }),
-        prediction: (prediction.amount).map_or_else(|| Cell::Text(classes[prediction.class].clone()), Cell::Number),
+        prediction: (prediction.amount).map_or_else(
+            || Cell::Text(classes[prediction.class].clone()),
+            Cell::Number,
+        ),
         decimals: classifier.decimals(),
         score: prediction.score,
         probability: prediction.probability,

@@ -14,7 +14,9 @@ mod inspect;
 mod local;
 mod measures;
 
-pub use apply::{Features, Predictions, Reasons, features, open, predict, predict_with_reasons, sql};
+pub use apply::{
+    Features, Predictions, Reasons, features, open, predict, predict_with_reasons, sql,
+};
 pub use control::{Control, Event};
 pub use error::Error;
 pub use evidence::{Cell, Link, Name, Row, Summary};

@@ -26,19 +26,31 @@ pub struct Measures {
 
 /// Evaluates each line of a model that is made of queries. A feature that is in no line is a rule.
 /// `task` counts as for [`predict`](crate::predict).
-pub fn measures(model: &Model, source: impl Into<Source>, task: &Options, control: &Control) -> Result<Measures> {
+pub fn measures(
+    model: &Model,
+    source: impl Into<Source>,
+    task: &Options,
+    control: &Control,
+) -> Result<Measures> {
     let mut lines = Vec::new();
     for card in classifier(model, "features")?.scorecards() {
         let rules = card.features.iter().filter(|_| card.lines().is_empty());
-        lines.extend(rules.map(|feature| Line::new(Subject::Rule(feature.query.clone()), Vec::new())));
+        lines.extend(
+            rules.map(|feature| Line::new(Subject::Rule(feature.query.clone()), Vec::new())),
+        );
         lines.extend_from_slice(card.lines());
     }
     let data = control.load_for(model, &source.into(), task)?;
     let (db, entities) = (data.database(), data.entities()?);
     let column = |line: &Line| -> Result<Values> {
-        let (mut values, unit) = (line.subject.answers(db, entities)?, line.unit(model.schema()));
+        let (mut values, unit) = (
+            line.subject.answers(db, entities)?,
+            line.unit(model.schema()),
+        );
         if let Values::Number(numbers) = &mut values {
-            numbers.iter_mut().for_each(|number| *number = *number / unit + 0.0);
+            numbers
+                .iter_mut()
+                .for_each(|number| *number = *number / unit + 0.0);
         }
         Ok(values)
     };
@@ -56,6 +68,7 @@ impl Measures {
     #[cfg(feature = "parquet")]
     pub fn write_parquet(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
         let columns = Vec::from_iter(self.names.iter().map(String::as_str).zip(&self.columns));
-        relsep_io::write_parquet_values(path.as_ref(), &self.ids, &columns, self.cutoffs.as_deref()).map_err(crate::Error::Output)
+        relsep_io::write_parquet_values(path.as_ref(), &self.ids, &columns, self.cutoffs.as_deref())
+            .map_err(crate::Error::Output)
     }
 }

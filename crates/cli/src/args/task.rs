@@ -159,9 +159,24 @@ impl Task {
             Error::Logistic => Loss::Logistic,
         });
         options.schema.clone_from(&self.schema);
-        let Question { entity, predict, among, every, from, until, at, gap } = &self.question;
-        [options.entity, options.predict, options.among, options.every] = [entity, predict, among, every].map(Clone::clone);
-        [options.from, options.until, options.at, options.gap] = [from, until, at, gap].map(Clone::clone);
+        let Question {
+            entity,
+            predict,
+            among,
+            every,
+            from,
+            until,
+            at,
+            gap,
+        } = &self.question;
+        [
+            options.entity,
+            options.predict,
+            options.among,
+            options.every,
+        ] = [entity, predict, among, every].map(Clone::clone);
+        [options.from, options.until, options.at, options.gap] =
+            [from, until, at, gap].map(Clone::clone);
         options
     }
 

@@ -30,7 +30,11 @@ impl Examples {
         cx.note(report::task(&made.data, &made.examples, cx.look));
         cx.deliver(&made, path)?;
         if let Some(path) = path.filter(|_| !cx.json) {
-            cx.note(format_args!("Wrote {} to {}", report::counted(made.examples.len(), "example"), path.display()));
+            cx.note(format_args!(
+                "Wrote {} to {}",
+                report::counted(made.examples.len(), "example"),
+                path.display()
+            ));
         }
         Ok(Outcome::Answered)
     }

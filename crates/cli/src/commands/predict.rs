@@ -24,7 +24,13 @@ impl Predict {
         }
         let (model, task) = (apply.model()?, apply.scoring.options());
         let rows = match self.reasons {
-            Some(count) => workflow::predict_with_reasons(&model, &apply.data, &task, count.into(), &cx.control),
+            Some(count) => workflow::predict_with_reasons(
+                &model,
+                &apply.data,
+                &task,
+                count.into(),
+                &cx.control,
+            ),
             None => workflow::predict(&model, &apply.data, &task, &cx.control),
         }?;
         cx.deliver(&rows, apply.output())?;

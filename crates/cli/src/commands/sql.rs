@@ -62,7 +62,8 @@ impl Sql {
         let model = workflow::open(&self.model)?;
         let mut options = Options::default();
         (options.typed, options.entities) = (self.typed, self.entities);
-        (options.probability, options.reasons) = (self.probability, self.reasons.map_or(0, usize::from));
+        (options.probability, options.reasons) =
+            (self.probability, self.reasons.map_or(0, usize::from));
         options.dialect = match self.dialect {
             Engine::Sqlite => Dialect::Sqlite,
             Engine::Duckdb => Dialect::Duckdb,

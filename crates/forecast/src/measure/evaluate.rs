@@ -150,7 +150,11 @@ impl<'a> Compiler<'a> {
             }),
             Term::Initially(it, initial) => {
                 let read = self.reader(it)?;
-                Ok(Box::new(move |row, at| Some(read(row, at)).filter(|it| !it.is_nan()).unwrap_or(*initial)))
+                Ok(Box::new(move |row, at| {
+                    Some(read(row, at))
+                        .filter(|it| !it.is_nan())
+                        .unwrap_or(*initial)
+                }))
             }
             Term::Aggregate(it) => self.aggregate(it),
             Term::Arithmetic(operator, parts) => {

@@ -184,7 +184,9 @@ impl Lowering<'_> {
     fn atoms(self, test: &Term, truth: bool) -> Lowered<Vec<Atom>> {
         match test {
             Term::Not(it) => self.atoms(it, !truth),
-            Term::Initially(it, initial) if f64::from(truth) == *initial => Ok(vec![unless(self.atoms(it, !truth)?)]),
+            Term::Initially(it, initial) if f64::from(truth) == *initial => {
+                Ok(vec![unless(self.atoms(it, !truth)?)])
+            }
             Term::Initially(it, _) => self.atoms(it, truth),
             Term::And(parts) | Term::Or(parts) => {
                 let sides = [self.atoms(&parts[0], truth)?, self.atoms(&parts[1], truth)?];
@@ -236,7 +238,10 @@ impl Lowering<'_> {
         let [left, right] = parts;
         if let (Term::Initially(it, initial), Some(cut)) = (left, right.constant()) {
             let known = Term::Compare(comparison, Box::new([(**it).clone(), right.clone()]));
-            return self.atoms(&Term::Initially(Box::new(known), comparison.holds(*initial, cut, 0.0).into()), true);
+            return self.atoms(
+                &Term::Initially(Box::new(known), comparison.holds(*initial, cut, 0.0).into()),
+                true,
+            );
         }
         let sides = |low, high| Ok([self.compare(low, parts)?, self.compare(high, parts)?]);
         match (comparison, right) {

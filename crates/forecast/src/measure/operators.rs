@@ -62,7 +62,9 @@ impl Operand {
         let term = self.term()?;
         let initial = column(schema, &term).and_then(|it| it.initial.first()?.parse().ok());
         Ok(match initial {
-            Some(initial) if matches!(term, Term::Column(_)) && term.kind() == Type::Number => Term::Initially(Box::new(term), initial),
+            Some(initial) if matches!(term, Term::Column(_)) && term.kind() == Type::Number => {
+                Term::Initially(Box::new(term), initial)
+            }
             _ => term,
         })
     }
@@ -71,10 +73,16 @@ impl Operand {
     pub(super) fn quantity(&self, schema: &Schema) -> Bound {
         let term = self.term()?;
         match (column(schema, &term), term.kind()) {
-            (Some(Column { coding: Coding::Truth([_, yes]), .. }), Type::Category) => self.is_among(schema, vec![yes.clone()]),
-            (Some(it), _) if !it.special.is_empty() && matches!(term, Term::Column(_)) => {
-                Ok(Term::Uncoded(Box::new(self.filled(schema)?), it.special.clone()))
-            }
+            (
+                Some(Column {
+                    coding: Coding::Truth([_, yes]),
+                    ..
+                }),
+                Type::Category,
+            ) => self.is_among(schema, vec![yes.clone()]),
+            (Some(it), _) if !it.special.is_empty() && matches!(term, Term::Column(_)) => Ok(
+                Term::Uncoded(Box::new(self.filled(schema)?), it.special.clone()),
+            ),
             _ => self.filled(schema),
         }
     }
@@ -82,7 +90,13 @@ impl Operand {
     /// Whether a category is one of the `names`. One that is filled in later has its first value until then.
     fn is_among(&self, schema: &Schema, names: Vec<String>) -> Bound {
         let term = self.term()?;
-        let Some(Column { name, initial, known_at: Some(time), .. }) = column(schema, &term).filter(|it| !it.initial.is_empty()) else {
+        let Some(Column {
+            name,
+            initial,
+            known_at: Some(time),
+            ..
+        }) = column(schema, &term).filter(|it| !it.initial.is_empty())
+        else {
             return Ok(Term::In(Box::new(term), names));
         };
         let listed = initial.iter().filter(|value| names.contains(value)).count();
@@ -90,9 +104,14 @@ impl Operand {
             return Err(self.fault(format_args!("{name} changes at {time}; test it inside the aggregate, as in latest({name} = {}) = 1", quoted(&names[0]))));
         } else if (1..initial.len()).contains(&listed) {
             let all = Vec::from_iter(initial.iter().map(|it| quoted(it))).join(", ");
-            return Err(self.fault(format_args!("nothing tells which of {all} {name} was before {time}; write `{time} is null`")));
+            return Err(self.fault(format_args!(
+                "nothing tells which of {all} {name} was before {time}; write `{time} is null`"
+            )));
         }
-        Ok(Term::Initially(Box::new(Term::In(Box::new(term), names)), f64::from(listed > 0)))
+        Ok(Term::Initially(
+            Box::new(Term::In(Box::new(term), names)),
+            f64::from(listed > 0),
+        ))
     }
 
     pub(super) fn test(&self, schema: &Schema) -> Bound {

@@ -86,7 +86,12 @@ pub(crate) fn read_cutoff(
 }
 
 /// The same for a time of that `name`.
-pub(super) fn read_time(name: &str, text: &str, settled: Option<&Coding>, conventions: Conventions) -> Result<(Time, Coding)> {
+pub(super) fn read_time(
+    name: &str,
+    text: &str,
+    settled: Option<&Coding>,
+    conventions: Conventions,
+) -> Result<(Time, Coding)> {
     let reader = ColumnReader {
         origin: &Origin::default(),
         name: "cutoff",

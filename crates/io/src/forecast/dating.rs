@@ -79,7 +79,10 @@ impl Draft<'_> {
 
     /// Rows that are asked about at a time are not there before it, unless another time says so.
     fn date_by_question(&mut self, t: usize) {
-        let at = self.hints[t].at.clone().filter(|at| self.table(t).column(at).is_some());
+        let at = self.hints[t]
+            .at
+            .clone()
+            .filter(|at| self.table(t).column(at).is_some());
         if let (None, Some(at)) = (&self.table(t).time, at) {
             self.note(t, &at, Role::RowTime, &Reason::Task);
             self.schema.tables[t].time = Some(at);

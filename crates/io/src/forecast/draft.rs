@@ -20,7 +20,13 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub(super) fn new(db: &Database, hints: &'a [Hints], findings: Vec<Finding>) -> Self {
         let (db, schema) = (db.clone(), db.schema().clone());
-        Self { db, schema, hints, findings, withheld: Vec::new() }
+        Self {
+            db,
+            schema,
+            hints,
+            findings,
+            withheld: Vec::new(),
+        }
     }
 
     pub(super) fn table(&self, t: usize) -> &Table {

@@ -18,21 +18,33 @@ pub(crate) fn settle(data: &mut Dataset, hints: &[Hints], labels: &[String]) -> 
         draft.hide_spelt_labels(examples, labels);
     }
     let given = data.examples.as_ref().map(|examples| examples.tuples());
-    let given = given.or(data.entities.as_ref()).ok().filter(|_| question.is_none());
+    let given = given
+        .or(data.entities.as_ref())
+        .ok()
+        .filter(|_| question.is_none());
     let first_cutoff = match given {
-        Some(given) => read.cutoffs(given).into_iter().filter(|&it| it != Time::MIN).min(),
+        Some(given) => read
+            .cutoffs(given)
+            .into_iter()
+            .filter(|&it| it != Time::MIN)
+            .min(),
         // Those of a question follow from the dates of the rows, and may be early.
         None => question.as_ref().map(|_| Time::MIN),
     };
     draft.date_rows(first_cutoff)?;
     draft.take_own_time();
-    let candidates = question.as_ref().map(|it| question::candidates(it, &draft.with_asked(&read)?, data)).transpose()?;
+    let candidates = question
+        .as_ref()
+        .map(|it| question::candidates(it, &draft.with_asked(&read)?, data))
+        .transpose()?;
     let mut later = 0;
     if draft.schema.is_timed() {
         draft.db = draft.db.with_schema(draft.schema.clone())?;
         let asked = candidates.as_ref().map(|it| it.tuples()).or(given);
         let cutoffs = asked.map_or(Vec::new(), |asked| draft.db.cutoffs(asked));
-        let rows = asked.map_or(Vec::new(), |asked| reach::entity_rows(&draft.db, asked, &cutoffs));
+        let rows = asked.map_or(Vec::new(), |asked| {
+            reach::entity_rows(&draft.db, asked, &cutoffs)
+        });
         let horizons = draft.horizons(&rows);
         draft.delay_times(&horizons);
         draft.drop_totals(&horizons);
@@ -50,7 +62,9 @@ pub(crate) fn settle(data: &mut Dataset, hints: &[Hints], labels: &[String]) -> 
     }
     group(&mut draft, data)?;
     for (table, hints) in draft.schema.tables.iter_mut().zip(hints) {
-        table.columns.retain(|column| !hints.ids.contains(&column.name));
+        table
+            .columns
+            .retain(|column| !hints.ids.contains(&column.name));
     }
     (data.database, data.findings) = (draft.with_asked(&read)?, draft.findings);
     clock::label_times(data)
@@ -61,11 +75,17 @@ pub(crate) fn label(data: &mut Dataset) -> Result<()> {
     let db: Database = data.database.clone();
     if let Some(question) = data.declared.question() {
         let candidates = question::candidates(&question, &db, data)?;
-        question::label(&Forecast::new(&question, db.schema())?, candidates, &db, data)?;
+        question::label(
+            &Forecast::new(&question, db.schema())?,
+            candidates,
+            &db,
+            data,
+        )?;
     }
     let hints = vec![Hints::default(); db.schema().tables.len()];
     if let Err(error) = group(&mut Draft::new(&db, &hints, Vec::new()), data) {
-        data.warnings.push(format!("the examples form no groups here: {error}"));
+        data.warnings
+            .push(format!("the examples form no groups here: {error}"));
     }
     clock::label_times(data)
 }

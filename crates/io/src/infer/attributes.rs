@@ -127,11 +127,18 @@ pub(crate) fn attributes(
         // A question may read what no card may.
         if let Some(cells) = spare.filter(|_| attribute.is_none() || layout.ignored.contains(&c)) {
             let is_number = !names::suits_key(name) && reader.as_numbers(&cells).is_some();
-            let kind = if is_number { Kind::Number } else { Kind::Category };
-            let (mut column, values) = attribute.map_or_else(|| read(cells, kind, &reader, None), Ok)?;
+            let kind = if is_number {
+                Kind::Number
+            } else {
+                Kind::Category
+            };
+            let (mut column, values) =
+                attribute.map_or_else(|| read(cells, kind, &reader, None), Ok)?;
             column.hidden = true;
             attribute = Some((column, values));
-            reason = reason.filter(|_| !layout.ignored.contains(&c)).or(Some(Reason::SchemaFile));
+            reason = reason
+                .filter(|_| !layout.ignored.contains(&c))
+                .or(Some(Reason::SchemaFile));
         }
         let mut warning = None;
         if let Some((column, values)) = &mut attribute {
@@ -148,7 +155,9 @@ pub(crate) fn attributes(
             && timing.steps.is_none();
         Ok(Read {
             suspect: suspect.filter(|_| !is_time),
-            ids: ids.filter(|_| attribute.as_ref().is_none_or(|it| it.0.hidden)).transpose()?,
+            ids: ids
+                .filter(|_| attribute.as_ref().is_none_or(|it| it.0.hidden))
+                .transpose()?,
             attribute,
             reason,
             warning,

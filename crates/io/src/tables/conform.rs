@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use relsep_core::{Schema, Table};
 
 use super::assemble::{Content, assemble};
-use super::{joins, listed};
 use super::layout::{ForeignKey, Layout, is_parent};
+use super::{joins, listed};
 use crate::amounts::Target;
 use crate::error::{Error, Result, in_order};
 use crate::finding::Reason;
@@ -31,9 +31,19 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
     let keyed = joins::resolve(&tables, &mut layouts, &mut warnings)?;
     let labels = schema.target.as_ref().map(|target| {
         let raw = &tables[crate::raw::table(&tables, &target.table)?];
-        let weight = file.weight.as_ref().and_then(|name| crate::raw::qualified(std::slice::from_ref(raw), name).ok());
+        let weight = file
+            .weight
+            .as_ref()
+            .and_then(|name| crate::raw::qualified(std::slice::from_ref(raw), name).ok());
         let (label, name) = (raw.column(&target.column)?, &target.to_string());
-        Target { table: raw, label, name, is_categorical: true, weight: weight.map(|it| it.1) }.read(file)
+        Target {
+            table: raw,
+            label,
+            name,
+            is_categorical: true,
+            weight: weight.map(|it| it.1),
+        }
+        .read(file)
     });
 
     let conventions = Conventions::of(&tables, file.dates, file.decimal);
@@ -93,7 +103,10 @@ pub(crate) fn conform(found: Vec<RawTable>, schema: &Schema, file: &SchemaFile) 
 /// The table of the data for each of the schema.
 fn of_schema(mut found: Vec<RawTable>, schema: &Schema) -> Result<Vec<RawTable>> {
     for table in &schema.tables {
-        let source = table.values_of.as_ref().and_then(|name| Some((crate::raw::table(&found, &name.table).ok()?, &name.column)));
+        let source = table
+            .values_of
+            .as_ref()
+            .and_then(|name| Some((crate::raw::table(&found, &name.table).ok()?, &name.column)));
         if let Some((t, column)) = source {
             let made = listed::of(&table.name, &found[t], needed(&found[t], column)?);
             found.retain(|raw| raw.name != made.name);
@@ -105,7 +118,10 @@ fn of_schema(mut found: Vec<RawTable>, schema: &Schema) -> Result<Vec<RawTable>>
         let missing = || {
             Error::new(format_args!(
                 "the data has no table {}, which the model uses",
-                table.values_of.as_ref().map_or(&table.name, |source| &source.table)
+                table
+                    .values_of
+                    .as_ref()
+                    .map_or(&table.name, |source| &source.table)
             ))
         };
         let mut raw = found.swap_remove(position.ok_or_else(missing)?);

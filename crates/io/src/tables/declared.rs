@@ -97,10 +97,21 @@ pub(crate) fn declared(
 }
 
 fn from_question(tables: &[RawTable], file: &SchemaFile, layouts: &mut [Layout]) -> Result<()> {
-    let words = Vec::from_iter(file.question().iter().flat_map(|it| it.names()).map(|word| folded(&word)));
-    let is_asked = |header: &str| [header, header.rsplit('.').next().unwrap_or(header)].iter().any(|it| words.contains(&folded(it)));
+    let words = Vec::from_iter(
+        file.question()
+            .iter()
+            .flat_map(|it| it.names())
+            .map(|word| folded(&word)),
+    );
+    let is_asked = |header: &str| {
+        [header, header.rsplit('.').next().unwrap_or(header)]
+            .iter()
+            .any(|it| words.contains(&folded(it)))
+    };
     for (t, table) in tables.iter().enumerate() {
-        layouts[t].asked = (0..table.headers.len()).filter(|&c| is_asked(&table.headers[c])).collect();
+        layouts[t].asked = (0..table.headers.len())
+            .filter(|&c| is_asked(&table.headers[c]))
+            .collect();
         if let Some(name) = &table.values_of {
             let source = raw::table(tables, &name.table)?;
             layouts[t].key = Some((vec![0], Reason::Task));
@@ -239,9 +250,21 @@ pub(super) fn entities(
         .iter()
         .map(|&(t, _)| tables[t].name.clone())
         .collect();
-    let entity = file.entity.as_ref().map(|name| listed::find(tables, file, name)).transpose()?;
-    let at = file.at.as_ref().map(|name| raw::qualified(tables, name)).transpose()?;
-    names.extend(entity.unwrap_or(at.map(|(t, _)| t)).map(|t| tables[t].name.clone()));
+    let entity = file
+        .entity
+        .as_ref()
+        .map(|name| listed::find(tables, file, name))
+        .transpose()?;
+    let at = file
+        .at
+        .as_ref()
+        .map(|name| raw::qualified(tables, name))
+        .transpose()?;
+    names.extend(
+        entity
+            .unwrap_or(at.map(|(t, _)| t))
+            .map(|t| tables[t].name.clone()),
+    );
     if let Some(examples) = examples {
         names = examples.tables(tables.iter().map(|table| &*table.name), &names)?;
     } else if let (None, Some(cutoff)) = (target, file.cutoff_column()) {

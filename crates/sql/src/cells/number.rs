@@ -3,11 +3,11 @@
 use relsep_core::Spelling;
 
 use super::cell::Cell;
-use crate::spelling::MISSING;
 use super::text;
 use crate::Dialect;
 use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
 use crate::error::Result;
+use crate::spelling::MISSING;
 
 const NUMBER: &str =
     "[+-]?(([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?|[iI][nN][fF](inity|INITY)?)";

@@ -3,9 +3,9 @@
 use relsep_core::{Coding, Column, Period, Spelling};
 
 use super::cell::Cell;
-use crate::spelling::MISSING;
 use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
 use crate::error::{Result, misfit};
+use crate::spelling::MISSING;
 use crate::spelling::number;
 
 const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";

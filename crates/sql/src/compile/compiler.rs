@@ -117,7 +117,12 @@ impl<'a> Compiler<'a> {
         let tables = tables.chain(relations.iter().map(|(name, _)| &**name));
         let mut statement = Statement::new(dialect, tables.chain(listing));
         for table in &schema.tables {
-            statement.values_of.extend(table.values_of.as_ref().map(|source| (table.name.clone(), source.table.clone())));
+            statement.values_of.extend(
+                table
+                    .values_of
+                    .as_ref()
+                    .map(|source| (table.name.clone(), source.table.clone())),
+            );
         }
         Ok(Self {
             schema,

@@ -83,7 +83,11 @@ impl<'a> Compiler<'a> {
             key.push(format!("{alias}.{text}"));
         }
         self.set_cutoff(&mut select, own);
-        let own_cutoff = if self.schema.needs_cutoffs() { OwnCutoff::Written } else { OwnCutoff::None };
+        let own_cutoff = if self.schema.needs_cutoffs() {
+            OwnCutoff::Written
+        } else {
+            OwnCutoff::None
+        };
         Ok(self.entities(select, head, key, own_cutoff))
     }
 
@@ -93,8 +97,13 @@ impl<'a> Compiler<'a> {
         select.cutoff = match self.schema.clock.as_ref().map(|clock| clock.constant) {
             // In a join on a literal, PostgreSQL expects one row and loops over whole tables.
             Some(Some(constant)) => {
-                let body = format!("SELECT CAST({} AS BIGINT) AS cutoff", times::instant(constant));
-                let table = self.statement.derive("as_of", "The cutoff of every entity.", body);
+                let body = format!(
+                    "SELECT CAST({} AS BIGINT) AS cutoff",
+                    times::instant(constant)
+                );
+                let table = self
+                    .statement
+                    .derive("as_of", "The cutoff of every entity.", body);
                 Some(format!("{}.cutoff", select.join(&table, &[], &[])))
             }
             Some(None) => {
@@ -107,13 +116,24 @@ impl<'a> Compiler<'a> {
         };
     }
 
-    pub(super) fn entities(&self, select: Select, mut head: Vec<Row<'a>>, key: Vec<String>, own_cutoff: OwnCutoff) -> Entities<'a> {
+    pub(super) fn entities(
+        &self,
+        select: Select,
+        mut head: Vec<Row<'a>>,
+        key: Vec<String>,
+        own_cutoff: OwnCutoff,
+    ) -> Entities<'a> {
         let private = head.len() == 1 && own_cutoff == OwnCutoff::None;
         for row in &mut head {
             row.reach = select.cutoff.is_some().then(|| select.clone());
             row.private = private;
         }
-        Entities { select, head, key, own_cutoff }
+        Entities {
+            select,
+            head,
+            key,
+            own_cutoff,
+        }
     }
 
     fn cutoff_of(&self, table: &'a Table) -> Option<&'a Column> {

@@ -38,7 +38,9 @@ impl<'a> Compiler<'a> {
         let test = self.term(&mut passing, all, all.row(0)?, test)?;
         passing.filter(test);
         let about = "Everything that gets a score: those that exist at the cutoff, and that the card was made for.";
-        Ok(self.statement.derive("among", about, passing.sql(&as_ids(&all.key))))
+        Ok(self
+            .statement
+            .derive("among", about, passing.sql(&as_ids(&all.key))))
     }
 
     /// The first cutoff that sees a time of `row`.
