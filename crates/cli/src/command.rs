@@ -6,8 +6,8 @@ use clap_complete::Shell;
 
 use crate::args::Global;
 use crate::commands::{
-    classify, cv, examples, explain, features, fit, focn, inspect, pack, predict, qbe, separate,
-    show, sql, verify,
+    classify, cv, evaluate, examples, explain, features, fit, focn, inspect, pack, predict, qbe,
+    refit, separate, show, sql, verify,
 };
 use crate::context::{self, Context, Outcome};
 
@@ -55,6 +55,17 @@ pub(crate) enum Command {
   relsep cv tables/ --target customer.churned
   relsep cv tables/ --schema relsep.toml --folds-file folds.csv --predictions held_out.csv")]
     Cv(cv::Cv),
+    /// Give a saved card new points, and drop, add, rename or recut its lines
+    #[command(after_help = "Examples:
+  relsep refit model.json tables/ -o next_quarter.json
+  relsep refit model.json tables/ --drop 3 --cuts 1=30,90 --name \"2=Complaints\" -o edited.json
+  relsep refit model.json tables/ --add \"sum(orders.total, last 1y)\" --flag 20% -o edited.json")]
+    Refit(refit::Refit),
+    /// Give a saved card's result on later data, by period, and the drift of each line
+    #[command(after_help = "Examples:
+  relsep evaluate model.json tables/ --report later.html
+  relsep evaluate model.json tables/ --examples test.csv")]
+    Evaluate(evaluate::Evaluate),
     /// Print the card of a saved model
     #[command(after_help = "Examples:
   relsep show model.json")]
@@ -121,6 +132,8 @@ impl Command {
             Self::Examples(command) => command.run(cx),
             Self::Fit(command) => command.run(cx),
             Self::Cv(command) => command.run(cx),
+            Self::Refit(command) => command.run(cx),
+            Self::Evaluate(command) => command.run(cx),
             Self::Show(command) => command.run(cx),
             Self::Predict(command) => command.run(cx),
             Self::Features(command) => command.run(cx),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BitSet, Error, Line, Query, Weight};
+use crate::{Band, BitSet, Error, Line, Query, Range, Subject, Weight};
 
 /// A query and the points that a tuple gets for satisfying it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,6 +152,23 @@ impl LinearClassifier {
             features,
             lines,
         })
+    }
+
+    /// Its [`lines`](Self::lines), or else a rule for each of its features.
+    pub fn as_lines(&self) -> Vec<Line> {
+        let rule = |feature: &Feature| {
+            let bands = [(false, Weight::default()), (true, feature.weight.clone())];
+            Line::new(
+                Subject::Rule(feature.query.clone()),
+                bands
+                    .map(|(holds, points)| Band::new(Range::Holds(holds), points))
+                    .into(),
+            )
+        };
+        match self.lines() {
+            [] => self.features.iter().map(rule).collect(),
+            lines => lines.into(),
+        }
     }
 
     /// The lines that its features are the bands of, unless it was made of features or those have changed.

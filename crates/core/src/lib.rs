@@ -14,6 +14,7 @@ mod line;
 mod local;
 mod progress;
 mod query;
+mod reads;
 mod schema;
 mod time;
 mod tuples;

@@ -14,6 +14,9 @@ use crate::{
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Line {
+    /// What a user has called it, in place of the name that its subject gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// What is asked.
     pub subject: Subject,
     /// In the order in which they are shown.
@@ -141,7 +144,11 @@ impl Band {
 impl Line {
     /// The line with these bands.
     pub fn new(subject: Subject, bands: Vec<Band>) -> Self {
-        Self { subject, bands }
+        Self {
+            title: None,
+            subject,
+            bands,
+        }
     }
 
     /// The query that is true of the tuples in a `range`, unless that does not suit the subject.
@@ -287,65 +294,6 @@ impl Subject {
             Self::Quantity(_, quantity) => quantity.within(Bound::AtLeast(0.0)).size(),
             Self::Attribute(_, attribute) => attribute.path.len() + 1,
         }
-    }
-
-    /// Each column that it reads, with its table where that is known.
-    pub fn columns<'a>(&'a self, schema: &'a Schema) -> Vec<(Option<&'a str>, &'a str)> {
-        let own = |position: &Position| {
-            schema
-                .entities
-                .get(position.at as usize)
-                .map(String::as_str)
-        };
-        let mut found = Vec::new();
-        match self {
-            Self::Rule(query) => add_columns(query, schema, &mut found),
-            Self::Quantity(position, it) => {
-                add_measured(&it.path, &it.measure, own(position), schema, &mut found)
-            }
-            Self::Attribute(_, it) => found.push((Some(&*it.table), &*it.column)),
-        }
-        found
-    }
-}
-
-type Columns<'a> = Vec<(Option<&'a str>, &'a str)>;
-
-fn add_columns<'a>(query: &'a Query, schema: &'a Schema, found: &mut Columns<'a>) {
-    for atom in &query.atoms {
-        match atom {
-            Atom::Condition(_, it) => found.push((Some(&it.table), &it.column)),
-            Atom::Aggregate(_, it) => add_measured(&it.path, &it.measure, None, schema, found),
-            Atom::Relation(..) => {}
-        }
-    }
-}
-
-fn add_measured<'a>(
-    path: &'a [Step],
-    measure: &'a Measure,
-    own: Option<&'a str>,
-    schema: &'a Schema,
-    found: &mut Columns<'a>,
-) {
-    (path.iter().flat_map(|step| &step.filter)).for_each(|query| add_columns(query, schema, found));
-    let end = |step: &Step| {
-        schema
-            .join(&step.edges.first()?.relation)?
-            .tables()
-            .get(step.edges[0].to)
-            .copied()
-    };
-    match measure {
-        Measure::Share(query) => add_columns(query, schema, found),
-        Measure::Ratio(parts) | Measure::Difference(parts) => {
-            (parts.iter()).for_each(|it| add_measured(&it.path, &it.measure, own, schema, found));
-        }
-        _ => found.extend(
-            measure
-                .column()
-                .map(|column| (path.last().map_or(own, end), column)),
-        ),
     }
 }
 

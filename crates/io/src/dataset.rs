@@ -110,16 +110,6 @@ impl Dataset {
         self.declared.question().zip(self.account)
     }
 
-    /// The most lines of a card, if the schema file says.
-    pub fn max_lines(&self) -> Option<usize> {
-        self.declared.max_lines
-    }
-
-    /// The columns with which the schema file lets points only rise, and only fall.
-    pub fn directions(&self) -> [&[String]; 2] {
-        [&self.declared.increasing.0, &self.declared.decreasing.0]
-    }
-
     /// The column that weighs the examples, if the task names one.
     pub fn weight(&self) -> Option<&str> {
         self.declared.weight.as_deref()

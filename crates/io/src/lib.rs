@@ -31,6 +31,7 @@ mod schema_file;
 mod schema_text;
 mod snapshot;
 mod source;
+mod steering;
 mod tables;
 mod text;
 mod value;
@@ -41,7 +42,7 @@ pub use document::{read_json, write_json};
 pub use error::Error;
 pub use facts::parse_facts;
 pub use finding::{Finding, Role};
-pub use forecast::as_of;
+pub use forecast::{as_of, read_date};
 pub use load::{load, load_as, load_labelled, load_to_score, pack};
 #[cfg(feature = "sqlite")]
 pub use local::LocalSqlite;
@@ -50,6 +51,7 @@ pub use output::{csv_field, write_atomically};
 #[cfg(feature = "parquet")]
 pub use source::arrow::{write_parquet, write_parquet_values};
 pub use source::{Source, TABLE_EXTENSIONS};
+pub use steering::{Barred, Steering};
 
 /// The Arrow library whose batches a [`Source`] holds.
 #[cfg(feature = "arrow")]

@@ -38,6 +38,10 @@ pub struct Options {
     pub loss: Option<relsep_core::Loss>,
     /// The column, as `TABLE.COLUMN` beside the target, that says how much each example counts.
     pub weight: Option<String>,
+    /// Tables, and columns as `TABLE.COLUMN`, to [keep off](crate::Dataset::keep_off) a card.
+    pub ignore: Vec<String>,
+    /// Columns to keep off it too, for each of whose groups its results are reported.
+    pub protect: Vec<String>,
     /// For [`load_as`](crate::load_as), the one cutoff at which all entities are scored.
     pub as_of: Option<String>,
     /// A schema file in TOML.

@@ -48,6 +48,10 @@ pub(crate) struct SchemaFile {
     pub(crate) max_lines: Option<usize>,
     pub(crate) increasing: Names,
     pub(crate) decreasing: Names,
+    pub(crate) protect: Names,
+    #[serde(deserialize_with = "label", skip_serializing_if = "Option::is_none")]
+    pub(crate) flag: Option<String>,
+    pub(crate) cost: Option<String>,
     /// The length of a step of the cutoffs.
     pub(crate) unit: Option<String>,
     pub(crate) dates: Option<DateOrder>,

@@ -56,6 +56,8 @@ impl Dataset {
             ("group", declared.group.clone()),
             ("loss", word(toml::Value::try_from(declared.loss))),
             ("weight", declared.weight.clone()),
+            ("flag", declared.flag.clone()),
+            ("cost", declared.cost.clone()),
             ("unit", declared.unit.clone()),
             ("dates", word(toml::Value::try_from(declared.dates))),
             ("decimal", word(toml::Value::try_from(declared.decimal))),
@@ -96,6 +98,7 @@ impl Dataset {
         }
         let lists = [
             ("ignore", &declared.ignore),
+            ("protect", &declared.protect),
             ("increasing", &declared.increasing),
             ("decreasing", &declared.decreasing),
         ];

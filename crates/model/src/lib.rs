@@ -9,4 +9,4 @@ mod surprises;
 
 pub use error::Error;
 pub use model::{Model, Predictor};
-pub use record::{Figures, Task, Training};
+pub use record::{Figures, Omission, Protected, Proxy, Rates, Task, Training};

@@ -1,14 +1,12 @@
 //! The saved model.
 
-use relsep_core::{
-    Budget, Classifier, Database, Examples, InMemory, Prediction, Schema, Stop, Tuples,
-};
+use relsep_core::{Budget, Classifier, Database, InMemory, Prediction, Schema, Stop, Tuples};
 use relsep_forecast::{End, Forecast, Scope};
 use relsep_scorecard::Fit;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::header::{Format, Version};
-use crate::{Error, Figures, Task, Training, inputs, surprises};
+use crate::{Error, Figures, Omission, Task, Training, inputs, surprises};
 
 /// A classifier with the keys and types of the data that it was trained on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +23,8 @@ pub struct Model {
     training: Option<Training>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     validation: Option<Figures>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    omissions: Vec<Omission>,
     schema: Schema,
 }
 
@@ -82,6 +82,7 @@ impl Model {
             predictor,
             training: None,
             validation: None,
+            omissions: Vec::new(),
             schema: schema.clone(),
         };
         // A model is passed around, so it lists no values of the columns that it does not read.
@@ -95,13 +96,19 @@ impl Model {
         model
     }
 
-    /// The model of a `fit` to these examples, with a record of that fit.
-    pub fn of_fit(schema: &Schema, fit: &Fit, examples: &Examples, task: Task) -> Self {
+    /// The model of a `fit`, with the record of it.
+    pub fn of_fit(
+        schema: &Schema,
+        fit: &Fit,
+        task: Task,
+        training: Training,
+        validation: Option<Figures>,
+    ) -> Self {
         let task = Some(task).filter(|task| *task != Task::default());
         Self {
             stopped: fit.stopped,
-            training: Some(Training::of(fit, examples)),
-            validation: fit.validation.as_ref().map(Figures::from),
+            training: Some(training),
+            validation,
             ..Self::of_task(schema, Predictor::Scorecard(fit.classifier.clone()), task)
         }
     }
@@ -133,6 +140,17 @@ impl Model {
     /// The examples that it was learnt from, if it remembers them.
     pub fn training(&self) -> Option<&Training> {
         self.training.as_ref()
+    }
+
+    /// Notes what the search could not use.
+    #[must_use]
+    pub fn with_omissions(self, omissions: Vec<Omission>) -> Self {
+        Self { omissions, ..self }
+    }
+
+    /// What the search could not use, or only after a delay.
+    pub fn omissions(&self) -> &[Omission] {
+        &self.omissions
     }
 
     /// Its validated figures, if it has any.

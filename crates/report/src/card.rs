@@ -1,7 +1,7 @@
 //! Scorecards for a terminal.
 
 use console::StyledObject;
-use relsep_core::{Calibration, Classifier, LinearClassifier, Weight};
+use relsep_core::{Calibration, LinearClassifier, Weight};
 
 use crate::Look;
 use crate::sheet::{Entry, Sheet, UNDATED};
@@ -58,7 +58,7 @@ pub(crate) fn render(sheet: &Sheet, look: Look) -> String {
                 + &format!(
                     "\n  Add up the points: {threshold} predicts {yes}, and less predicts {no}.\n"
                 );
-            out.extend(below_even_odds(classifier).map(|text| format!("  {text}\n")));
+            out.extend(sheet.threshold_note().map(|text| format!("  {text}\n")));
             out.extend(
                 (classifier.calibration())
                     .and_then(|it| scale(card, it, &visible(&classifier.classes()[1]), look)),
@@ -75,17 +75,11 @@ pub(crate) fn render(sheet: &Sheet, look: Look) -> String {
     }
 }
 
-/// What to say of a threshold that is not at even odds.
-pub(crate) fn below_even_odds(classifier: &Classifier) -> Option<&'static str> {
-    let is_below = classifier.calibration().is_some_and(|it| it.offset < -1e-3);
-    is_below.then_some("No score reaches even odds, so that is the threshold with the best F1.")
-}
-
 fn lines(sheet: &Sheet, entries: &[Entry], look: Look) -> String {
     let (decimals, mut rows) = (sheet.classifier.decimals(), Vec::new());
-    for (number, entry) in (1..).zip(entries) {
+    for entry in entries {
         let name = visible(&entry.name).into_owned() + if entry.is_undated { " *" } else { "" };
-        let (lead, rule) = (format!("  {number:>2}  "), entry.rule());
+        let (lead, rule) = (format!("  {:>2}  ", entry.number), entry.rule());
         rows.extend(
             rule.is_none()
                 .then(|| (lead.clone(), name.clone(), Vec::new())),

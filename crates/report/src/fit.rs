@@ -8,14 +8,14 @@ use crate::question::Asked;
 use crate::sheet::Sheet;
 use crate::validation::{self, method, scores, subject};
 use crate::words::{counted, error, visible};
-use crate::{Look, Report, card};
+use crate::{Look, Report, card, protected};
 
 impl Report for Model {
     fn text(&self, look: Look) -> String {
         let stopped = self
             .stopped()
             .map(|stop| row("Validation", format!("none, as {stop}")));
-        whole(self, stopped, None, Vec::new(), look)
+        whole(self, stopped, Vec::new(), Vec::new(), look)
     }
 
     fn json(&self) -> Value {
@@ -53,6 +53,9 @@ impl Report for Model {
             })
         }));
         result["lines"] = sheet.json();
+        if let Some(protected) = training.map(|it| &it.protected).filter(|it| !it.is_empty()) {
+            result["protected"] = json!(protected);
+        }
         result["thresholds"] = json!({});
         for (at, card) in cards() {
             match sheet.class(at) {
@@ -86,10 +89,14 @@ impl Report for Fitted {
             "Baseline",
             validation::baseline(examples, fit.validation.as_ref()),
         );
+        let change = model
+            .validation()
+            .zip(self.before)
+            .map(|(figures, before)| row("Edits", validation::change(figures, before)));
         whole(
             model,
             Some(absence),
-            Some(baseline),
+            Vec::from_iter(change.into_iter().chain([baseline])),
             validation::giveaways(fit, model.schema()),
             look,
         )
@@ -97,6 +104,9 @@ impl Report for Fitted {
 
     fn json(&self) -> Value {
         let mut result = self.model.json();
+        if let Some(before) = self.before.filter(|_| result["validation"].is_object()) {
+            result["validation"]["before"] = before.into();
+        }
         for (at, feature) in result["features"]
             .as_array_mut()
             .into_iter()
@@ -113,7 +123,7 @@ impl Report for Fitted {
 fn whole(
     model: &Model,
     absence: Option<Vec<String>>,
-    baseline: Option<Vec<String>>,
+    beside: Vec<Vec<String>>,
     checks: Vec<String>,
     look: Look,
 ) -> String {
@@ -128,7 +138,7 @@ fn whole(
         }
         None => Vec::from_iter(absence),
     };
-    rows.extend(baseline);
+    rows.extend(beside);
     rows.extend(
         training
             .and_then(|it| it.accuracy)
@@ -154,8 +164,10 @@ fn whole(
         ),
         None => format!("Scorecard for {subject}\n{sight}"),
     };
+    let protected = training.into_iter().flat_map(|it| &it.protected);
+    let protected = String::from_iter(protected.map(|it| protected::text(it, &sheet, look)));
     format!(
-        "{heading}\n{}\n{}",
+        "{heading}\n{}\n{}{protected}",
         card::render(&sheet, look),
         look.table(&rows, "<")
     )

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod card;
+mod evaluation;
 mod exact;
 mod explanation;
 mod fit;
@@ -10,6 +11,7 @@ mod inspection;
 mod look;
 mod measures;
 mod page;
+mod protected;
 mod question;
 mod rows;
 mod sheet;
@@ -21,6 +23,6 @@ pub use explanation::explanation;
 pub use form::{Report, Rows};
 pub use inspection::{summary, task};
 pub use look::Look;
-pub use page::html;
+pub use page::{evaluation_html, html};
 pub use rows::legend;
 pub use words::counted;

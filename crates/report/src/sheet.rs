@@ -3,9 +3,10 @@
 
 use relsep_core::{Classifier, Range, Schema, Weight};
 use relsep_model::Model;
+use relsep_scorecard::Threshold;
 use serde_json::{Value, json};
 
-use crate::words::visible;
+use crate::words::{percent, visible};
 
 /// What the mark on a line means.
 pub(crate) const UNDATED: &str =
@@ -17,10 +18,14 @@ pub(crate) struct Sheet<'a> {
     pub(crate) cards: Vec<Vec<Entry>>,
     /// The number of training examples.
     pub(crate) examples: Option<usize>,
+    /// What the threshold was set by, if not by even odds.
+    pub(crate) threshold: Option<Threshold>,
 }
 
 /// A line. A feature that is in none is a rule of its own.
 pub(crate) struct Entry {
+    /// From 1, and on through the cards of all classes.
+    pub(crate) number: usize,
     pub(crate) name: String,
     pub(crate) atoms: usize,
     pub(crate) is_undated: bool,
@@ -67,6 +72,7 @@ impl<'a> Sheet<'a> {
                     mean: None,
                 };
                 Entry {
+                    number: 0,
                     name: line.name(schema),
                     atoms: line.subject.size(),
                     is_undated: false,
@@ -89,6 +95,7 @@ impl<'a> Sheet<'a> {
                     mean: None,
                 };
                 entries.push(Entry {
+                    number: 0,
                     name,
                     atoms: feature.query.size(),
                     is_undated: false,
@@ -98,10 +105,12 @@ impl<'a> Sheet<'a> {
             }
             cards.push(entries);
         }
+        (cards.iter_mut().flatten().zip(1..)).for_each(|(entry, number)| entry.number = number);
         Self {
             classifier,
             cards,
             examples,
+            threshold: None,
         }
     }
 
@@ -115,6 +124,7 @@ impl<'a> Sheet<'a> {
             covers,
             training.map(|it| it.examples.iter().sum()),
         );
+        sheet.threshold = model.task().and_then(|task| task.threshold);
         let mut tallies = training.into_iter().flat_map(|it| &it.bands);
         for entry in sheet.cards.iter_mut().flatten() {
             let features = entry.scoring().count();
@@ -131,6 +141,22 @@ impl<'a> Sheet<'a> {
             }
         }
         Some(sheet)
+    }
+
+    /// What to say of a threshold that is not at even odds.
+    pub(crate) fn threshold_note(&self) -> Option<String> {
+        match self.threshold {
+            Some(Threshold::Flag(share)) => Some(format!(
+                "That is the lowest threshold that flags at most {}, or else the top score.",
+                percent(share)
+            )),
+            Some(Threshold::Cost { miss, false_alarm }) => Some(format!(
+                "That threshold costs least if a miss costs {miss} and a false alarm {false_alarm}."
+            )),
+            _ => (self.classifier.calibration()?.offset < -1e-3).then(|| {
+                "No score reaches even odds, so that is the threshold with the best F1.".into()
+            }),
+        }
     }
 
     /// The class that a scorecard speaks for. That of an amount has none.

@@ -77,7 +77,7 @@ pub(crate) fn scores(figures: &Figures, look: Look) -> String {
     }
 }
 
-fn figure(figures: &Figures, value: f64) -> String {
+pub(crate) fn figure(figures: &Figures, value: f64) -> String {
     figures
         .mae
         .map_or_else(|| format!("{value:.3}"), |_| error(value))
@@ -89,6 +89,44 @@ pub(crate) fn interval(figures: &Figures, [low, high]: [f64; 2]) -> String {
 
 /// Which examples were tested, and what the cards that scored them had seen.
 pub(crate) fn method(figures: &Figures, schema: &Schema, task: &Task) -> String {
+    let discount = figures.discount.map_or(String::new(), |by| {
+        format!(" Those examples had helped to choose the lines, so the figure is made {} worse than was measured.", figure(figures, by))
+    });
+    split(figures, schema, task) + &discount
+}
+
+/// What the edits of a refit have changed, from the figure `before` them.
+pub(crate) fn change(figures: &Figures, before: f64) -> String {
+    let (name, [old, new]) = (
+        name(figures),
+        [before, figures.main()].map(|it| figure(figures, it)),
+    );
+    let by = figure(
+        figures,
+        (old.replace(',', "").parse().unwrap_or(before)
+            - new.replace(',', "").parse().unwrap_or(figures.main()))
+        .abs(),
+    );
+    match (
+        old == new,
+        (figures.main() > before) == figures.mae.is_none(),
+    ) {
+        (true, _) => format!("{name} {new}, as with the lines as they were"),
+        (_, is_better) => format!(
+            "{name} {new}, which is {by} {} than the {old} of the lines as they were",
+            if is_better { "better" } else { "worse" }
+        ),
+    }
+}
+
+/// That of the figure that has the interval.
+pub(crate) fn name(figures: &Figures) -> &'static str {
+    figures
+        .mae
+        .map_or(figures.auc.map_or("accuracy", |_| "AUC"), |_| "mean error")
+}
+
+fn split(figures: &Figures, schema: &Schema, task: &Task) -> String {
     let (examples, group) = (
         counted(figures.examples, "example"),
         visible(task.group.as_deref().unwrap_or("group")),
@@ -108,9 +146,7 @@ pub(crate) fn method(figures: &Figures, schema: &Schema, task: &Task) -> String 
         }
     };
     let newcomers = figures.newcomers.map_or(String::new(), |new| {
-        let name = figures
-            .mae
-            .map_or(figures.auc.map_or("accuracy", |_| "AUC"), |_| "mean error");
+        let name = name(figures);
         let (value, interval) = (figure(figures, new.figure), interval(figures, new.interval));
         format!(
             " On the {} of a new {group}, the {name} is {value} {interval}.",
@@ -133,6 +169,16 @@ pub(crate) fn absence(fit: &Fit, examples: &Examples) -> String {
 
 /// What one answer for all gets on the tested examples, or else on all.
 pub(crate) fn baseline(examples: &Examples, validation: Option<&Validation>) -> String {
+    let (value, answer) = constant(examples, validation);
+    let figure = examples.amounts().map_or_else(
+        || format!("accuracy {value:.3}"),
+        |_| format!("mean error {}", error(value)),
+    );
+    format!("{figure}, by always predicting {answer}")
+}
+
+/// That mean error or accuracy, and the answer.
+pub(crate) fn constant(examples: &Examples, validation: Option<&Validation>) -> (f64, String) {
     let tested = validation.map(|it| {
         examples.select(&Vec::from_iter(
             it.held_out.iter().map(|entry| entry.example),
@@ -149,9 +195,9 @@ pub(crate) fn baseline(examples: &Examples, validation: Option<&Validation>) -> 
         let median = *sorted
             .select_nth_unstable_by(amounts.len() / 2, f64::total_cmp)
             .1;
-        return format!(
-            "mean error {}, by always predicting the median",
-            error(mean(&|at| (amounts[at] - median).abs()))
+        return (
+            mean(&|at| (amounts[at] - median).abs()),
+            "the median".into(),
         );
     }
     let shares = (0..)
@@ -160,10 +206,7 @@ pub(crate) fn baseline(examples: &Examples, validation: Option<&Validation>) -> 
     let (share, class) = shares
         .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)))
         .expect("there are classes");
-    format!(
-        "accuracy {share:.3}, by always predicting {}",
-        visible(class)
-    )
+    (share, visible(class).into())
 }
 
 /// What an example sees, if time has a say in that.

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use relsep_core::{BitSet, Budget, Database, Error, Examples, Time};
 
 use crate::column::Rule;
+use crate::given::{self, Given};
 use crate::limits::Limits;
 use crate::objective::Objective;
 use crate::points::{Card, Points};
@@ -13,7 +14,7 @@ use crate::space::Space;
 use crate::tuning::FEW;
 use crate::validate::folds;
 use crate::validate::size::Trials;
-use crate::{Fit, Options, groups};
+use crate::{Fit, Options, Threshold, groups};
 
 /// The most classes.
 const MAX_CLASSES: usize = 200;
@@ -33,13 +34,20 @@ pub(crate) fn learn(
     examples: &Examples,
     options: &Options,
     budget: &Budget,
+    given: &Given,
     effort: Effort,
 ) -> Result<Fit, Error> {
     check(db, examples)?;
-    let limits = &Limits::new(db.schema(), examples.tuples().arity(), options)?;
+    let (revision, threshold) = (
+        &given.revision,
+        options.threshold.map(Threshold::checked).transpose()?,
+    );
+    let limits = Limits::new(db.schema(), examples.tuples().arity(), options)?;
+    let limits = &limits.barring(given.barred());
     // A sample of them all then has their order, and no sum depends on the order that they came in.
     let examples = &examples.select(&folds::by_key(examples));
-    let sample = &examples.select(&folds::sample(examples, options.seed));
+    let sampled = folds::sample(examples, options.seed);
+    let sample = &examples.select(&sampled);
     let cutoffs = &db.cutoffs(sample.tuples());
     let (objective, everyone) = (&Objective::new(sample), BitSet::full(sample.len()));
     let points = Points {
@@ -52,21 +60,51 @@ pub(crate) fn learn(
         Effort::Full(turn, turns) => Stretch::new((turn, turns), steps),
         Effort::Light => Stretch::silent(),
     };
-    let finished = |card: Card, curve| {
-        Ok(Fit::new(
-            card.classifier,
-            &card.rows,
-            examples,
+    let finished = |card: Card, curve, shrinkage| {
+        let card = match threshold {
+            Some(threshold) => card.with_threshold(threshold, examples)?,
+            None => card,
+        };
+        Ok(Fit {
             curve,
-            budget.check().err(),
-        ))
+            shrinkage,
+            stopped: budget.check().err(),
+            ..Fit::new(card.classifier, &card.rows, examples)
+        })
     };
+    // A nat of description costs one of loss, for each example that counts as one.
+    let price = groups::redundancy(sample.groups(), &objective.bare(&everyone));
+    let measured = given.on(db, examples, limits, price)?;
+    // The kept lines on all examples, and then the new ones.
+    let of_lines = |mut lines: Vec<Vec<Line>>, curve, shrinkage| {
+        let _step = tracing::debug_span!("points").entered();
+        for (lines, kept) in lines.iter_mut().zip(given::kept(
+            db,
+            &measured,
+            &Vec::from_iter(0..examples.len()),
+        )?) {
+            lines.retain(|line| !line.is_kept());
+            lines.splice(0..0, kept);
+        }
+        finished(
+            points.of_lines(&lines, &Objective::new(examples), price, shrinkage)?,
+            curve,
+            shrinkage,
+        )
+    };
+    if !revision.fill {
+        return of_lines(
+            vec![Vec::new(); measured.len()],
+            Vec::new(),
+            revision.shrinkage,
+        );
+    }
     let bare_loss = objective.bare(&everyone)[0].loss;
     // Conjunctive rules of at most so many atoms in all that accept just the positives.
     let rules = |atoms: usize| {
         let ([class], true) = (
             &objective.classes[..],
-            options.increasing.is_empty() && options.decreasing.is_empty(),
+            measured.is_empty() && options.increasing.is_empty() && options.decreasing.is_empty(),
         ) else {
             return Ok(None);
         };
@@ -86,16 +124,15 @@ pub(crate) fn learn(
         None
     } {
         progress(1).advance(1, budget);
-        return finished(card, Vec::new());
+        return finished(card, Vec::new(), 1.0);
     }
 
     let space = &Space::new(db, sample.tuples(), options, budget);
-    // A nat of description costs one of loss, for each example that counts as one.
-    let price = groups::redundancy(sample.groups(), &objective.bare(&everyone));
     let search = Search {
         space,
         objective,
         limits,
+        kept: &given::kept(db, &measured, &sampled)?,
         price,
         budget,
     };
@@ -105,7 +142,7 @@ pub(crate) fn learn(
     if matches!(effort, Effort::Light) && !folds::has_few_groups(sample) {
         held_out.truncate(2);
     }
-    let progress = progress(search::schedule(limits.lines).len() * held_out.len().max(1));
+    let progress = progress(search.schedule().len() * held_out.len().max(1));
     let run = |held_out: &BitSet| {
         (
             held_out.clone(),
@@ -138,7 +175,7 @@ pub(crate) fn learn(
                 .sum::<usize>(),
         )?
     {
-        return finished(card, Vec::new());
+        return finished(card, Vec::new(), 1.0);
     }
     searching.exit();
 
@@ -154,9 +191,9 @@ pub(crate) fn learn(
             let searches: Vec<&Outcome> = trials.folds.iter().map(|fold| &fold.1).collect();
             let most = curve[widest].score.features;
             let surest = search.surest(&searches, most);
-            let is_short = surest
-                .iter()
-                .all(|card| card.lines.len() as f64 <= FEW * most as f64);
+            let is_short = surest.iter().all(|card| {
+                card.lines.iter().filter(|line| !line.is_kept()).count() as f64 <= FEW * most as f64
+            });
             let (cards, shrinkage) =
                 match is_short && widest > 0 && trials.add_nothing(&surest, widest) {
                     true => (surest, curve[best].shrinkage.max(1.0)),
@@ -174,14 +211,18 @@ pub(crate) fn learn(
     let curve = curve
         .into_iter()
         .map(|trial| trial.score)
-        .filter(|_| budget.check().is_ok())
+        .filter(|_| budget.check().is_ok() && measured.is_empty())
         .collect();
     sizing.exit();
-
-    let _step = tracing::debug_span!("points").entered();
-    finished(
-        points.of_lines(&lines, &Objective::new(examples), price, shrinkage)?,
+    let has_kept = measured.iter().any(|card| !card.is_empty());
+    of_lines(
+        lines,
         curve,
+        if has_kept {
+            revision.shrinkage
+        } else {
+            shrinkage
+        },
     )
 }
 

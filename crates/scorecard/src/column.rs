@@ -61,6 +61,9 @@ pub(crate) enum Source {
     Calendar(Calendar),
     /// Whether a query holds of the row.
     Clause(Query),
+    /// A line that the user has given, with the bin of each of its bands. With no bands, the column
+    /// holds its answers.
+    Given(Arc<relsep_core::Line>, Vec<u8>),
 }
 
 #[derive(Debug)]

@@ -4,7 +4,8 @@ use relsep_core::{Budget, Database, Error, Examples};
 
 use crate::card::Effort;
 use crate::fitted::Fit;
-use crate::{Options, card, validate};
+use crate::given::Given;
+use crate::{Options, Revision, Validation, card, validate};
 
 /// Finds a few queries and whole-number points that predict the labels.
 ///
@@ -15,9 +16,51 @@ pub fn fit(
     options: &Options,
     budget: &Budget,
 ) -> Result<Fit, Error> {
-    let fit = card::learn(db, examples, options, budget, Effort::Full(0, 2))?;
+    validated(db, examples, options, budget, &Given::blank())
+}
+
+/// Gives new points to the lines of a `revision`. It also returns the validation of the lines as
+/// they were `before`, with new points too and on the same splits.
+///
+/// Both validations flatter lines that these examples have helped to choose.
+pub fn refit(
+    db: &Database,
+    examples: &Examples,
+    [before, revision]: [&Revision; 2],
+    options: &Options,
+    budget: &Budget,
+) -> Result<(Fit, Option<Validation>), Error> {
+    card::check(db, examples)?;
+    let cards = Some(examples.classes().len())
+        .filter(|&classes| classes > 2)
+        .unwrap_or(1);
+    if before.lines.len() != cards || revision.lines.len() != cards {
+        return Err(Error::Examples(format!(
+            "these labels need {cards} scorecards"
+        )));
+    }
+    let old = Given::new(db, examples, before, None)?;
+    let new = Given::new(db, examples, revision, Some(&old))?;
+    let is_changed = before != revision;
+    let (fit, before) = rayon::join(
+        || validated(db, examples, options, budget, &new),
+        || is_changed.then(|| validate::of_fit(db, examples, options, budget, &old)),
+    );
+    let fit = fit?;
+    let before = before.unwrap_or_else(|| Ok(fit.validation.clone()))?;
+    Ok((fit, before))
+}
+
+fn validated(
+    db: &Database,
+    examples: &Examples,
+    options: &Options,
+    budget: &Budget,
+    given: &Given,
+) -> Result<Fit, Error> {
+    let fit = card::learn(db, examples, options, budget, given, Effort::Full(0, 2))?;
     let _step = tracing::debug_span!("validate").entered();
-    let validation = validate::of_fit(db, examples, options, budget)?;
+    let validation = validate::of_fit(db, examples, options, budget, given)?;
     Ok(Fit {
         stopped: budget.check().err().filter(|_| validation.is_none()),
         validation,

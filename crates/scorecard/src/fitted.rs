@@ -1,8 +1,9 @@
 //! What a fit returns.
 
-use relsep_core::{BitSet, Classifier, Examples, Line, Stop};
+use relsep_core::{BitSet, Classifier, Examples, Line, Prediction, Stop};
 
 use crate::Validation;
+use crate::metrics::weighted_mean;
 
 /// A line gives a class away if it alone errs on no more examples than this share of that class.
 const GIVEAWAY: f64 = 0.15;
@@ -31,6 +32,10 @@ pub struct Fit {
     pub validation: Option<Validation>,
     /// The results by which the size was chosen. They flatter the best size.
     pub curve: Vec<SizeScore>,
+    /// The factor on the weights that fitted held-out labels best.
+    pub shrinkage: f64,
+    /// The scores in up to ten stretches of about equal size: the lowest of each, and its examples.
+    pub scores: Vec<(i64, usize)>,
     /// Why the search ended early, if it did. The classifier is then the best found so far.
     pub stopped: Option<Stop>,
 }
@@ -44,6 +49,21 @@ pub struct Tally {
     pub covers: usize,
     /// The weighted share of them that is of the scorecard's class, or their weighted mean amount.
     pub mean: f64,
+}
+
+impl Tally {
+    /// That of some `rows` of the `examples`, for the scorecard of a `class`.
+    pub fn of(rows: &BitSet, examples: &Examples, class: u32) -> Self {
+        let label = |row: usize| {
+            examples
+                .amounts()
+                .map_or((examples.labels()[row] == class).into(), |all| all[row])
+        };
+        Self {
+            covers: rows.count(),
+            mean: (weighted_mean(examples, rows, &label) * 1e6).round() / 1e6,
+        }
+    }
 }
 
 /// The held-out results of scorecards of one size.
@@ -62,37 +82,20 @@ pub struct SizeScore {
 
 impl Fit {
     /// `rows` has the examples in each band of each line.
-    pub(crate) fn new(
-        classifier: Classifier,
-        rows: &[Vec<BitSet>],
-        examples: &Examples,
-        curve: Vec<SizeScore>,
-        stopped: Option<Stop>,
-    ) -> Self {
+    pub(crate) fn new(classifier: Classifier, rows: &[Vec<BitSet>], examples: &Examples) -> Self {
         let first_class = u32::from(examples.classes().len() == 2);
         let cards = classifier.scorecards().iter().zip(first_class..);
         let lines =
             cards.flat_map(|(card, class)| card.lines().iter().map(move |line| (line, class)));
-        let weight = |row: usize| examples.weights().map_or(1.0, |all| all[row]);
-        let mean = |rows: &BitSet, of: &dyn Fn(usize) -> f64| {
-            let (sum, all) = rows.iter().fold((0.0, 0.0), |(sum, all), row| {
-                (sum + weight(row) * of(row), all + weight(row))
-            });
-            if all > 0.0 { sum / all } else { 0.0 }
-        };
+        let mean = |rows: &BitSet, of: &dyn Fn(usize) -> f64| weighted_mean(examples, rows, of);
         let (mut truth, mut bands, mut giveaways) = (Vec::new(), Vec::new(), Vec::new());
         for ((line, class), rows) in lines.zip(rows) {
             let is_own = BitSet::from_fn(examples.len(), |row| examples.labels()[row] == class);
-            let label = |row: usize| {
-                examples
-                    .amounts()
-                    .map_or(is_own.contains(row).into(), |all| all[row])
-            };
-            let tally = |rows: &BitSet| Tally {
-                covers: rows.count(),
-                mean: (mean(rows, &label) * 1e6).round() / 1e6,
-            };
-            bands.push(rows.iter().map(tally).collect());
+            bands.push(
+                rows.iter()
+                    .map(|rows| Tally::of(rows, examples, class))
+                    .collect(),
+            );
             giveaways.extend(gives_away(line, rows, &is_own).then_some(truth.len()));
             truth.extend(
                 line.bands
@@ -102,9 +105,9 @@ impl Fit {
                     .map(|band| band.1.clone()),
             );
         }
-        let (everyone, decide) = (BitSet::full(examples.len()), |row| {
-            classifier.decide(&truth, row)
-        });
+        let everyone = BitSet::full(examples.len());
+        let predictions = Vec::from_iter(everyone.iter().map(|row| classifier.decide(&truth, row)));
+        let decide = |row: usize| &predictions[row];
         let error = |all: &[f64]| {
             mean(&everyone, &|row| {
                 (decide(row).amount.unwrap_or(0.0) - all[row]).abs()
@@ -124,10 +127,28 @@ impl Fit {
             bands,
             giveaways,
             validation: None,
-            curve,
-            stopped,
+            curve: Vec::new(),
+            shrinkage: 1.0,
+            scores: tenths(&predictions),
+            stopped: None,
         }
     }
+}
+
+fn tenths(predictions: &[Prediction]) -> Vec<(i64, usize)> {
+    let mut scores = Vec::from_iter(predictions.iter().map(|it| it.score.to_i64().unwrap_or(0)));
+    scores.sort_unstable();
+    let mut stretches: Vec<(i64, usize)> = Vec::new();
+    for tied in scores.chunk_by(|a, b| a == b) {
+        match stretches
+            .last_mut()
+            .filter(|last| 10 * last.1 < scores.len())
+        {
+            Some(last) => last.1 += tied.len(),
+            None => stretches.push((tied[0], tied.len())),
+        }
+    }
+    stretches
 }
 
 /// Whether the bands with the most points, or all the others, are nearly the rows of `class`, however rare that is.

@@ -5,6 +5,7 @@ mod column;
 mod cuts;
 mod fit;
 mod fitted;
+mod given;
 mod groups;
 mod limits;
 mod metrics;
@@ -13,6 +14,7 @@ mod options;
 mod points;
 mod progress;
 mod propose;
+mod revision;
 mod rule;
 mod search;
 mod space;
@@ -21,9 +23,12 @@ mod tests;
 mod tuning;
 mod validate;
 
-pub use fit::fit;
+pub use fit::{fit, refit};
 pub use fitted::{Fit, SizeScore, Tally};
-pub use options::{Folds, Kinds, Options};
+pub use options::{Folds, Kinds, Options, Threshold};
 #[cfg(feature = "timing")]
 pub use propose::timing::time_kernels;
-pub use validate::{HeldOut, Newcomers, Scheme, Validation, cross_validate};
+pub use revision::Revision;
+pub use validate::{
+    HeldOut, Newcomers, Period, Scheme, Validation, assess, cross_validate, periods,
+};

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use relsep_core::{Error, Kind, Schema, Subject};
+use relsep_core::{Error, Kind, Measure, Schema, Subject};
 
 use crate::Options;
-use crate::column::{Column, Literal, Rule, Source, Split};
+use crate::column::{Column, Literal, Rule, Split};
 use crate::tuning::{LINES, WORDS, WORDS_A_LINE};
 
 pub(crate) struct Limits<'a> {
@@ -19,6 +19,8 @@ pub(crate) struct Limits<'a> {
     pub(crate) arity: usize,
     /// Each table and column whose points must rise, with 1, or fall, with -1.
     directions: Vec<(&'a str, &'a str, f64)>,
+    /// What no new line may ask.
+    barred: Vec<&'a Subject>,
 }
 
 impl<'a> Limits<'a> {
@@ -69,12 +71,17 @@ impl<'a> Limits<'a> {
             schema,
             arity,
             directions,
+            barred: Vec::new(),
         })
+    }
+
+    pub(crate) fn barring(self, barred: Vec<&'a Subject>) -> Self {
+        Self { barred, ..self }
     }
 
     fn words(&self, subject: &Subject) -> Option<usize> {
         Some(subject.name(self.schema).split_whitespace().count())
-            .filter(|&words| words <= self.words)
+            .filter(|&words| words <= self.words && !self.barred.contains(&subject))
     }
 
     /// The length of the name of a column's line, if it may have one.
@@ -93,6 +100,10 @@ impl<'a> Limits<'a> {
 
     /// The same for a rule.
     pub(crate) fn words_of_rule(&self, rule: &Rule) -> Option<usize> {
+        let is_barred = |test: &Literal| self.barred.contains(&&test.column.subject(self.arity));
+        if !self.barred.is_empty() && rule.0.iter().any(is_barred) {
+            return None;
+        }
         let subject = Subject::Rule(rule.query(self.arity));
         self.words(&subject).filter(|_| !self.is_steered(&subject))
     }
@@ -108,19 +119,24 @@ impl<'a> Limits<'a> {
 
     /// 1 if the points of a column's line must rise, -1 if they must fall, and else 0.
     pub(crate) fn direction(&self, column: &Column) -> f64 {
-        let rises_with_it = matches!(
-            column.source,
-            Source::Value(..)
-                | Source::Sum(_)
-                | Source::Mean(_)
-                | Source::Min(_)
-                | Source::Max(_)
-                | Source::Last(..)
-        );
-        if self.directions.is_empty() || !rises_with_it {
+        if self.directions.is_empty() || !column.has_bands() {
             return 0.0;
         }
         let subject = column.subject(self.arity);
+        let rises_with_it = match &subject {
+            Subject::Quantity(_, it) => matches!(
+                it.measure,
+                Measure::Sum(_)
+                    | Measure::Mean(_)
+                    | Measure::Min(_)
+                    | Measure::Max(_)
+                    | Measure::Last(..)
+            ),
+            other => matches!(other, Subject::Attribute(..)),
+        };
+        if !rises_with_it {
+            return 0.0;
+        }
         let read = subject.columns(self.schema);
         let set = |it: &&(&str, &str, f64)| {
             read.iter()

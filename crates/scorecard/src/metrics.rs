@@ -1,5 +1,7 @@
 //! How well scores agree with labels.
 
+use relsep_core::{BitSet, Examples};
+
 /// The chance that a positive outscores a negative, ties counting half; none without both.
 pub(crate) fn auc(scored: impl Iterator<Item = (f64, bool)>) -> Option<f64> {
     let mut scored: Vec<(f64, bool)> = scored.collect();
@@ -12,6 +14,15 @@ pub(crate) fn auc(scored: impl Iterator<Item = (f64, bool)>) -> Option<f64> {
         (positives, negatives) = (positives + hits, negatives + misses);
     }
     (positives * negatives > 0.0).then(|| wins / (positives * negatives))
+}
+
+/// The mean `of` some `rows` of the `examples`, by their weights; 0 for none.
+pub(crate) fn weighted_mean(examples: &Examples, rows: &BitSet, of: &dyn Fn(usize) -> f64) -> f64 {
+    let weight = |row: usize| examples.weights().map_or(1.0, |all| all[row]);
+    let (sum, all) = rows.iter().fold((0.0, 0.0), |(sum, all), row| {
+        (sum + weight(row) * of(row), all + weight(row))
+    });
+    if all > 0.0 { sum / all } else { 0.0 }
 }
 
 pub(crate) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {

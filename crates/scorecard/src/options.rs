@@ -1,5 +1,7 @@
 //! What a user can choose about a fit.
 
+use relsep_core::Error;
+
 /// The most atoms of an exact rule, and of any other line. A longer one has too many words.
 const RULE_ATOMS: usize = 24;
 const LINE_ATOMS: usize = 10;
@@ -25,6 +27,69 @@ pub struct Options {
     pub increasing: Vec<String>,
     /// Those with which they may only fall.
     pub decreasing: Vec<String>,
+    /// Tables that no line may join to, and foreign keys, as `TABLE.COLUMN`, that none may follow.
+    pub barred_joins: Vec<String>,
+    /// Where the threshold between two classes goes, if not at even odds.
+    pub threshold: Option<Threshold>,
+}
+
+/// What a threshold is set by.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Threshold {
+    /// It is the lowest that flags at most this share of the examples.
+    Flag(f64),
+    /// It flags where that is the cheaper mistake to risk.
+    Cost {
+        /// The cost of not flagging a positive.
+        miss: f64,
+        /// The cost of flagging a negative.
+        false_alarm: f64,
+    },
+}
+
+/// A fit refuses what is no number.
+impl Eq for Threshold {}
+
+impl Threshold {
+    /// Reads a share: `0.2` or `20%`.
+    pub fn flag(text: &str) -> Result<Self, Error> {
+        let (number, whole) = text
+            .trim()
+            .strip_suffix('%')
+            .map_or((text, 1.0), |number| (number, 100.0));
+        Self::Flag(
+            number
+                .trim()
+                .parse()
+                .map_or(f64::NAN, |number: f64| number / whole),
+        )
+        .checked()
+    }
+
+    /// Reads `MISS:FALSE_ALARM`.
+    pub fn cost(text: &str) -> Result<Self, Error> {
+        let (miss, false_alarm) = text.split_once(':').unwrap_or_default();
+        let [miss, false_alarm] =
+            [miss, false_alarm].map(|number| number.trim().parse().unwrap_or(f64::NAN));
+        Self::Cost { miss, false_alarm }.checked()
+    }
+
+    pub(crate) fn checked(self) -> Result<Self, Error> {
+        let fault = match self {
+            Self::Flag(share) if !(share > 0.0 && share <= 1.0) => {
+                "--flag takes a share above 0 and up to 1, such as 0.2 or 20%"
+            }
+            Self::Cost { miss, false_alarm }
+                if !(miss > 0.0 && (1e-9..1e9).contains(&(false_alarm / miss))) =>
+            {
+                "--cost takes the costs of a miss and of a false alarm, both above 0, such as 5:1"
+            }
+            _ => return Ok(self),
+        };
+        Err(Error::Examples(fault.into()))
+    }
 }
 
 /// The kinds of feature. Each contains the one before it.
@@ -61,6 +126,8 @@ impl Default for Options {
             seed: 0,
             increasing: Vec::new(),
             decreasing: Vec::new(),
+            barred_joins: Vec::new(),
+            threshold: None,
         }
     }
 }

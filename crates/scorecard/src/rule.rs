@@ -139,8 +139,10 @@ impl Column {
             at: self.path.var,
             of: arity as Var,
         };
-        let Source::Value(table, column) = &self.source else {
-            return Subject::Quantity(position, self.quantity());
+        let (table, column) = match &self.source {
+            Source::Value(table, column) => (table, column),
+            Source::Given(line, _) => return line.subject.clone(),
+            _ => return Subject::Quantity(position, self.quantity()),
         };
         let kind = match self.cells {
             Cells::Category { .. } => Kind::Category,

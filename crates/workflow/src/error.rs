@@ -21,6 +21,9 @@ pub enum Error {
     /// The labels are not those that a model predicts.
     #[error("{0}")]
     Labels(String),
+    /// An edit or an option does not suit the card.
+    #[error("{0}")]
+    Edit(String),
     /// A stored document of this kind cannot be read.
     #[error("cannot read the {0}: {1}")]
     Document(&'static str, relsep_io::Error),

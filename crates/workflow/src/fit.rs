@@ -10,6 +10,7 @@ use relsep_scorecard::{self as scorecard, Fit, Validation};
 
 use crate::error::{Error, Result};
 use crate::inputs::would_lose;
+use crate::steer::{Steered, omissions};
 use crate::{Control, Event, Inputs};
 
 /// The folds unless the user chooses, or there are fewer examples.
@@ -27,7 +28,9 @@ pub struct Fitted {
     pub data: Dataset,
     /// Its labelled entities.
     pub examples: Examples,
-    inputs: Inputs,
+    /// After a [`refit`](crate::refit), the validated figure of the lines as they were, on the same examples.
+    pub before: Option<f64>,
+    pub(crate) inputs: Inputs,
 }
 
 /// How [`cv`] splits the examples.
@@ -65,15 +68,20 @@ pub fn fit(
     control: &Control,
 ) -> Result<Fitted> {
     let source = source.into();
-    let (data, examples) = load(&source, task, control)?;
-    let search = steered(search, &data);
-    let fit = scorecard::fit(data.database(), &examples, &search, &control.search(None))?;
-    let mut asked = Task::new(data.within(), data.group(), &examples);
-    (asked.increasing, asked.decreasing) = (search.increasing, search.decreasing);
-    asked.weight = data.weight().map(Into::into);
-    (asked.question, asked.account) = data.question().unzip();
+    let (data, examples, steered) = load(&source, task, search, control)?;
+    let db = data.database();
+    let fit = scorecard::fit(db, &examples, &steered.search, &control.search(None))?;
+    let (asked, training) = steered.record(&fit, &data, &examples)?;
     Ok(Fitted {
-        model: Model::of_fit(data.database().schema(), &fit, &examples, asked),
+        model: Model::of_fit(
+            db.schema(),
+            &fit,
+            asked,
+            training,
+            fit.validation.as_ref().map(Into::into),
+        )
+        .with_omissions(omissions(&data, &[])),
+        before: None,
         inputs: Inputs::new(source, task),
         fit,
         data,
@@ -104,13 +112,13 @@ pub fn cv(
     folds: &Folds,
     control: &Control,
 ) -> Result<CrossValidated> {
-    let (data, examples) = load(&source.into(), task, control)?;
+    let (data, examples, steered) = load(&source.into(), task, search, control)?;
     let folds = match folds {
         Folds::Usual => scorecard::Folds::Count(FOLDS.min(examples.len())),
         Folds::Count(count) => scorecard::Folds::Count(*count),
         Folds::File(path) => scorecard::Folds::Given(data.read_folds(path)?),
     };
-    let (search, budget) = (&steered(search, &data), control.search(None));
+    let (search, budget) = (&steered.search, control.search(None));
     let validation =
         scorecard::cross_validate(data.database(), &examples, &folds, search, &budget)?;
     let mut tally: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
@@ -127,21 +135,18 @@ pub fn cv(
     })
 }
 
-/// The search, with what the schema file says where the caller has not.
-fn steered(search: &scorecard::Options, data: &Dataset) -> scorecard::Options {
-    let (mut search, [increasing, decreasing]) = (search.clone(), data.directions());
-    search.max_lines = search.max_lines.or(data.max_lines());
-    search.increasing.extend_from_slice(increasing);
-    search.decreasing.extend_from_slice(decreasing);
-    search
-}
-
-fn load(source: &Source, task: &Options, control: &Control) -> Result<(Dataset, Examples)> {
-    let data = control.load(source, task)?;
+fn load(
+    source: &Source,
+    task: &Options,
+    search: &scorecard::Options,
+    control: &Control,
+) -> Result<(Dataset, Examples, Steered)> {
+    let mut data = control.load(source, task)?;
+    let steered = Steered::new(&mut data, task, search, &Task::default())?;
     let examples = data.training_examples()?.clone();
     control.tell(Event::Loaded(&data));
     if control.is_heard() {
         control.warn_all(&data.leaks());
     }
-    Ok((data, examples))
+    Ok((data, examples, steered))
 }

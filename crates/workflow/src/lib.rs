@@ -2,7 +2,9 @@
 
 mod apply;
 mod control;
+mod edits;
 mod error;
+mod evaluate;
 mod evidence;
 pub mod exact;
 mod examples;
@@ -13,12 +15,17 @@ mod inputs;
 mod inspect;
 mod local;
 mod measures;
+mod protect;
+mod refit;
+mod steer;
 
 pub use apply::{
     Features, Predictions, Reasons, features, open, predict, predict_with_reasons, sql,
 };
 pub use control::{Control, Event};
+pub use edits::Edits;
 pub use error::Error;
+pub use evaluate::{Drift, Evaluation, evaluate};
 pub use evidence::{Cell, Link, Name, Row, Summary};
 pub use examples::{Cutoffs, Labelled, Reading, examples, examples_for};
 pub use explain::{Card, Explanation, Item, explain};
@@ -26,5 +33,6 @@ pub use fit::{CrossValidated, Fitted, Folds, cv, fit};
 pub use inputs::Inputs;
 pub use inspect::{Inspection, inspect, pack};
 pub use measures::{Measures, measures};
+pub use refit::refit;
 pub use relsep_io::{Options as Task, Source};
 pub use relsep_scorecard::Options as Search;

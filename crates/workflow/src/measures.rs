@@ -1,6 +1,6 @@
 //! The value of each line of a card, before it is put in a band.
 
-use relsep_core::{Line, Subject, Values};
+use relsep_core::{Line, LinearClassifier, Values};
 use relsep_io::{Options, Source};
 use relsep_model::Model;
 
@@ -32,14 +32,8 @@ pub fn measures(
     task: &Options,
     control: &Control,
 ) -> Result<Measures> {
-    let mut lines = Vec::new();
-    for card in classifier(model, "features")?.scorecards() {
-        let rules = card.features.iter().filter(|_| card.lines().is_empty());
-        lines.extend(
-            rules.map(|feature| Line::new(Subject::Rule(feature.query.clone()), Vec::new())),
-        );
-        lines.extend_from_slice(card.lines());
-    }
+    let cards = classifier(model, "features")?.scorecards();
+    let lines = Vec::from_iter(cards.iter().flat_map(LinearClassifier::as_lines));
     let data = control.load_for(model, &source.into(), task)?;
     let (db, entities) = (data.database(), data.entities()?);
     let column = |line: &Line| -> Result<Values> {

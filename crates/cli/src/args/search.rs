@@ -1,9 +1,9 @@
-//! What `fit` and `cv` learn from, and how far they search.
+//! What `fit`, `refit` and `cv` learn from, and how far they search.
 
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
-use relsep::scorecard::{Kinds, Options};
+use relsep::scorecard::{Kinds, Options, Threshold};
 use relsep::workflow::{self, Inputs};
 
 use super::task::{DATA, Sampling, Task};
@@ -29,6 +29,18 @@ pub(crate) struct Search {
     /// A column with which the points may only fall
     #[arg(long, value_name = "TABLE.COLUMN", help_heading = "Search")]
     decreasing: Vec<String>,
+    /// Keep a table or a column off the card
+    #[arg(long, value_name = "TABLE[.COLUMN]", help_heading = "Search")]
+    ignore: Vec<String>,
+    /// Keep a column off the card, name the lines that stand in for it, and give the rates of its groups
+    #[arg(long, value_name = "TABLE.COLUMN", help_heading = "Search")]
+    protect: Vec<String>,
+    /// Set the threshold so as to flag at most this share, such as 0.2 or 20%
+    #[arg(long, value_name = "SHARE", help_heading = "Search", value_parser = Threshold::flag, conflicts_with = "cost")]
+    flag: Option<Threshold>,
+    /// Set it by the costs of the two mistakes, such as 5:1
+    #[arg(long, value_name = "MISS:FALSE_ALARM", help_heading = "Search", value_parser = Threshold::cost)]
+    cost: Option<Threshold>,
     /// The most joins, conditions and windows in one line [default: what 20 words can say]
     #[arg(long, value_name = "M", help_heading = "Search")]
     #[arg(value_parser = value_parser!(u16).range(1..=1000))]
@@ -54,7 +66,9 @@ enum Kind {
 
 impl Search {
     pub(crate) fn task(&self) -> workflow::Task {
-        self.task.sampled(&self.sampling)
+        let mut task = self.task.sampled(&self.sampling);
+        (task.ignore, task.protect) = (self.ignore.clone(), self.protect.clone());
+        task
     }
 
     pub(crate) fn inputs(&self) -> Inputs {
@@ -68,6 +82,7 @@ impl Search {
         (options.increasing, options.decreasing) =
             (self.increasing.clone(), self.decreasing.clone());
         options.max_atoms = self.max_atoms.map(usize::from);
+        options.threshold = self.flag.or(self.cost);
         options.seed = self.sampling.seed;
         options.kinds = match self.kinds {
             Kind::Exists => Kinds::Exists,

@@ -2,6 +2,7 @@
 
 pub(crate) mod classify;
 pub(crate) mod cv;
+pub(crate) mod evaluate;
 pub(crate) mod examples;
 pub(crate) mod explain;
 pub(crate) mod features;
@@ -12,6 +13,7 @@ pub(crate) mod inspect;
 pub(crate) mod pack;
 pub(crate) mod predict;
 pub(crate) mod qbe;
+pub(crate) mod refit;
 pub(crate) mod separate;
 pub(crate) mod show;
 pub(crate) mod sql;

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::select::cutoffs;
 use crate::{
-    BitSet, Bound, Classifier, Database, Error, Line, LinearClassifier, Prediction, Range, Subject,
-    Time, Tuples, Values,
+    Band, BitSet, Bound, Classifier, Database, Error, Line, LinearClassifier, Prediction, Range,
+    Subject, Time, Tuples, Values,
 };
 
 impl Classifier {
@@ -43,18 +43,34 @@ impl LinearClassifier {
 }
 
 impl Line {
-    /// The tuples in each band that has points.
+    /// The indices of the `tuples` in each band.
+    pub fn rows(&self, db: &Database, tuples: &Tuples) -> Result<Vec<BitSet>, Error> {
+        self.within(
+            &Vec::from_iter(&self.bands),
+            db,
+            tuples,
+            &cutoffs(db, tuples)?,
+        )
+    }
+
+    /// The same for each band that has points.
     fn truth(&self, db: &Database, tuples: &Tuples, cutoffs: &[Time]) -> Truth {
-        let features = self.features()?;
-        features.iter().try_for_each(|(query, _)| query.check())?;
-        if features.is_empty() || !self.subject.has_one_answer(db.schema()) {
-            let each = features.iter();
-            return each
-                .map(|(query, _)| query.evaluate_at(db, tuples, cutoffs))
+        self.within(&Vec::from_iter(self.scoring()), db, tuples, cutoffs)
+    }
+
+    fn within(&self, bands: &[&Band], db: &Database, tuples: &Tuples, cutoffs: &[Time]) -> Truth {
+        let scoring = bands.iter().filter(|band| band.scores());
+        scoring
+            .filter_map(|band| self.query(&band.range))
+            .try_for_each(|query| query.check())?;
+        if bands.is_empty() || !self.subject.has_one_answer(db.schema()) {
+            let queries = bands.iter().filter_map(|band| self.query(&band.range));
+            return queries
+                .map(|query| query.evaluate_at(db, tuples, cutoffs))
                 .collect();
         }
         let each = |set: &dyn Fn(&Range) -> BitSet| {
-            Ok(self.scoring().map(|band| set(&band.range)).collect())
+            Ok(bands.iter().map(|band| set(&band.range)).collect())
         };
         match &self.subject {
             Subject::Rule(query) => {

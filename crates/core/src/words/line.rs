@@ -87,7 +87,7 @@ impl Line {
 
     /// A noun phrase or a short clause.
     pub fn name(&self, schema: &Schema) -> String {
-        self.named(schema).0
+        self.title.clone().unwrap_or_else(|| self.named(schema).0)
     }
 
     /// What its numbers are divided by to be in the unit of that name: for an age, the milliseconds

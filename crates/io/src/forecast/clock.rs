@@ -76,6 +76,19 @@ fn cell(text: &str) -> Cells {
     cells.finish()
 }
 
+/// The instant of a date or time as a user types it.
+pub fn read_date(text: &str) -> Option<Time> {
+    Some(
+        read_cutoff(
+            text,
+            Some(&Coding::Plain),
+            Conventions::declared(None, None),
+        )
+        .ok()?
+        .0,
+    )
+}
+
 /// A lone cutoff, with the coding that it has unless one is `settled`.
 pub(crate) fn read_cutoff(
     text: &str,

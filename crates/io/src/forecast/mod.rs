@@ -20,7 +20,7 @@ mod settle;
 mod totals;
 mod words;
 
-pub use clock::as_of;
+pub use clock::{as_of, read_date};
 pub(crate) use clock::{read_cutoff, steps, unit};
 pub(crate) use copies::hide_copies;
 pub(crate) use hints::{Hints, Suspect};

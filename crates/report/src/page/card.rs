@@ -2,58 +2,51 @@
 
 use std::collections::BTreeMap;
 
-use relsep_core::{BitSet, Error, Weight};
+use relsep_core::{LinearClassifier, Weight};
 
 use super::markup::{Html, all, html};
 use super::subject::Subject;
-use crate::card::below_even_odds;
 use crate::sheet::{Entry, Sheet, UNDATED};
-use crate::words::{amount, counted, decimal, grouped, percent};
+use crate::words::{counted, decimal, grouped, percent};
 
 /// The most rows in the table of scores.
 const BANDS: i64 = 10;
 /// With more lines than this, only the first class starts unfolded.
 const UNFOLDED: usize = 30;
 
-pub(super) fn section(subject: Subject) -> Result<Html, Error> {
-    let (classifier, classes) = (&subject.fit.classifier, subject.classes());
-    let sheet = Sheet::of(subject.model).expect("a fit is made of queries");
-    let [card] = classifier.scorecards() else {
-        let part = |(class, (card, entries)): (
-            usize,
-            (&relsep_core::LinearClassifier, &Vec<Entry>),
-        )| {
+pub(super) fn section(subject: Subject) -> Html {
+    let (sheet, classes) = (subject.sheet, subject.classes());
+    let [card] = sheet.classifier.scorecards() else {
+        let is_short = sheet.cards.iter().flatten().count() <= UNFOLDED;
+        let part = |(class, (card, entries)): (usize, (&LinearClassifier, &Vec<Entry>))| {
             html!(
                 "<details class=\"class\"{}><summary><b>{}</b> <span class=\"note\">{}; starts at {}</span>\
                  </summary>\n{}</details>\n",
-                if class == 0 || subject.fit.bands.len() <= UNFOLDED {
-                    " open"
-                } else {
-                    ""
-                },
+                if class == 0 || is_short { " open" } else { "" },
                 classes[class],
                 counted(entries.len(), "line"),
                 -&card.threshold,
-                lines(&sheet, entries),
+                lines(sheet, entries),
             )
         };
-        return Ok(html!(
-            "<p>For each class, add up the points of its lines, and predict the class with the most. \
-             Click a class to see its lines.</p>\n{}",
-            all(classifier
-                .scorecards()
-                .iter()
-                .zip(&sheet.cards)
-                .enumerate()
-                .map(part)),
-        ));
+        let parts = sheet
+            .classifier
+            .scorecards()
+            .iter()
+            .zip(&sheet.cards)
+            .enumerate()
+            .map(part);
+        return html!(
+            "<p>For each class, add up the points of its lines, and predict the class with the most.</p>\n{}",
+            all(parts)
+        );
     };
     let (start, lines) = (
-        decimal(&-&card.threshold, classifier.decimals()),
-        lines(&sheet, &sheet.cards[0]),
+        decimal(&-&card.threshold, sheet.classifier.decimals()),
+        lines(sheet, &sheet.cards[0]),
     );
-    Ok(match classes {
-        _ if card.features.is_empty() => {
+    match classes {
+        _ if sheet.cards[0].is_empty() => {
             let always = classes
                 .get(usize::from(card.threshold <= Weight::default()))
                 .unwrap_or(&start);
@@ -63,86 +56,53 @@ pub(super) fn section(subject: Subject) -> Result<Html, Error> {
             )
         }
         [no, yes] => html!(
-            "<p>Add up the points of each line. A score of <b>{} or more</b> predicts <b>{}</b>, and \
-             less predicts <b>{}</b>. {}</p>\n{}{}",
+            "<p>Add up the points: <b>{} or more</b> predicts <b>{}</b>, and less predicts <b>{}</b>. {}</p>\n{}",
             card.threshold,
             yes,
             no,
-            below_even_odds(classifier).unwrap_or_default(),
+            sheet.threshold_note().unwrap_or_default(),
             lines,
-            bands(
-                subject,
-                &classifier.truth(subject.db, subject.examples.tuples())?,
-                card.threshold.to_i64().unwrap_or(0)
-            ),
         ),
         _ => html!(
-            "<p>Start at <b>{}</b> and add the points of each line: that is the prediction.</p>\n{}",
+            "<p>Start at <b>{}</b> and add the points: that is the prediction.</p>\n{}",
             start,
             lines
         ),
-    })
+    }
 }
 
 fn lines(sheet: &Sheet, entries: &[Entry]) -> Html {
-    if entries.is_empty() {
-        return Html::default();
-    }
-    let decimals = sheet.classifier.decimals();
-    let cells = |band: &crate::sheet::Band| {
-        let share = band
-            .covers
-            .zip(sheet.examples)
-            .map(|(covers, all)| percent(covers as f64 / all as f64));
+    let band = |band: &crate::sheet::Band| {
         html!(
-            "<td class=\"points{}\">{}</td><td>{}</td><td>{}</td>",
+            "<tr><th scope=\"row\">{}</th><td class=\"points{}\">{}</td></tr>\n",
+            band.name,
             if band.points == Weight::default() {
                 ""
             } else {
                 " up"
             },
-            decimal(&band.points, decimals).replace('-', "−"),
-            share.unwrap_or_default(),
-            (band
-                .mean
-                .map(|mean| decimals.map_or_else(|| percent(mean), |it| amount(mean, it))))
-            .unwrap_or_default(),
+            decimal(&band.points, sheet.classifier.decimals()).replace('-', "−"),
         )
     };
-    let line = |(number, entry): (usize, &Entry)| {
-        let name = html!(
-            "<small>{}</small> {}{}",
-            number,
+    let line = |entry: &Entry| {
+        html!(
+            "<table><caption><small>{}</small> {}{}</caption>\n{}</table>\n",
+            entry.number,
             entry.name,
-            if entry.is_undated { " *" } else { "" }
-        );
-        let band = |band: &crate::sheet::Band| {
-            html!(
-                "<tr><td class=\"left band\">{}</td>{}</tr>\n",
-                band.name,
-                cells(band)
-            )
-        };
-        match entry.rule() {
-            Some(holds) => html!(
-                "<tbody><tr><th scope=\"row\">{}</th>{}</tr></tbody>\n",
-                name,
-                cells(holds)
-            ),
-            None => html!(
-                "<tbody><tr><th scope=\"rowgroup\" colspan=\"4\">{}</th></tr>\n{}</tbody>\n",
-                name,
-                all(entry.bands.iter().map(band))
-            ),
-        }
+            if entry.is_undated { " *" } else { "" },
+            all(entry
+                .rule()
+                .map_or(&entry.bands[..], std::slice::from_ref)
+                .iter()
+                .map(band)),
+        )
     };
     let note = (entries.iter().any(|entry| entry.is_undated))
-        .then(|| html!("<p class=\"note\">* {}</p>\n", UNDATED));
+        .then(|| html!("<p class=\"note\"><small>* {}</small></p>\n", UNDATED));
     html!(
-        "<table class=\"card\"><thead><tr><th></th><th>Points</th><th>Share</th><th>{}</th></tr></thead>\n{}</table>\n{}",
-        sheet.mean_heading(),
-        all((1..).zip(entries).map(line)),
-        all(note),
+        "<div class=\"card\">\n{}</div>\n{}",
+        all(entries.iter().map(line)),
+        all(note)
     )
 }
 
@@ -155,14 +115,28 @@ struct Band {
     chances: f64,
 }
 
-fn bands(subject: Subject, truth: &[BitSet], threshold: i64) -> Html {
-    let labels = subject.examples.labels();
-    let scored = |index| {
-        let prediction = subject.fit.classifier.decide(truth, index);
-        let score = prediction.score.to_i64().unwrap_or(0);
-        (score, prediction.probability.unwrap_or(0.0))
+/// The chance that goes with each score, beside what came about.
+pub(super) fn scores(subject: Subject) -> Html {
+    let (Some((examples, predictions)), Some(_), Some(_)) = (
+        subject.scored,
+        subject.positive(),
+        subject.sheet.classifier.calibration(),
+    ) else {
+        return Html::default();
     };
-    let scored: Vec<_> = (0..labels.len()).map(scored).collect();
+    let (labels, threshold) = (
+        examples.labels(),
+        subject.sheet.classifier.scorecards()[0]
+            .threshold
+            .to_i64()
+            .unwrap_or(0),
+    );
+    let scored = Vec::from_iter(predictions.iter().map(|it| {
+        (
+            it.score.to_i64().unwrap_or(0),
+            it.probability.unwrap_or(0.0),
+        )
+    }));
     let scores = || scored.iter().map(|(score, _)| *score);
     let range = scores().max().unwrap_or(0) - scores().min().unwrap_or(0);
     let width = range / (BANDS - 1) + 1;
@@ -199,11 +173,14 @@ fn bands(subject: Subject, truth: &[BitSet], threshold: i64) -> Html {
     };
     html!(
         "<h3>What a score means</h3>\n<p>The chance of <b>{0}</b> that the model gives, beside the \
-         share of the training examples with that score that were <b>{0}</b>.</p>\n\
+         share of {3} with that score that were <b>{0}</b>.</p>\n\
          <div class=\"scroll\"><table class=\"bands\"><tr><th>Score</th><th class=\"left wide\">Predicts</th>\
          <th>Chance</th><th>Observed</th><th>Examples</th><th class=\"bar\"><i class=\"up\"></i> {0} <i></i> {2}</th></tr>\n{1}</table></div>\n",
         subject.classes()[1],
         all(bands.iter().rev().map(row)),
         subject.classes()[0],
+        subject
+            .fit
+            .map_or("these examples", |_| "the training examples"),
     )
 }

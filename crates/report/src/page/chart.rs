@@ -39,7 +39,9 @@ impl Axis {
             .find(|unit| unit * power >= rough * 0.999);
         let step = power * round.unwrap_or(10.0);
         let (first, last) = ((least / step + 1e-9).floor(), (most / step - 1e-9).ceil());
-        let first = first.min(last - 1.0).max(0.0);
+        let first = first
+            .min(last - 1.0)
+            .max(if least < 0.0 { f64::MIN } else { 0.0 });
         Self {
             title: title.into(),
             first: first * step,

@@ -1,18 +1,20 @@
-//! The page, with the figures at its top and the SQL at its end.
+//! The page: the question, the figure and the card, then the evidence, and last the SQL.
 
 use relsep_core::Error;
 use relsep_io::Dataset;
-use relsep_scorecard::Fit;
+use relsep_model::{Figures, Model};
 use relsep_sql::{self as sql, Dialect};
-use relsep_workflow::Fitted;
+use relsep_workflow::{Evaluation, Fitted};
 
 use super::markup::{Html, all, html};
 use super::subject::Subject;
-use super::{card, quality, schema};
-use crate::validation;
-use crate::words::{counted, error, grouped};
+use super::{card, lines, omissions, quality, schema};
+use crate::question::Asked;
+use crate::sheet::Sheet;
+use crate::words::{error, percent};
+use crate::{evaluation, validation};
 
-/// The report of a fit: one page with the scorecard, charts and SQL, which needs no script.
+/// The report of a fit: one page with the card, charts and SQL, which needs no script.
 pub fn html(fitted: &Fitted) -> Result<String, Error> {
     let Fitted {
         fit,
@@ -21,17 +23,92 @@ pub fn html(fitted: &Fitted) -> Result<String, Error> {
         examples,
         ..
     } = fitted;
-    let db = data.database();
+    let (db, sheet) = (data.database(), &sheet(model)?);
+    let predictions = fit.classifier.predict(db, examples.tuples())?;
     let subject = Subject {
-        fit,
         model,
+        sheet,
         db,
-        examples,
+        fit: Some(fit),
+        evaluation: None,
+        scored: Some((examples, &predictions)),
+        tested: fit.validation.as_ref(),
     };
-    let title = match &db.schema().target {
-        Some(target) => format!("Scorecard for {target}"),
-        None => "Scorecard".into(),
+    let from = validation::examples(examples.classes(), &validation::sizes(examples));
+    let lead = match Asked::of_model(model) {
+        Some(asked) => format!("From {from}: {}.", asked.whom()),
+        None => format!(
+            "From {from}. {}",
+            validation::sight(db.schema()).unwrap_or_default()
+        ),
     };
+    let stopped = fit
+        .stopped
+        .map(|stop| format!("{stop}, so this is the best model so far"));
+    let cautions = stopped
+        .into_iter()
+        .chain(validation::giveaways(fit, db.schema()))
+        .chain(data.leaks());
+    Ok(page(subject, data, &lead, cautions.collect()))
+}
+
+/// The same for a saved card on later data.
+pub fn evaluation_html(evaluation: &Evaluation) -> Result<String, Error> {
+    let Evaluation {
+        model,
+        data,
+        results,
+        ..
+    } = evaluation;
+    let tested = results.as_ref().map(|it| &it.1);
+    let predictions = Vec::from_iter(
+        tested
+            .into_iter()
+            .flat_map(|it| &it.held_out)
+            .map(|it| it.prediction.clone()),
+    );
+    let scored = results.as_ref().map(|it| (&it.0, &predictions[..]));
+    let subject = Subject {
+        model,
+        sheet: &sheet(model)?,
+        db: data.database(),
+        fit: None,
+        evaluation: Some(evaluation),
+        scored,
+        tested,
+    };
+    Ok(page(
+        subject,
+        data,
+        &evaluation::lead(evaluation),
+        model.surprises(data.database()),
+    ))
+}
+
+fn sheet(model: &Model) -> Result<Sheet<'_>, Error> {
+    Sheet::of(model).ok_or_else(|| Error::Query("a report needs a model made of queries".into()))
+}
+
+fn page(subject: Subject, data: &Dataset, lead: &str, cautions: Vec<String>) -> String {
+    let sections = [
+        ("lines", "Each line", lines::section(subject)),
+        ("quality", "How well it does", quality::section(subject)),
+        ("groups", "Protected groups", omissions::protected(subject)),
+        (
+            "omissions",
+            "What was left out",
+            omissions::section(subject, data),
+        ),
+        ("data", "Data", schema::section(subject)),
+        ("sql", "SQL", statements(subject)),
+    ];
+    let sections = || sections.iter().filter(|section| !section.2.0.is_empty());
+    let cautions = (!cautions.is_empty()).then(|| {
+        html!(
+            "<aside><b>Check</b><ul>{}</ul></aside>\n",
+            all(cautions.iter().map(|text| html!("<li>{}</li>", text)))
+        )
+    });
     let page = html!(
         r##"<!DOCTYPE html>
 <html lang="en">
@@ -39,71 +116,46 @@ pub fn html(fitted: &Fitted) -> Result<String, Error> {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{}</title>
+<title>{0}</title>
 <style>
-{}</style>
+{1}</style>
 </head>
 <body>
 <header>
-<h1>{}</h1>
-<p class="lead">{}</p>
-{}
-{}
-<nav><a href="#scorecard">Scorecard</a> <a href="#quality">How well it does</a> <a href="#data">Data</a> <a href="#sql">SQL</a></nav>
-</header>
+<h1>{0}</h1>
+<p class="lead">{2}</p>
+{3}
+{4}</header>
 <main>
-<section id="scorecard"><h2>Scorecard</h2>
-{}</section>
-<section id="quality"><h2>How well it does</h2>
-{}</section>
-<section id="data"><h2>Data</h2>
-{}</section>
-<section id="sql"><h2>SQL</h2>
-{}</section>
-</main>
-<footer>Made by relsep {}.</footer>
+<section id="scorecard" aria-label="The card">
+{5}</section>
+<nav>{6}</nav>
+{7}</main>
+<footer>Made by relsep {8}.</footer>
 </body>
 </html>
 "##,
-        title,
+        evaluation::title(subject.model),
         Html(include_str!("style.css").into()),
-        title,
-        summary(subject),
+        lead,
         figures(subject),
-        cautions(fit, data),
-        card::section(subject)?,
-        quality::section(subject),
-        schema::section(subject),
-        statements(subject),
+        all(cautions),
+        card::section(subject),
+        all(sections().map(|(id, name, _)| html!("<a href=\"#{}\">{}</a> ", id, name))),
+        all(sections().map(|(id, name, body)| html!(
+            "<section id=\"{}\"><h2>{}</h2>\n{}</section>\n",
+            id,
+            name,
+            body.clone()
+        ))),
         env!("CARGO_PKG_VERSION"),
     );
-    Ok(page.0)
-}
-
-fn summary(subject: Subject) -> Html {
-    let examples = counted(subject.examples.len(), "example");
-    let classes = match subject.classes() {
-        [no, yes] => {
-            let [negatives, positives] = [0, 1].map(|class| grouped(subject.class_size(class)));
-            html!(
-                "{} <b>{}</b> and {} <b>{}</b>",
-                positives,
-                yes,
-                negatives,
-                no
-            )
-        }
-        [] => html!("each with an amount"),
-        classes => html!("{} classes", classes.len()),
-    };
-    let sight = validation::sight(subject.db.schema()).unwrap_or_default();
-    html!("Learned from {}: {}. {}", examples, classes, sight)
+    page.0
 }
 
 /// The few numbers that a reader looks for first.
 fn figures(subject: Subject) -> Html {
-    let Subject { fit, examples, .. } = subject;
-    let tile = |value: String, name: &str, note: String| {
+    let tile = |name: String, value: String, note: String| {
         html!(
             "<div><dt>{}</dt><dd>{}</dd><dd class=\"note\">{}</dd></div>",
             name,
@@ -111,55 +163,62 @@ fn figures(subject: Subject) -> Html {
             note
         )
     };
-    let share = |value: f64| format!("{:.1}%", 100.0 * value);
-    let (baseline, mut tiles) = (
-        validation::baseline(examples, fit.validation.as_ref()),
-        Vec::new(),
+    let main = |lead: &str, figures: &Figures| {
+        let note = validation::interval(figures, figures.interval)
+            + figures.auc.map_or("", |_| "; 0.5 is chance");
+        tile(
+            format!("{lead} {}", validation::name(figures)),
+            validation::figure(figures, figures.main()),
+            note,
+        )
+    };
+    let later = subject.evaluation.and(subject.tested).map(Figures::from);
+    let mut tiles = Vec::from_iter(
+        later
+            .iter()
+            .map(|it| main("Here:", it))
+            .chain(subject.model.validation().map(|it| main("Validated", it))),
     );
-    if let Some(figures) = subject.model.validation() {
-        let interval = validation::interval(figures, figures.interval);
-        tiles.extend((figures.auc).map(|auc| {
-            tile(
-                format!("{auc:.3}"),
-                "Held-out AUC",
-                format!("{interval}; 0.5 is chance"),
-            )
-        }));
-        tiles.extend(
-            figures
-                .accuracy
-                .map(|it| tile(share(it), "Held-out accuracy", format!("beside {baseline}"))),
-        );
-        tiles.extend(figures.mae.map(|it| {
-            tile(
-                error(it),
-                "Held-out mean error",
-                format!("{interval}, beside {baseline}"),
-            )
-        }));
+    let own = later
+        .as_ref()
+        .or(subject.fit.and(subject.model.validation()));
+    if let Some((figures, (examples, _))) = own.zip(subject.scored) {
+        let (value, means) = validation::constant(examples, subject.tested);
+        let beside = figures
+            .auc
+            .and(figures.accuracy)
+            .map_or(String::new(), |own| {
+                format!("; the card has {}", percent(own))
+            });
+        tiles.push(match figures.mae {
+            Some(_) => tile(
+                "Baseline error".into(),
+                error(value),
+                format!("by always predicting {means}"),
+            ),
+            None => tile(
+                "Baseline accuracy".into(),
+                percent(value),
+                format!("by always predicting {means}{beside}"),
+            ),
+        });
     }
-    let seen = "on the examples it learned from".into();
-    tiles.push(match fit.train_mae {
-        Some(mae) => tile(error(mae), "Training mean error", seen),
-        None => tile(share(fit.train_accuracy), "Training accuracy", seen),
-    });
-    let note = format!("with points for {}", counted(fit.coverage.len(), "band"));
-    tiles.push(tile(grouped(fit.bands.len()), "Lines", note));
+    if let Some(index) = subject.evaluation.and_then(|it| it.stability) {
+        let shift = Some(evaluation::shift(index)).filter(|it| !it.is_empty());
+        tiles.push(tile(
+            "Drift of the score".into(),
+            format!("{index:.2}"),
+            shift.unwrap_or("stable").into(),
+        ));
+    }
+    tiles.extend(tiles.is_empty().then(|| {
+        tile(
+            "Validation".into(),
+            "none".into(),
+            "so nothing says how well it will do".into(),
+        )
+    }));
     html!("<dl class=\"figures\">{}</dl>", all(tiles))
-}
-
-fn cautions(fit: &Fit, data: &Dataset) -> Html {
-    let stopped = fit.stopped.iter();
-    let stopped = stopped.map(|stop| format!("{stop}, so this is the best model so far"));
-    let texts = stopped
-        .chain(validation::giveaways(fit, data.database().schema()))
-        .chain(data.leaks())
-        .chain(data.warnings().to_vec());
-    let items: Vec<_> = texts.map(|text| html!("<li>{}</li>", text)).collect();
-    match items.is_empty() {
-        true => Html::default(),
-        false => html!("<aside><b>Warnings</b><ul>{}</ul></aside>", all(items)),
-    }
 }
 
 /// A tab for each dialect. Radio buttons switch them, as mail programs block scripts.

@@ -56,6 +56,22 @@ pub(super) fn all(parts: impl IntoIterator<Item = Html>) -> Html {
     parts.into_iter().collect()
 }
 
+/// A table whose first row and first column are headings.
+pub(super) fn table(rows: &[Vec<String>]) -> Html {
+    let row = |(at, cells): (usize, &Vec<String>)| {
+        let cell = |(column, cell): (usize, &String)| match (at, column) {
+            (0, _) => html!("<th>{}</th>", cell),
+            (_, 0) => html!("<th scope=\"row\">{}</th>", cell),
+            _ => html!("<td>{}</td>", cell),
+        };
+        html!("<tr>{}</tr>\n", all(cells.iter().enumerate().map(cell)))
+    };
+    html!(
+        "<div class=\"scroll\"><table>\n{}</table></div>\n",
+        all(rows.iter().enumerate().map(row))
+    )
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -1,39 +1,91 @@
 //! What validation says of the model.
 
-use relsep_scorecard::{SizeScore, Validation};
+use relsep_core::Examples;
+use relsep_scorecard::{SizeScore, Validation, assess};
 
 use super::chart::{Axis, Chart};
 use super::curves::{self, Outcome};
-use super::markup::{Html, all, html};
+use super::markup::{Html, all, html, table};
 use super::subject::Subject;
+use super::{card, ranking};
+use crate::evaluation;
 use crate::words::{counted, error, grouped, percent};
 
 const DIAGONAL: [(f64, f64); 2] = [(0.0, 0.0), (1.0, 1.0)];
 
 pub(super) fn section(subject: Subject) -> Html {
-    let Some(validation) = &subject.fit.validation else {
-        let cause = crate::validation::absence(subject.fit, subject.examples);
-        return html!("<p>There are no held-out results, as {}.</p>\n", cause);
+    let (Some((examples, predictions)), Some(validation)) = (subject.scored, subject.tested) else {
+        let cause = subject
+            .fit
+            .zip(subject.scored)
+            .map(|(fit, scored)| crate::validation::absence(fit, scored.0));
+        return html!(
+            "<p>There are no results, as {}.</p>\n{}",
+            cause.unwrap_or("the examples have no labels".into()),
+            card::scores(subject)
+        );
     };
     let task = subject.model.task().cloned().unwrap_or_default();
-    let method = crate::validation::method(&validation.into(), subject.db.schema(), &task);
-    let reading = "Lower is better, and this decides the size.";
-    let loss = by_size(subject, "Loss", reading, |size| Some(size.log_loss));
-    let section = |charts: Html, rest: Html| {
+    let method = subject.fit.and(subject.model.validation()).map(|figures| {
+        let method = crate::validation::method(figures, subject.db.schema(), &task);
         html!(
-            "<p>{} The card above was then fitted to all examples. The charts by number of lines come \
-             from the inner searches that chose its size, and so flatter that size.</p>\n\
-             <div class=\"charts\">{}{}</div>\n{}",
-            method,
-            charts,
-            loss,
-            rest,
+            "<p>{} The card above was then fitted to all examples.</p>\n",
+            method
         )
+    });
+    let (charts, matrix) = charts(subject, examples, validation);
+    let reading = "It comes from the searches that chose the size, and so flatters that size.";
+    let sizes = match subject.classes().len() {
+        0 => by_size(subject, "Loss", reading, |size| Some(size.log_loss)),
+        2 => by_size(subject, "AUC", reading, |size| size.auc),
+        _ => by_size(subject, "Accuracy", reading, |size| Some(size.accuracy)),
     };
-    if let Some(amounts) = subject.examples.amounts() {
-        return section(by_prediction(validation, amounts), Html::default());
+    let seen = "The card has learnt from these examples, so they show whether it holds over time, and not how good it is.";
+    let periods = match evaluation::periods(validation, subject.model) {
+        rows if rows.is_empty() && subject.fit.is_some() => (
+            evaluation::periods(
+                &assess(subject.db, examples, predictions.into()),
+                subject.model,
+            ),
+            Some(seen),
+        ),
+        rows => (rows, None),
+    };
+    let periods = (!periods.0.is_empty()).then(|| {
+        html!(
+            "<h3>By period</h3>\n{}{}",
+            all(periods.1.map(|it| html!("<p>{}</p>\n", it))),
+            table(&periods.0)
+        )
+    });
+    html!(
+        "{}<div class=\"charts\">{}{}</div>\n{}{}{}",
+        all(method),
+        charts,
+        sizes,
+        all(periods),
+        card::scores(subject),
+        matrix
+    )
+}
+
+/// The charts, and the confusion matrix.
+fn charts(subject: Subject, examples: &Examples, validation: &Validation) -> (Html, Html) {
+    if let Some(amounts) = examples.amounts() {
+        let pairs = validation
+            .held_out
+            .iter()
+            .map(|it| (it.prediction.amount.unwrap_or(0.0), amounts[it.example]));
+        let pairs = Vec::from_iter(pairs);
+        return (
+            all([
+                ranking::charts(pairs.clone(), "the whole amount"),
+                by_prediction(pairs),
+            ]),
+            Html::default(),
+        );
     }
-    let (labels, classes) = (subject.examples.labels(), subject.classes().len());
+    let (labels, classes) = (examples.labels(), subject.classes().len());
     let mut confusion = vec![vec![0; classes]; classes];
     let mut outcomes = Vec::new();
     for held_out in &validation.held_out {
@@ -47,27 +99,27 @@ pub(super) fn section(subject: Subject) -> Html {
                 .map(|chance| (chance, label == event)),
         );
     }
-    let ranking = match subject.positive() {
-        Some(yes) => roc(&outcomes, &confusion, validation, yes),
-        None => surest(&outcomes),
+    let calibration = calibration(&outcomes, subject.positive());
+    let charts = match subject.positive() {
+        _ if outcomes.is_empty() => Html::default(),
+        Some(yes) => {
+            let pairs = outcomes
+                .iter()
+                .map(|&(chance, is_positive)| (chance, is_positive.into()))
+                .collect();
+            all([
+                ranking::charts(pairs, &format!("the “{yes}” examples")),
+                calibration,
+                roc(&outcomes, &confusion, yes),
+            ])
+        }
+        None => all([surest(&outcomes), calibration]),
     };
-    let by_size = match validation.auc {
-        Some(_) => by_size(subject, "AUC", "Higher is better.", |size| size.auc),
-        None => by_size(subject, "Accuracy", "Higher is better.", |size| {
-            Some(size.accuracy)
-        }),
-    };
-    let charts = all([ranking, calibration(&outcomes, subject.positive()), by_size]);
-    section(charts, matrix(&confusion, subject.classes()))
+    (charts, matrix(&confusion, subject.classes()))
 }
 
-/// The mean amount of each tenth of the held-out examples, by their predictions.
-fn by_prediction(validation: &Validation, amounts: &[f64]) -> Html {
-    let pairs = validation
-        .held_out
-        .iter()
-        .map(|it| (it.prediction.amount.unwrap_or(0.0), amounts[it.example]));
-    let mut pairs = Vec::from_iter(pairs);
+/// The mean amount of each tenth of the examples, from pairs of a prediction and an amount.
+fn by_prediction(mut pairs: Vec<(f64, f64)>) -> Html {
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mean = |part: &[(f64, f64)]| {
         let len = part.len() as f64;
@@ -100,7 +152,7 @@ fn by_prediction(validation: &Validation, amounts: &[f64]) -> Html {
     )
 }
 
-fn roc(outcomes: &[Outcome], confusion: &[Vec<usize>], validation: &Validation, yes: &str) -> Html {
+fn roc(outcomes: &[Outcome], confusion: &[Vec<usize>], yes: &str) -> Html {
     let mut chart = Chart::new(
         Axis::share("False positive rate"),
         Axis::share("True positive rate"),
@@ -112,13 +164,7 @@ fn roc(outcomes: &[Outcome], confusion: &[Vec<usize>], validation: &Validation, 
     let (wrong, found) = (percent(point.0), percent(point.1));
     let reading = format!("finds {found} of the “{yes}” examples and flags {wrong} of the others");
     chart.dot("chosen", point, &reading);
-    let auc = validation
-        .auc
-        .map(|auc| format!("The AUC is {auc:.3}, as a mean over the folds. "));
-    let caption = format!(
-        "{}The dot is the threshold, which {reading}.",
-        auc.unwrap_or_default()
-    );
+    let caption = format!("The dot is the threshold, which {reading}.");
     chart.figure("ROC curve", &caption)
 }
 
@@ -172,12 +218,17 @@ fn by_size(
     score: impl Fn(&SizeScore) -> Option<f64>,
 ) -> Html {
     let point = |size: &SizeScore| Some((size.features as f64, score(size)?));
-    let points: Vec<_> = subject.fit.curve.iter().filter_map(point).collect();
+    let points: Vec<_> = subject
+        .fit
+        .into_iter()
+        .flat_map(|fit| &fit.curve)
+        .filter_map(point)
+        .collect();
     if points.is_empty() {
         return Html::default();
     }
-    let cards = subject.fit.classifier.scorecards().iter();
-    let chosen = cards.map(|card| card.lines().len()).max().unwrap_or(0) as f64;
+    let cards = subject.sheet.cards.iter();
+    let chosen = cards.map(Vec::len).max().unwrap_or(0) as f64;
     let title = match subject.positive() {
         Some(_) => "Lines",
         None => "Lines for each class",

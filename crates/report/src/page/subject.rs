@@ -1,21 +1,29 @@
 //! What the page is about.
 
-use relsep_core::{Database, Examples};
+use relsep_core::{Database, Examples, Prediction};
 use relsep_model::Model;
-use relsep_scorecard::Fit;
+use relsep_scorecard::{Fit, Validation};
+use relsep_workflow::Evaluation;
 
-/// A fit with what it was fitted to.
+use crate::sheet::Sheet;
+
+/// A card with the data that it was fitted to, or evaluated on.
 #[derive(Clone, Copy)]
 pub(super) struct Subject<'a> {
-    pub(super) fit: &'a Fit,
     pub(super) model: &'a Model,
+    pub(super) sheet: &'a Sheet<'a>,
     pub(super) db: &'a Database,
-    pub(super) examples: &'a Examples,
+    pub(super) fit: Option<&'a Fit>,
+    pub(super) evaluation: Option<&'a Evaluation>,
+    /// The labelled examples, with what this very card says of each.
+    pub(super) scored: Option<(&'a Examples, &'a [Prediction])>,
+    /// The results on examples that had no say in their predictions.
+    pub(super) tested: Option<&'a Validation>,
 }
 
 impl Subject<'_> {
     pub(super) fn classes(&self) -> &[String] {
-        self.examples.classes()
+        self.model.classes()
     }
 
     /// The positive class, if there are two.
@@ -24,10 +32,5 @@ impl Subject<'_> {
             [_, yes] => Some(yes),
             _ => None,
         }
-    }
-
-    pub(super) fn class_size(&self, class: usize) -> usize {
-        let labels = self.examples.labels().iter();
-        labels.filter(|&&label| label as usize == class).count()
     }
 }

@@ -2,7 +2,7 @@
 
 use relsep_core::{Band, BitSet, Range, Subject};
 
-use crate::column::{Cells, Split};
+use crate::column::{Cells, Source, Split};
 use crate::search::Line;
 
 /// Up to so many categories that are left over are named, and more are "any other".
@@ -16,7 +16,7 @@ pub(super) struct Banded {
     pub(super) taken: i64,
 }
 
-/// The line, unless its bands all have the same points. It has at most `features` with points, and
+/// The line, unless it is new and its bands all have the same points. It has at most `features` with points, and
 /// says that a rule does not hold only if it `may_negate`.
 pub(super) fn banded(
     line: &Line,
@@ -36,9 +36,15 @@ pub(super) fn banded(
             )
         }
     };
-    bands.retain(|band| !band.2.is_empty());
+    let is_kept = line.is_kept();
+    bands.retain(|band| is_kept || !band.2.is_empty());
+    let title = match line.column().map(|column| &column.source) {
+        Some(Source::Given(given, _)) => given.title.clone(),
+        _ => None,
+    };
     let least = bands.iter().map(|band| band.1).min()?;
     let mut line = relsep_core::Line::new(subject, Vec::new());
+    line.title = title;
     let is_said = |range: &Range| match range {
         Range::Holds(_) | Range::Missing if !may_negate => false,
         Range::Holds(_) | Range::Missing => {
@@ -47,19 +53,19 @@ pub(super) fn banded(
         _ => true,
     };
     let scoring = Vec::from_iter(bands.iter().filter(|band| band.1 != least));
-    let can_shift =
-        scoring.len() <= features && scoring.iter().all(|band| band.1 != 0 || is_said(&band.0));
+    let can_shift = (is_kept || scoring.len() <= features)
+        && scoring.iter().all(|band| band.1 != 0 || is_said(&band.0));
     let (varies, taken) = (!scoring.is_empty(), if can_shift { least } else { 0 });
     let band = |(range, points, rows): (Range, i64, BitSet)| {
         (Band::new(range, (points - taken).into()), rows)
     };
     let rows;
     (line.bands, rows) = bands.into_iter().map(band).unzip();
-    varies.then_some(Banded { line, rows, taken })
+    (varies || is_kept).then_some(Banded { line, rows, taken })
 }
 
 /// Each band with its points and its examples. Neighbours with the same points are one.
-fn graded(line: &Line, points: &[i64]) -> Vec<(Range, i64, BitSet)> {
+pub(super) fn graded(line: &Line, points: &[i64]) -> Vec<(Range, i64, BitSet)> {
     let terms = || {
         line.terms
             .iter()
@@ -67,14 +73,25 @@ fn graded(line: &Line, points: &[i64]) -> Vec<(Range, i64, BitSet)> {
             .map(|(term, &points)| (&term.rule.0[0].split, points, &*term.rows))
     };
     let mut bands: Vec<(Range, i64, BitSet)> = Vec::new();
-    match &line.terms[0].rule.0[0].column.cells {
+    let column = &line.terms[0].rule.0[0].column;
+    match &column.cells {
         Cells::Ordered { bins, cuts, .. } => {
             let points = |bin: u8| {
                 terms()
                     .filter(|term| term.0.has(bin.into()))
                     .map(|term| term.1)
-                    .sum()
+                    .sum::<i64>()
             };
+            if let (Source::Given(given, places), true) = (&column.source, line.is_kept()) {
+                let band = |(band, &bin): (&Band, &u8)| {
+                    (
+                        band.range.clone(),
+                        points(bin),
+                        BitSet::from_bytes(bins, bin..=bin),
+                    )
+                };
+                return given.bands.iter().zip(places).map(band).collect();
+            }
             let is_apart = |bin: u8| terms().any(|term| *term.0 == Split::Bin(bin));
             let all = Vec::from_iter(1..=cuts.len() as u8 + 1);
             for run in all.chunk_by(|&a, &b| points(a) == points(b) && is_apart(a) == is_apart(b)) {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use relsep_core::{
     Band, BitSet, Calibration, Classifier, Database, Error, Examples, Line as Shown,
-    LinearClassifier, Range, Subject,
+    LinearClassifier, Range, Subject, Weight,
 };
 
 use super::bands::{Banded, banded};
@@ -14,12 +14,49 @@ use crate::limits::Limits;
 use crate::objective::{Objective, offsets};
 use crate::search::{Line, Selection};
 use crate::tuning::{BANDS, FINAL_PRICE, ROUNDER};
-use crate::{Kinds, Options};
+use crate::{Kinds, Options, Threshold};
 
 /// A classifier, with the examples in each band of each line.
 pub(crate) struct Card {
     pub(crate) classifier: Classifier,
     pub(crate) rows: Vec<Vec<BitSet>>,
+}
+
+impl Card {
+    /// With the threshold that the user has asked for. The chance of each score stays.
+    pub(crate) fn with_threshold(
+        mut self,
+        wanted: Threshold,
+        examples: &Examples,
+    ) -> Result<Self, Error> {
+        let ([card], Some(old)) = (self.classifier.scorecards(), self.classifier.calibration())
+        else {
+            return Err(Error::Examples("--flag and --cost set the threshold between two classes, and these labels are not such".into()));
+        };
+        let (mut scores, whole) = (vec![0; examples.len()], |points: &Weight| {
+            points.to_i64().unwrap_or(0)
+        });
+        for (band, rows) in card
+            .lines()
+            .iter()
+            .flat_map(|line| &line.bands)
+            .zip(self.rows.iter().flatten())
+        {
+            rows.iter()
+                .for_each(|row| scores[row] += whole(&band.points));
+        }
+        let (least, calibration) = threshold::moved(
+            (whole(&card.threshold), old),
+            wanted,
+            &scores,
+            examples.weights(),
+        );
+        let mut card = card.clone();
+        card.threshold = least.into();
+        self.classifier =
+            Classifier::new(examples.classes().into(), vec![card], Some(calibration))?;
+        Ok(self)
+    }
 }
 
 /// What lines get their points on.
@@ -194,7 +231,7 @@ impl Points<'_> {
         Ok(cards)
     }
 
-    /// The lines with these `points` for their terms, the weightiest first.
+    /// The lines with these `points` for their terms, the kept ones first and then the weightiest.
     fn scorecard(
         &self,
         card: &Selection,
@@ -203,7 +240,10 @@ impl Points<'_> {
     ) -> Result<(LinearClassifier, Vec<Vec<BitSet>>), Error> {
         let may_negate = self.options.kinds != Kinds::Exists && !self.db.schema().is_facts();
         let mut spare = self.limits.features.saturating_sub(points.len());
-        let mut lines: Vec<Banded> = Vec::new();
+        let (mut lines, kept) = (
+            Vec::<Banded>::new(),
+            card.lines.iter().filter(|line| line.is_kept()).count(),
+        );
         for (at, line) in card.lines.iter().enumerate() {
             let (span, room) = (card.span(at), spare.saturating_add(line.features()));
             let found = banded(
@@ -236,7 +276,7 @@ impl Points<'_> {
                 .map(|(points, count)| count * (points - mean).powi(2))
                 .sum::<f64>()
         };
-        lines.sort_by(|a, b| variance(b).total_cmp(&variance(a)));
+        lines[kept..].sort_by(|a, b| variance(b).total_cmp(&variance(a)));
         let threshold = threshold - lines.iter().map(|it| it.taken).sum::<i64>();
         let (lines, rows) = lines.into_iter().map(|it| (it.line, it.rows)).unzip();
         Ok((LinearClassifier::of_lines(lines, threshold.into())?, rows))
@@ -245,7 +285,7 @@ impl Points<'_> {
 
 /// A card that makes no error, without the lines and bands that it does not need for that.
 fn fewest(mut card: Selection<'_>) -> Selection<'_> {
-    let mut order = Vec::from_iter(card.lines.clone());
+    let mut order = Vec::from_iter(card.lines.iter().filter(|line| !line.is_kept()).cloned());
     order.sort_by(|a, b| b.charge.total_cmp(&a.charge));
     for line in order {
         for term in [None]

@@ -2,8 +2,10 @@
 
 mod bands;
 mod card;
+mod kept;
 mod place;
 mod round;
 mod threshold;
 
 pub(crate) use card::{Card, Points};
+pub(crate) use kept::{as_kept, with_bands};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use relsep_core::{BitSet, Database, Error, Range, Tuples};
+use relsep_core::{BitSet, Database, Error, Range, Subject, Tuples};
 
 use crate::column::{Cells, Split};
 use crate::cuts::roundest;
@@ -32,7 +32,9 @@ pub(super) fn evaluated(
     db: &Database,
     tuples: &Tuples,
 ) -> Result<(Line, Option<Raw>), Error> {
-    if let Some(column) = line
+    if line.is_kept() {
+        return Ok((line.clone(), None));
+    } else if let Some(column) = line
         .column()
         .filter(|column| matches!(column.cells, Cells::Ordered { .. }))
     {
@@ -117,8 +119,13 @@ fn recut(line: &Line, values: &[f64], steps: &[f64]) -> Line {
     };
     let splits = line.terms.iter().map(split).collect();
     let special = old.special.iter().copied().map(moved).collect();
-    let measure = old.quantity().measure;
-    let column = old.recut(values, cuts, special, |cut| measure.slack(cut));
+    let slack = match old.subject(1) {
+        Subject::Quantity(_, quantity) => Some(quantity.measure),
+        _ => None,
+    };
+    let column = old.recut(values, cuts, special, |cut| {
+        slack.as_ref().map_or(0.0, |measure| measure.slack(cut))
+    });
     Line::of_splits(&Arc::new(column), splits, line.words)
 }
 

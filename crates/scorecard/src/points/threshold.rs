@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use relsep_core::{BitSet, Calibration};
 
+use crate::Threshold;
+
 /// The thresholds that make no error, if there are any.
 pub(super) fn separating(scores: &[i64], positive: &BitSet) -> Option<(i64, i64)> {
     let side =
@@ -78,5 +80,40 @@ pub(super) fn calibrate(
     (
         threshold,
         Calibration::new(tidy(slope), tidy(low + slope * threshold as f64)),
+    )
+}
+
+/// The `wanted` threshold in place of the `old` one, with the calibration that keeps each score's chance.
+pub(super) fn moved(
+    (old, calibration): (i64, Calibration),
+    wanted: Threshold,
+    scores: &[i64],
+    weights: Option<&[f64]>,
+) -> (i64, Calibration) {
+    let Calibration { slope, offset, .. } = calibration;
+    let least = match wanted {
+        Threshold::Cost { miss, false_alarm } => {
+            old + (((false_alarm / miss).ln() - offset) / slope - 1e-6).ceil() as i64
+        }
+        Threshold::Flag(share) => {
+            let mut tally: BTreeMap<i64, f64> = BTreeMap::new();
+            for (row, &score) in scores.iter().enumerate() {
+                *tally.entry(score).or_default() += weights.map_or(1.0, |all| all[row]);
+            }
+            let mut room = share * tally.values().sum::<f64>() + 1e-9;
+            let fitting = tally.iter().rev().take_while(|(_, weight)| {
+                room -= **weight;
+                room >= 0.0
+            });
+            // The top score is flagged even if too many have it, or the card would say nothing.
+            let lowest = fitting.last().or(tally.last_key_value());
+            lowest.map_or(old, |(&score, _)| {
+                score + i64::from(tally.len() == 1 && share < 1.0)
+            })
+        }
+    };
+    (
+        least,
+        Calibration::new(slope, tidy(offset + slope * (least - old) as f64)),
     )
 }

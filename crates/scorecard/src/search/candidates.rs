@@ -40,7 +40,11 @@ impl Slopes {
 
 /// The lines that the `rules` suggest, and new bands for those on the card.
 pub(super) fn lines(chosen: &Selection, rules: Vec<Rule>) -> Vec<Line> {
-    let own = chosen.lines.iter().filter_map(Line::column);
+    let own = chosen
+        .lines
+        .iter()
+        .filter(|line| !line.is_kept())
+        .filter_map(Line::column);
     let tested = rules
         .iter()
         .filter(|rule| rule.0.len() == 1)
@@ -57,6 +61,13 @@ pub(super) fn lines(chosen: &Selection, rules: Vec<Rule>) -> Vec<Line> {
     let whole = whole.filter(|rule| rule.0.len() > 1 || !rule.0[0].column.has_bands());
     lines.par_extend(whole.filter_map(|rule| of_rule(chosen, rule)));
     lines
+}
+
+/// The bands of a column that add most to the card, if it can be cut at all.
+pub(crate) fn best_bands(chosen: &Selection, column: &Arc<Column>) -> Option<Line> {
+    banded(chosen, column, &Slopes::new(chosen))
+        .into_iter()
+        .next()
 }
 
 /// The bands that add most to the card; and those that would do best alone, as it may replace a twin.

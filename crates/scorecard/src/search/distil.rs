@@ -59,9 +59,9 @@ impl<'a> Search<'a> {
             let stages = searches.iter().flat_map(|search| &search.stages);
             let mut seen = HashSet::new();
             let lines = stages.flat_map(|stage| &stage.lines[card] as &[Line]);
-            let lines = lines.filter(|line| seen.insert(line.fingerprint));
+            let lines = lines.filter(|line| !line.is_kept() && seen.insert(line.fingerprint));
             (
-                Selection::new(model, self.limits, prices),
+                self.start(card, model, prices),
                 Vec::from_iter(lines.cloned()),
             )
         };
@@ -89,7 +89,10 @@ impl<'a> Search<'a> {
                 lines.extend(known.iter().cloned());
                 chosen.sift(&mut lines);
                 changed |= chosen
-                    .improve(*growth.get(round).unwrap_or(&most), &mut lines)
+                    .improve(
+                        self.size(class, *growth.get(round).unwrap_or(&most)),
+                        &mut lines,
+                    )
                     .is_some();
                 chosen.prune();
             }

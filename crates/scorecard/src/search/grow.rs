@@ -15,7 +15,7 @@ use crate::space::Space;
 use crate::tuning::{GROWTH, LEAST_ROUNDS, RESERVE};
 
 /// The most lines after each round.
-pub(crate) fn schedule(most: usize) -> Vec<usize> {
+pub(super) fn schedule(most: usize) -> Vec<usize> {
     let next =
         |&size: &usize| (size < most).then(|| size.saturating_add(1 + size / GROWTH).min(most));
     let mut sizes: Vec<usize> = std::iter::successors(Some(0), next).skip(1).collect();
@@ -29,6 +29,8 @@ pub(crate) struct Search<'a> {
     pub(crate) space: &'a Space<'a>,
     pub(crate) objective: &'a Objective,
     pub(crate) limits: &'a Limits<'a>,
+    /// For each scorecard the lines that it starts with, unless none has any.
+    pub(crate) kept: &'a [Vec<Line>],
     /// What a nat of description costs.
     pub(crate) price: f64,
     pub(crate) budget: &'a Budget,
@@ -44,17 +46,44 @@ struct Growing<'a> {
     benchmark: f32,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    /// The most lines that each round has added to the kept ones.
+    pub(crate) fn schedule(&self) -> Vec<usize> {
+        let kept = self.kept.iter().map(Vec::len).min().unwrap_or(0);
+        schedule(self.limits.lines.saturating_sub(kept))
+    }
+
+    /// The lines of a scorecard that has so many `new` ones.
+    pub(crate) fn size(&self, card: usize, new: usize) -> usize {
+        let kept = self.kept.get(card).map_or(0, Vec::len);
+        (kept + new).min(self.limits.lines.max(kept))
+    }
+
+    /// A scorecard with just its kept lines.
+    pub(super) fn start(&self, card: usize, model: Regression, prices: [f64; 2]) -> Selection<'a> {
+        let bare = Selection::new(model, self.limits, prices);
+        match self.kept.get(card) {
+            Some(kept) => bare.with(kept.clone(), []).in_direction(),
+            None => bare,
+        }
+    }
+
     /// Grows a scorecard for each class, on the examples in `train`.
     pub(crate) fn run(&self, train: &BitSet, progress: &Stretch) -> Outcome {
-        let start = |model: Regression| Growing {
-            chosen: Selection::new(model, self.limits, [self.price; 2]),
+        let start = |(card, model)| Growing {
+            chosen: self.start(card, model, [self.price; 2]),
             proposer: Proposer::new(self.space, self.price as f32),
             reserve: Vec::new(),
             benchmark: 0.0,
         };
-        let mut cards = Vec::from_iter(self.objective.bare(train).into_iter().map(start));
-        let bare_loss = cards[0].chosen.model.loss;
+        let mut cards = Vec::from_iter(
+            self.objective
+                .bare(train)
+                .into_iter()
+                .enumerate()
+                .map(start),
+        );
+        let bare_loss = cards[0].chosen.model.loss + cards[0].chosen.model.saving();
         // It makes no training error, and is too short to have done so by chance.
         let is_exact = |chosen: &Selection| {
             let charge: f64 = chosen.lines.iter().map(|line| line.charge).sum();
@@ -62,7 +91,7 @@ impl Search<'_> {
         };
         let stage =
             |cards: &[Growing], size| Stage::new(size, cards.iter().map(|card| &card.chosen));
-        let (mut stages, schedule) = (vec![stage(&cards, 0)], schedule(self.limits.lines));
+        let (mut stages, schedule) = (vec![stage(&cards, 0)], self.schedule());
         let (mut done, mut idle) = (0, 0);
         while done < schedule.len() && idle < 2 && self.budget.check().is_ok() {
             let (size, mut changed) = (schedule[done], false);
@@ -76,7 +105,7 @@ impl Search<'_> {
                 let size = if is_exact(chosen) {
                     chosen.lines.len()
                 } else {
-                    size
+                    self.size(class, size)
                 };
                 changed |= cards[class].round(done, size, self);
             }
@@ -148,6 +177,7 @@ pub(super) fn strongest<'a>(chosen: &'a Selection) -> Vec<&'a Rule> {
         .lines
         .iter()
         .enumerate()
+        .filter(|line| !line.1.is_kept())
         .filter_map(of_line)
         .collect()
 }

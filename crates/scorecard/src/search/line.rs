@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use relsep_core::BitSet;
 
-use crate::column::{Cells, Column, Literal, Rule, Split, mix};
+use crate::column::{Cells, Column, Literal, Rule, Source, Split, mix};
 use crate::tuning::{
     AND_WORDS, ATOM_CHARGE, BAND_CHARGE, BAND_WORDS, LINE_WORDS, SLIVER, TURN_CHARGE, TWINS,
 };
@@ -110,6 +110,13 @@ impl Line {
             terms,
             words,
         }
+    }
+
+    /// Whether the user has given it with its bands, so that only its points can change.
+    pub(crate) fn is_kept(&self) -> bool {
+        self.column().is_some_and(
+            |column| matches!(&column.source, Source::Given(_, bins) if !bins.is_empty()),
+        )
     }
 
     /// The column that it cuts into bands, unless it is a rule.

@@ -11,8 +11,9 @@ mod outcome;
 mod prices;
 mod selection;
 
+pub(crate) use candidates::best_bands;
 pub(crate) use cover::cover;
-pub(crate) use grow::{Search, schedule};
+pub(crate) use grow::Search;
 pub(crate) use line::{Line, Term};
 pub(crate) use outcome::Outcome;
 pub(crate) use selection::Selection;

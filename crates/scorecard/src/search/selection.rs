@@ -135,7 +135,8 @@ impl<'a> Selection<'a> {
         let mut best: Option<Move> = None;
         for leaving in leaving {
             let old = leaving.map(|old| &self.lines[old]);
-            let fits = self.lines.len() < size + usize::from(old.is_some())
+            let fits = !old.is_some_and(Line::is_kept)
+                && self.lines.len() < size + usize::from(old.is_some())
                 && features
                     <= self
                         .limits
@@ -244,6 +245,7 @@ impl<'a> Selection<'a> {
         let is_stand_in = |&line: &usize| {
             let gain = now.loss_without(self.span(line));
             line != at
+                && !self.lines[line].is_kept()
                 && gain < MINOR * self.model.saving()
                 && then.loss_without(self.span(line)) < OWN_GAIN * gain
         };
@@ -303,7 +305,7 @@ impl<'a> Selection<'a> {
                 let lost = own.map_or(whole, |own| {
                     forecast.loss_without(span.start..span.start + own)
                 });
-                cuts.push((self.charge(at, prices), lost, at, None));
+                cuts.extend((!line.is_kept()).then(|| (self.charge(at, prices), lost, at, None)));
                 for (term, feature) in span
                     .enumerate()
                     .filter(|&(term, _)| !line.terms[term].is_given())
@@ -317,9 +319,11 @@ impl<'a> Selection<'a> {
                         prices.turn * BAND_CHARGE
                             + self.model.ridge() * (weights[term] * weights[other]).max(0.0)
                     });
-                    let saved = prices.band()
-                        + halved.fold(0.0, f64::max)
-                        + prices.turn * (line.turns(weights) - super::line::turns(others));
+                    let turns = prices.turn * (line.turns(weights) - super::line::turns(others));
+                    let saved = match line.is_kept() {
+                        true => turns,
+                        false => turns + prices.band() + halved.fold(0.0, f64::max),
+                    };
                     let is_last = line.terms.iter().filter(|term| !term.is_given()).count() == 1;
                     if !is_last
                         || line

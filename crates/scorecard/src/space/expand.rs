@@ -55,14 +55,20 @@ struct Unfolding<'a> {
 }
 
 /// The nodes, the root first. `cutoffs` is empty if the task has none.
-pub(super) fn unfold(db: &Database, tuples: &Tuples, cutoffs: &[Time], atoms: usize) -> Vec<Draft> {
+pub(super) fn unfold(
+    db: &Database,
+    tuples: &Tuples,
+    cutoffs: &[Time],
+    atoms: usize,
+    barred: &[String],
+) -> Vec<Draft> {
     let mut calendar = cutoffs.to_vec();
     calendar.sort_unstable();
     calendar.dedup();
     let unfolding = Unfolding {
         calendar,
         db,
-        hops: Hop::all(db),
+        hops: Hop::all(db, barred),
         cutoffs,
         starts: (0..tuples.arity())
             .map(|at| Numbering::of(db, tuples.iter().map(|tuple| tuple[at])))

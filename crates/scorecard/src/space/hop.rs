@@ -29,9 +29,15 @@ pub(super) struct Hop<'a> {
 }
 
 impl<'a> Hop<'a> {
-    pub(super) fn all(db: &'a Database) -> Vec<Self> {
+    pub(super) fn all(db: &'a Database, barred: &[String]) -> Vec<Self> {
         let mut ways = Vec::new();
-        for relation in db.relations().iter().filter(|r| !r.tuples().is_empty()) {
+        let is_open = |relation: &&Relation| {
+            !relation.tuples().is_empty()
+                && !barred
+                    .iter()
+                    .any(|name| db.schema().is_at(relation.name(), name))
+        };
+        for relation in db.relations().iter().filter(is_open) {
             let arity = relation.arity();
             let turned = |tuple: &[Element]| relation.contains(&[tuple[1], tuple[0]]);
             let symmetric = arity == 2 && relation.tuples().iter().all(turned);

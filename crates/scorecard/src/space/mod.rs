@@ -59,7 +59,7 @@ impl<'a> Space<'a> {
         budget: &Budget,
     ) -> Self {
         let cutoffs: Vec<Time> = db.cutoffs(tuples);
-        let drafts = expand::unfold(db, tuples, &cutoffs, options.atoms());
+        let drafts = expand::unfold(db, tuples, &cutoffs, options.atoms(), &options.barred_joins);
         let _step = tracing::debug_span!("prepare", nodes = drafts.len()).entered();
         let mut space = Self {
             nodes: drafts.iter().map(|_| Node::default()).collect(),

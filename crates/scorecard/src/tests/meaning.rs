@@ -42,6 +42,7 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
             space: &space,
             objective: &Objective::new(&Examples::binary(tuples.clone(), |_| rng.bool())),
             limits,
+            kept: &[],
             price: 0.3,
             budget: &budget,
         };

@@ -20,6 +20,8 @@ pub(super) struct Tested {
     pub(super) is_right: bool,
     /// How far off an amount is.
     pub(super) error: Option<f64>,
+    /// The predicted chance or amount, and what came about.
+    pub(super) outcome: [f64; 2],
     pub(super) weight: f64,
     pub(super) group: Option<u32>,
     pub(super) cutoff: Option<Time>,
@@ -210,6 +212,7 @@ mod tests {
 
     fn tested(score: f64, is_positive: bool, group: Option<u32>) -> Tested {
         Tested {
+            outcome: [0.0; 2],
             fold: 0,
             score,
             is_positive,

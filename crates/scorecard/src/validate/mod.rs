@@ -2,6 +2,7 @@
 
 mod figure;
 pub(crate) mod folds;
+mod periods;
 pub(crate) mod size;
 mod split;
 mod validation;
@@ -11,13 +12,15 @@ use rayon::prelude::*;
 use relsep_core::{Budget, Database, Error, Examples, Prediction, Stop};
 
 use crate::card::Effort;
+use crate::given::Given;
 use crate::metrics::mean;
 use crate::progress::Stretch;
 use crate::{Folds, Options, card};
 use figure::{Figure, Tested};
 use split::Split;
 
-pub use validation::{HeldOut, Newcomers, Scheme, Validation};
+pub use periods::periods;
+pub use validation::{HeldOut, Newcomers, Period, Scheme, Validation};
 
 /// With fewer examples than this, a fit has no validation.
 const FEWEST: usize = 12;
@@ -62,27 +65,61 @@ pub fn cross_validate(
     let mut runs: Vec<Run> = Vec::new();
     for (turn, split) in splits.iter().enumerate() {
         let effort = Effort::Full(turn, splits.len());
-        let run =
-            run(db, examples, split, options, budget, effort).map_err(|error| match error {
-                Error::Examples(cause) if scheme == Scheme::Time => {
-                    let start = db
-                        .cutoffs(&examples.tuples().select(split.test.clone()))
-                        .into_iter()
-                        .min();
-                    let start = db.schema().spell_cutoff(start.unwrap_or_default());
-                    Error::Examples(format!("of the labels that are known by {start}, {cause}"))
-                }
-                Error::Examples(cause) => {
-                    Error::Examples(format!("without fold {}, {cause}", split.fold))
-                }
-                other => other,
-            })?;
+        let run = run(
+            db,
+            examples,
+            split,
+            options,
+            budget,
+            &Given::blank(),
+            effort,
+        )
+        .map_err(|error| match error {
+            Error::Examples(cause) if scheme == Scheme::Time => {
+                let start = db
+                    .cutoffs(&examples.tuples().select(split.test.clone()))
+                    .into_iter()
+                    .min();
+                let start = db.schema().spell_cutoff(start.unwrap_or_default());
+                Error::Examples(format!("of the labels that are known by {start}, {cause}"))
+            }
+            Error::Examples(cause) => {
+                Error::Examples(format!("without fold {}, {cause}", split.fold))
+            }
+            other => other,
+        })?;
         runs.push(run);
         if runs[turn].stopped.is_some() {
             break;
         }
     }
     Ok(summary(db, examples, scheme, &splits, runs))
+}
+
+/// How some `predictions` do on these examples, one for each.
+pub fn assess(db: &Database, examples: &Examples, predictions: Vec<Prediction>) -> Validation {
+    let scheme = if db.schema().is_timed() {
+        Scheme::Time
+    } else {
+        Scheme::Given
+    };
+    let all = Split {
+        fold: 0,
+        train: Vec::new(),
+        test: (0..examples.len()).collect(),
+    };
+    summary(
+        db,
+        examples,
+        scheme,
+        &[all],
+        vec![Run {
+            predictions,
+            features: 0,
+            lines: 0,
+            stopped: None,
+        }],
+    )
 }
 
 /// The figure that goes with a fit. There is none if too few labels are left to learn from, or if
@@ -92,6 +129,7 @@ pub(crate) fn of_fit(
     examples: &Examples,
     options: &Options,
     budget: &Budget,
+    given: &Given,
 ) -> Result<Option<Validation>, Error> {
     if examples.len() < FEWEST || budget.check().is_err() {
         return Ok(None);
@@ -102,7 +140,7 @@ pub(crate) fn of_fit(
     let progress = Stretch::new((1, 2), splits.len().max(1));
     progress.advance(usize::from(splits.is_empty()), budget);
     let runs = splits.par_iter().with_max_len(1).map(|split| {
-        let run = run(db, examples, split, options, budget, Effort::Light);
+        let run = run(db, examples, split, options, budget, given, Effort::Light);
         progress.advance(1, budget);
         run
     });
@@ -120,9 +158,17 @@ fn run(
     split: &Split,
     options: &Options,
     budget: &Budget,
+    given: &Given,
     effort: Effort,
 ) -> Result<Run, Error> {
-    let fit = card::learn(db, &examples.select(&split.train), options, budget, effort)?;
+    let fit = card::learn(
+        db,
+        &examples.select(&split.train),
+        options,
+        budget,
+        given,
+        effort,
+    )?;
     let unseen = examples.tuples().select(split.test.iter().copied());
     Ok(Run {
         predictions: fit.classifier.predict(db, &unseen)?,
@@ -159,6 +205,23 @@ fn summary(
                 weight: examples.weights().map_or(1.0, |all| all[example]),
                 error: (examples.amounts().zip(prediction.amount))
                     .map(|(all, amount)| (amount - all[example]).abs()),
+                outcome: match (
+                    examples.amounts().zip(prediction.amount),
+                    prediction.probability,
+                ) {
+                    (Some((all, amount)), _) => [amount, all[example]],
+                    (_, chance) => [
+                        chance.unwrap_or(f64::NAN),
+                        f64::from(
+                            label as usize
+                                == if examples.classes().len() == 2 {
+                                    1
+                                } else {
+                                    prediction.class
+                                },
+                        ),
+                    ],
+                },
                 is_right: prediction.class == label as usize,
                 group: group(example),
                 cutoff: cutoffs
@@ -216,6 +279,7 @@ fn summary(
         scheme,
         since: all.iter().filter_map(|tested| tested.cutoff).min(),
         newcomers: newcomers.filter(differs),
+        periods: periods::results(&all, examples.classes().len(), db.schema().counts_steps()),
         lines,
         features,
         held_out,

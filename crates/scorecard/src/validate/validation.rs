@@ -35,6 +35,8 @@ pub struct Validation {
     pub since: Option<Time>,
     /// There too, the same figure on groups that training had not seen, if it clearly differs.
     pub newcomers: Option<Newcomers>,
+    /// The results by period, if the examples that were tested have several cutoffs.
+    pub periods: Vec<Period>,
     /// The mean number of lines, of all scorecards together.
     pub lines: f64,
     /// The mean number of features, of all scorecards together.
@@ -43,6 +45,23 @@ pub struct Validation {
     pub held_out: Vec<HeldOut>,
     /// Why it ended early, if it did. Only the folds that were begun then count.
     pub stopped: Option<Stop>,
+}
+
+/// The result on the examples of one stretch of time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Period {
+    /// Their first and their last cutoff.
+    pub cutoffs: [Time; 2],
+    /// Their number.
+    pub examples: usize,
+    /// The mean absolute error, the AUC or the accuracy, as for the whole, with its 95% interval.
+    /// One class alone has no AUC.
+    pub figure: Option<(f64, [f64; 2])>,
+    /// The mean prediction: an amount, or the chance of the positive class or else of the predicted one.
+    pub predicted: Option<f64>,
+    /// What that mean came to in fact.
+    pub observed: f64,
 }
 
 /// The result on examples of new groups.
