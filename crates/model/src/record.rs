@@ -72,6 +72,9 @@ pub struct Training {
     /// Its mean absolute error, if they had amounts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mae: Option<f64>,
+    /// The share that it predicts as positive, if there are two classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flagged: Option<f64>,
     /// Their scores in a few stretches: the lowest of each, and its examples.
     pub scores: Vec<(i64, usize)>,
     /// The factor on the weights that fitted held-out labels best.
@@ -189,6 +192,7 @@ impl Training {
     /// The record of a `fit` to these examples.
     pub fn of(fit: &Fit, db: &Database, examples: &Examples) -> Self {
         Self {
+            flagged: fit.flagged,
             scores: fit.scores.clone(),
             shrinkage: (fit.shrinkage * 1e3).round() / 1e3,
             until: db.cutoffs(examples.tuples()).into_iter().max(),

@@ -107,7 +107,7 @@ impl Look {
                     std::mem::take(&mut gap) + width - measure_text_width(cell)
                 );
             }
-            text + "\n"
+            text.trim_end().to_owned() + "\n"
         };
         wrapped.into_iter().zip(rows).map(line).collect()
     }

@@ -19,7 +19,9 @@ pub(crate) struct Sheet<'a> {
     /// The number of training examples.
     pub(crate) examples: Option<usize>,
     /// What the threshold was set by, if not by even odds.
-    pub(crate) threshold: Option<Threshold>,
+    threshold: Option<Threshold>,
+    /// The share of the training examples that it flags.
+    flagged: Option<f64>,
 }
 
 /// A line. A feature that is in none is a rule of its own.
@@ -31,6 +33,8 @@ pub(crate) struct Entry {
     pub(crate) is_undated: bool,
     pub(crate) bands: Vec<Band>,
     is_rule: bool,
+    /// Whether it is a feature that is in no line.
+    is_plain: bool,
 }
 
 pub(crate) struct Band {
@@ -44,7 +48,7 @@ pub(crate) struct Band {
 impl Entry {
     /// The bands that are features.
     pub(crate) fn scoring(&self) -> impl Iterator<Item = &Band> {
-        let is_feature = |band: &&Band| band.points != Weight::default() || self.bands.len() == 1;
+        let is_feature = |band: &&Band| band.points != Weight::default() || self.is_plain;
         self.bands.iter().filter(is_feature)
     }
 
@@ -76,7 +80,13 @@ impl<'a> Sheet<'a> {
                     name: line.name(schema),
                     atoms: line.subject.size(),
                     is_undated: false,
-                    is_rule: line.scoring().all(|band| band.range == Range::Holds(true)),
+                    is_rule: line
+                        .bands
+                        .last()
+                        .into_iter()
+                        .chain(line.scoring())
+                        .all(|band| band.range == Range::Holds(true)),
+                    is_plain: false,
                     bands: line
                         .bands
                         .iter()
@@ -100,6 +110,7 @@ impl<'a> Sheet<'a> {
                     atoms: feature.query.size(),
                     is_undated: false,
                     is_rule: true,
+                    is_plain: true,
                     bands: vec![holds],
                 });
             }
@@ -111,6 +122,7 @@ impl<'a> Sheet<'a> {
             cards,
             examples,
             threshold: None,
+            flagged: None,
         }
     }
 
@@ -125,6 +137,7 @@ impl<'a> Sheet<'a> {
             training.map(|it| it.examples.iter().sum()),
         );
         sheet.threshold = model.task().and_then(|task| task.threshold);
+        sheet.flagged = training.and_then(|it| it.flagged);
         let mut tallies = training.into_iter().flat_map(|it| &it.bands);
         for entry in sheet.cards.iter_mut().flatten() {
             let features = entry.scoring().count();
@@ -146,10 +159,18 @@ impl<'a> Sheet<'a> {
     /// What to say of a threshold that is not at even odds.
     pub(crate) fn threshold_note(&self) -> Option<String> {
         match self.threshold {
-            Some(Threshold::Flag(share)) => Some(format!(
-                "That is the lowest threshold that flags at most {}, or else the top score.",
-                percent(share)
-            )),
+            Some(Threshold::Flag(share)) => {
+                let (flagged, most) = (self.flagged?, percent(share));
+                let why = if flagged > share + 1e-6 {
+                    format!("more than {most}, but all have the top score")
+                } else {
+                    format!("and no lower threshold stays within {most}")
+                };
+                Some(format!(
+                    "That flags {} of these examples, {why}.",
+                    percent(flagged)
+                ))
+            }
             Some(Threshold::Cost { miss, false_alarm }) => Some(format!(
                 "That threshold costs least if a miss costs {miss} and a false alarm {false_alarm}."
             )),

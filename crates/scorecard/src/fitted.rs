@@ -32,6 +32,8 @@ pub struct Fit {
     pub validation: Option<Validation>,
     /// The results by which the size was chosen. They flatter the best size.
     pub curve: Vec<SizeScore>,
+    /// The share of the examples that it predicts as positive, if there are two classes.
+    pub flagged: Option<f64>,
     /// The factor on the weights that fitted held-out labels best.
     pub shrinkage: f64,
     /// The scores in up to ten stretches of about equal size: the lowest of each, and its examples.
@@ -122,6 +124,8 @@ impl Fit {
         Self {
             train_accuracy: if train_mae.is_none() { hits() } else { 0.0 },
             train_mae,
+            flagged: (examples.classes().len() == 2)
+                .then(|| mean(&everyone, &|row| decide(row).class as f64)),
             coverage: truth.iter().map(BitSet::count).collect(),
             classifier,
             bands,

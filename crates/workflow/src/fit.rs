@@ -28,7 +28,7 @@ pub struct Fitted {
     pub data: Dataset,
     /// Its labelled entities.
     pub examples: Examples,
-    /// After a [`refit`](crate::refit), the validated figure of the lines as they were, on the same examples.
+    /// After a [`refit`](crate::refit) with edits, the validated figure of the lines as they were, on the same examples.
     pub before: Option<f64>,
     pub(crate) inputs: Inputs,
 }

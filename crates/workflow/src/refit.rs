@@ -133,7 +133,11 @@ pub fn refit(
             fit.validation.as_ref().and_then(honest),
         )
         .with_omissions(omissions(&data, model.omissions())),
-        before: old.as_ref().and_then(honest).map(|figures| figures.main()),
+        before: old
+            .as_ref()
+            .filter(|_| before != revision)
+            .and_then(honest)
+            .map(|figures| figures.main()),
         inputs: Inputs::new(source, task),
         fit,
         data,
