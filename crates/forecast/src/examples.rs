@@ -114,12 +114,7 @@ impl Forecast {
                 [first, end].map(|time| Self::spell_end(schema, time + i64::from(time == first)));
             return Err(Error::new(format_args!(
                 "there are no examples: the data runs from {first} to {last}, and no cutoff{start} has both an entity before it and {} of data after it",
-                span::counted(
-                    Period::Milliseconds(
-                        span::length(self.within) + self.gap.map_or(0, span::length)
-                    ),
-                    schema
-                )
+                self.reach(schema)
             )));
         }
         Ok(Candidates {

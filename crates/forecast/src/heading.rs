@@ -18,6 +18,12 @@ pub struct Heading {
 }
 
 impl Forecast {
+    /// How long after its cutoff a label is known: "7 days and 1 month".
+    pub(crate) fn reach(&self, schema: &Schema) -> String {
+        let waits = self.gap.into_iter().chain([self.within]);
+        Vec::from_iter(waits.map(|it| span::counted(it, schema))).join(" and ")
+    }
+
     /// The question in words.
     pub fn heading(&self, schema: &Schema) -> Heading {
         let (within, entity) = (
@@ -63,12 +69,7 @@ impl Forecast {
             .iter()
             .any(|leaf| matches!(leaf, Term::Column(_)));
         if reads_columns && label.aggregates().all(|it| it.window != Window::Ahead) {
-            let waits = self
-                .gap
-                .into_iter()
-                .chain([self.within])
-                .map(|it| span::counted(it, schema));
-            question += &format!(", as known {} later", Vec::from_iter(waits).join(" and "));
+            question += &format!(", as known {} later", self.reach(schema));
         }
         let which = self
             .among

@@ -8,7 +8,7 @@ use relsep_io::{Dataset, csv_field};
 use relsep_workflow::Labelled;
 use serde_json::{Value, json};
 
-use crate::words::{counted, grouped, visible};
+use crate::words::{counted, visible};
 use crate::{Look, Rows};
 
 /// A question, and where its examples lie.
@@ -94,8 +94,12 @@ impl<'a> Asked<'a> {
         }
         let late = (self.has_events && unfinished > 0)
             .then(|| format!("{} whose span passes that end", counted(unfinished, "row")));
-        let empty = (valueless > 0)
-            .then(|| format!("{} for which --predict has no value", grouped(valueless)));
+        let empty = (valueless > 0).then(|| {
+            format!(
+                "{} for which --predict has no value",
+                counted(valueless, "example")
+            )
+        });
         match &Vec::from_iter(late.into_iter().chain(empty))[..] {
             [] => text + ".",
             parts => format!("{text}. Left out: {}.", parts.join(", and ")),

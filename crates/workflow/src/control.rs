@@ -146,6 +146,11 @@ impl Control {
             Some(scope) => relsep_io::load_to_score(source, &model.inputs(), scope, task)?,
             None => relsep_io::load_as(source, &model.inputs(), task)?,
         };
+        if scope.is_some() && data.entities().is_ok_and(|all| all.is_empty()) {
+            self.warn(
+                "no entity gets a score: none is known to exist at that time and passes --among",
+            );
+        }
         let schema = data.database().schema();
         let end = schema.clock.as_ref().and_then(|clock| clock.constant);
         if let Some(end) =

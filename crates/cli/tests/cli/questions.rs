@@ -83,7 +83,7 @@ fn a_span_has_its_first_instant_and_not_its_last() {
         &means.err,
         &[
             "The data ends on 2024-03-31",
-            "2 for which --predict has no value",
+            "2 examples for which --predict has no value",
         ],
     );
     let later = dir.examples(&format!("{monthly} --predict 'count(sale)' --gap 1mo"));
@@ -510,6 +510,33 @@ fn a_lone_file_has_the_examples_of_one_with_a_table_of_entities() {
 }
 
 #[test]
+fn a_total_that_a_lone_file_repeats_in_each_row_is_left_out() {
+    let (dir, mut rng) = (Scratch::new(), fastrand::Rng::with_seed(6));
+    let buyers = Vec::from_iter((0..=900).map(|_| rng.usize(..150).min(rng.usize(..150))));
+    let row = |i: usize| {
+        let visits = buyers[1..]
+            .iter()
+            .filter(|&&buyer| buyer == buyers[i])
+            .count();
+        format!(
+            "{},{},{},{visits}",
+            buyers[i],
+            day(i / 3),
+            18 + buyers[i] * 7 % 50
+        )
+    };
+    dir.write("sale.csv", table("customer_id,sold,age,visits", 900, row));
+    let found = dir.answer_as_json(
+        "inspect sale.csv --for sale.customer_id --predict 'count(sale) = 0' --within 30d",
+    );
+    let columns = found["tables"][1]["columns"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(columns.iter().map(|it| &it["name"])),
+        ["age", "sold"]
+    );
+}
+
+#[test]
 fn a_card_scores_those_that_among_selects_and_says_why() {
     let dir = buyers();
     let fit = dir.answer_as_json(&format!(
@@ -545,6 +572,8 @@ fn a_card_scores_those_that_among_selects_and_says_why() {
         &dir.ask("explain model.json t --id 1").err,
         &["does not pass --among"],
     );
+    let early = dir.ask("predict model.json t --as-of 2020-01-01");
+    mentions(&early.err, &["no entity gets a score"]);
     dir.write("who.csv", "customer.customer_id\n3\n1\n");
     assert_eq!(
         column(&dir.answer("predict model.json t --examples who.csv"), 0),

@@ -343,5 +343,5 @@ fn unless(atoms: Vec<Atom>) -> Atom {
 }
 
 fn either(sides: [Vec<Atom>; 2]) -> Vec<Atom> {
-    vec![unless(sides.map(|side| unless(side)).into())]
+    vec![unless(sides.map(unless).into())]
 }

@@ -58,8 +58,8 @@ impl<T> Total<T> {
 impl Draft<'_> {
     pub(super) fn drop_totals(&mut self, horizons: &[Vec<Time>]) {
         let found = (horizons.par_iter().enumerate()).map(|(t, horizons)| self.totals(t, horizons));
-        for (t, found) in found.collect::<Vec<_>>().into_iter().enumerate() {
-            for (column, total) in found {
+        for found in found.collect::<Vec<_>>() {
+            for (t, column, total) in found {
                 self.withhold(
                     t,
                     &column,
@@ -69,8 +69,43 @@ impl Draft<'_> {
         }
     }
 
-    /// The running totals among the columns of table `t`, each with what it follows.
-    fn totals(&self, t: usize, horizons: &[Time]) -> Vec<(String, String)> {
+    /// If table `t` is only the values of a column, the table of that column, and its numbers that
+    /// are the same in all rows of each value. They describe that value, as in a flat export.
+    fn repeated(&self, t: usize) -> (usize, Vec<(String, Values)>) {
+        let is_source = |&(child, _): &(usize, usize)| {
+            (self.table(t).values_of.as_ref()).is_some_and(|it| it.table == self.table(child).name)
+        };
+        let Some((source, k)) = self.children(t).into_iter().find(is_source) else {
+            return (t, Vec::new());
+        };
+        let parents = self.parents(source, k);
+        let lifted = |name: String| {
+            let Values::Number(all) = self.values(source, &name)? else {
+                return None;
+            };
+            let mut own = vec![f64::NAN; self.len(t)];
+            for (&parent, &number) in parents
+                .iter()
+                .zip(all)
+                .filter(|it| *it.0 != NULL && !it.1.is_nan())
+            {
+                let old = std::mem::replace(&mut own[parent as usize], number);
+                (old.is_nan() || old == number).then_some(())?;
+            }
+            Some((name, Values::Number(own)))
+        };
+        (
+            source,
+            self.open_columns(source)
+                .into_iter()
+                .filter_map(lifted)
+                .collect(),
+        )
+    }
+
+    /// The running totals that describe the rows of table `t`, each as its table, its name and what it follows.
+    fn totals(&self, t: usize, horizons: &[Time]) -> Vec<(usize, String, String)> {
+        let (holder, repeated) = self.repeated(t);
         let mut columns = self.open_columns(t);
         columns.retain(|name| {
             let column = self.table(t).column(name);
@@ -82,6 +117,7 @@ impl Draft<'_> {
                 _ => column.is_some_and(|column| column.known_at.is_none()),
             }
         });
+        columns.extend(repeated.iter().map(|it| it.0.clone()));
         let seen: Vec<usize> = (0..horizons.len())
             .filter(|&row| horizons[row] != NEVER)
             .collect();
@@ -117,14 +153,18 @@ impl Draft<'_> {
         {
             return Vec::new();
         }
-        let numbers: Vec<Total<f64>> = below.iter().flat_map(|below| self.sums(below)).collect();
+        let numbers: Vec<Total<f64>> = below
+            .iter()
+            .flat_map(|below| self.sums(below, &repeated))
+            .collect();
         let ranked: Vec<_> = numbers.iter().map(|total| total.map(ranks)).collect();
         let unequal = |equal: &[bool]| {
             equal.iter().filter(|&&equal| !equal).count() as f64 / rows.len() as f64
         };
         let copied = |totals: &[Total<bool>]| best(totals, unequal, 1.0 - CLOSELY, rows.len());
         let follows = |name: String| {
-            let values = self.values(t, &name)?;
+            let lifted = repeated.iter().find(|it| it.0 == name).map(|it| &it.1);
+            let values = lifted.or(self.values(t, &name))?;
             let Values::Number(all) = values else {
                 let latest = below.iter().flat_map(|b| self.latest(b, values, &rows));
                 return Some((name, copied(&latest.collect::<Vec<_>>())?.0));
@@ -152,7 +192,8 @@ impl Draft<'_> {
             let is_owed = sum_in.is_some_and(|child| self.is_owed(t, &name, all, child));
             (!is_owed).then_some((name, total))
         };
-        columns.into_iter().filter_map(follows).collect()
+        let found = columns.into_iter().filter_map(follows);
+        found.map(|(name, total)| (holder, name, total)).collect()
     }
 
     /// Whether a column says what the rows of `child` are to add up to, as an order's total does
@@ -238,8 +279,8 @@ impl Draft<'_> {
         }
     }
 
-    /// Each count, sum, mean, extreme and latest value.
-    fn sums(&self, below: &Below) -> Vec<Total<f64>> {
+    /// Each count, sum, mean, extreme and latest value, but of the `repeated` columns.
+    fn sums(&self, below: &Below, repeated: &[(String, Values)]) -> Vec<Total<f64>> {
         let table = self.table(below.table);
         let total = |name: String, of: &dyn Fn(&[u32]) -> f64| {
             let with = below.lists.iter().map(|(all, _)| nothing_if_null(of(all)));
@@ -261,6 +302,7 @@ impl Draft<'_> {
         for (column, values) in sort.into_iter().flat_map(|sort| sort.attributes()) {
             let named = |what: &str| format!("the {what} {}.{column}", table.name);
             match values {
+                _ if repeated.iter().any(|it| it.0 == column) => {}
                 Values::Number(all) => {
                     let set = |rows: &[u32]| -> Vec<f64> {
                         rows.iter()

@@ -27,6 +27,7 @@ impl<'a> Compiler<'a> {
         let mut of = |this: &mut Self, term: &Term| this.term(select, all, row, term);
         let as_text = |value: String| format!("CAST({value} AS {})", dialect.string());
         let sql = match term {
+            Term::Number(value) | Term::Days(value) if value.is_sign_positive() => number(*value),
             Term::Number(value) | Term::Days(value) => format!("({})", number(*value)),
             Term::Instant(time) => format!("({})", times::instant(*time)),
             Term::Cutoff => cutoff,
