@@ -54,8 +54,9 @@ fn one_entity_is_scored_at_many_cutoffs_in_the_order_of_the_file() {
         .ok(&format!("predict model.json t --as-of {}", month(9)))
         .out;
     assert_eq!(column(&last, 1)[1..], column(&examples, 2)[540..599]);
-    dir.run("predict model.json t")
-        .refused(&["--examples", "--as-of"]);
+    let latest = dir.ok("predict model.json t");
+    mentions(&latest.err, &["the end of the data", "--as-of"]);
+    assert_eq!(column(&latest.out, 0), column(&last, 0));
     mentions(
         &dir.ok("explain model.json t --examples e.csv --id 2").out,
         &[&month(9)],
