@@ -1,6 +1,7 @@
 //! Chores for working on relsep. Run `cargo xtask` for the list.
 
 mod bench;
+mod browser;
 mod engines;
 mod review;
 mod shell;
@@ -14,7 +15,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 #[command(
-    after_help = "RELSEP names a ready binary, and RELSEP_PYTHON a Python that has the peers or the engines."
+    after_help = "RELSEP names a ready binary, and RELSEP_PYTHON a Python that has the peers, the engines or Playwright."
 )]
 enum Chore {
     /// Run every test. A changed snapshot fails
@@ -33,6 +34,8 @@ enum Chore {
     Bench(bench::Args),
     /// Compare the SQL with `predict` on real engines
     Engines(engines::Args),
+    /// Open reports in Chromium: on a desk, on a phone and in print
+    Browser,
 }
 
 fn main() -> ExitCode {
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         }
         Chore::Review { accept } => review::run(accept),
         Chore::Bench(args) => bench::run(args),
+        Chore::Browser => browser::run(),
         Chore::Engines(args) => engines::run(args),
     };
     if let Err(error) = &outcome {

@@ -12,7 +12,17 @@ pub(crate) fn of(
     scopes: &[Scope],
     label: Option<&Term>,
 ) -> Schema {
+    // A line that has no points still has values and drift.
+    let lines = classifier
+        .scorecards()
+        .iter()
+        .flat_map(|card| card.lines())
+        .filter(|line| line.scoring().next().is_none());
+    let idle = Vec::from_iter(
+        lines.filter_map(|line| line.bands.iter().find_map(|band| line.query(&band.range))),
+    );
     let mut used = Used::new(schema);
+    idle.iter().for_each(|query| used.example(query));
     scopes.iter().for_each(|scope| used.scope(scope));
     label.into_iter().for_each(|label| used.term(label));
     for name in schema

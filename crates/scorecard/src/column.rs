@@ -134,6 +134,21 @@ impl Split {
 }
 
 impl Source {
+    /// The attribute that it sums up, if any.
+    pub(crate) fn column(&self) -> Option<&str> {
+        match self {
+            Self::Value(_, name)
+            | Self::Recency(name, _)
+            | Self::Last(name, _)
+            | Self::Sum(name)
+            | Self::Mean(name)
+            | Self::Min(name)
+            | Self::Max(name)
+            | Self::Distinct(name) => Some(name),
+            _ => None,
+        }
+    }
+
     /// What the rows at the end of the path must pass, if anything.
     pub(crate) fn filter(&self) -> Option<&Rule> {
         match self {

@@ -200,6 +200,29 @@ pub(crate) fn roundest(low: f32, high: f32, unit: Unit) -> f64 {
     .unwrap_or(high.into())
 }
 
+/// How hard a cut is to read: two for each significant digit, but one for a last 5, and two for each
+/// step down from days to a shorter unit.
+pub(crate) fn digits(cut: f64, unit: Unit) -> usize {
+    let is_time = !matches!(unit, Unit::Plain | Unit::Count);
+    let whole = TIME_UNITS
+        .into_iter()
+        .enumerate()
+        .find(|(_, length)| is_time && cut % length == 0.0);
+    let (finer, length) = whole.unwrap_or((0, 1.0));
+    let length = if is_time && cut % YEAR as f64 == 0.0 {
+        YEAR as f64
+    } else {
+        length
+    };
+    let text = format!("{:e}", cut.abs() / length);
+    let significant = text
+        .split('e')
+        .next()
+        .unwrap_or_default()
+        .replace(['.'], "");
+    2 * (finer + significant.len()) - usize::from(significant.ends_with('5'))
+}
+
 /// The number near `middle` with the fewest digits that fits, down to steps of `10^finest`.
 fn decimal(middle: f64, finest: i32, fits: impl Fn(f64) -> bool) -> Option<f64> {
     if fits(0.0) {

@@ -79,6 +79,10 @@ impl<'a> Limits<'a> {
         Self { barred, ..self }
     }
 
+    pub(crate) fn is_on_facts(&self) -> bool {
+        self.schema.is_facts()
+    }
+
     fn words(&self, subject: &Subject) -> Option<usize> {
         Some(subject.name(self.schema).split_whitespace().count())
             .filter(|&words| words <= self.words && !self.barred.contains(&subject))

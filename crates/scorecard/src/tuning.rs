@@ -13,6 +13,8 @@ pub(crate) const TESTS: usize = 3;
 pub(crate) const LONGEST_LIST: usize = 6;
 /// Lines whose values correlate more than this say the same twice.
 pub(crate) const TWINS: f32 = 0.9;
+/// Less is enough for one measure with two filters or windows.
+pub(crate) const AKIN: f32 = 0.7;
 /// A line that saves under this share of what the card does must keep this share of that, were
 /// another line cut into so many bands.
 pub(crate) const MINOR: f64 = 0.03;
@@ -60,7 +62,7 @@ pub(crate) const SMOOTHED_PRICE: f64 = 0.05;
 /// The factor for the last look at the true labels, after held-out ones have chosen the size.
 pub(crate) const FINAL_PRICE: f64 = 0.1;
 /// The nats that a rounder cut may lose: less than the labels can tell.
-pub(crate) const ROUNDER: f64 = 1.5;
+pub(crate) const ROUNDER: f64 = 2.5;
 /// What whole points may lose: these nats, and this share of the loss.
 pub(crate) const ROUNDING_NATS: f64 = 0.1;
 pub(crate) const ROUNDING_SHARE: f64 = 0.001;

@@ -84,9 +84,15 @@ pub fn evaluate(
         }
         other => {
             let data = control.load_for(model, &source, task)?;
-            let cause = other
-                .err()
-                .map_or("every label is empty".into(), |error| error.to_string());
+            let cause = match other {
+                Err(error)
+                    if task.as_of.is_none() && data.examples().is_ok_and(|it| !it.is_empty()) =>
+                {
+                    return Err(error);
+                }
+                Err(error) => error.to_string(),
+                Ok(_) => "every label is empty".into(),
+            };
             control.tell(Event::Note(&format!(
                 "This gives the drift alone: {cause}."
             )));

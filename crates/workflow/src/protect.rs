@@ -30,11 +30,9 @@ pub(crate) fn subject(schema: &Schema, barred: &Barred) -> Result<Subject> {
         .flat_map(|table| &mut table.columns)
         .for_each(|column| column.hidden = false);
     let [table, column] = [table, column].map(|name| name.replace('"', "\"\""));
-    Ok(relsep_forecast::subject(
-        &open,
-        "--protect",
-        &format!("\"{table}\".\"{column}\""),
-    )?)
+    relsep_forecast::subject(&open, "--protect", &format!("\"{table}\".\"{column}\"")).map_err(|_| {
+        Error::Edit(format!("--protect {table}.{column}: that does not give each example one group, as a column with values of its own table or of a parent does; --ignore keeps it off the card"))
+    })
 }
 
 pub(crate) fn audit(

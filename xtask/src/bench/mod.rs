@@ -43,7 +43,7 @@ enum Needs {
     Naming,
 }
 
-const SECTIONS: [(&str, Needs, Measure); 22] = [
+const SECTIONS: [(&str, Needs, Measure); 23] = [
     ("fit", Seed, |bench| growth::of("fit", bench)),
     ("cq-enum", Seed, |bench| growth::of("cq-enum", bench)),
     ("cover-game", Seed, |bench| growth::of("cover-game", bench)),
@@ -59,6 +59,7 @@ const SECTIONS: [(&str, Needs, Measure); 22] = [
     ("shuffled", Data, quality::shuffled),
     ("forecasts", Data, forecasts::on_later_examples),
     ("questions", Data, questions::against_the_fit),
+    ("steering", Data, questions::steering),
     ("facts", Data, facts::against_peers),
     ("exact", Data, exact::questions),
     ("classify", Data, exact::classify),

@@ -1,10 +1,12 @@
-//! What it costs to make examples of raw events, beside the fit that learns from them.
+//! What it costs to make examples of raw events, and to steer and watch the card, beside the fit.
+
+use std::process::Command;
 
 use anyhow::Result;
 
-use super::Bench;
 use super::measure::{self, geometric_mean};
 use super::page::{Section, fixed, grouped, rough};
+use super::setting::Bench;
 use crate::shell;
 use crate::task::Task;
 
@@ -111,5 +113,75 @@ pub(super) fn against_the_fit(bench: &Bench) -> Result<Option<Section>> {
         [none(), none(), none(), fixed(geometric_mean(&shares), 2)],
     );
     section.losses(&[("Dearer than the fit", dearer)]);
+    Ok(Some(section))
+}
+
+/// `refit` beside the fit that made its model, and `evaluate` beside `predict` on the same examples.
+pub(super) fn steering(bench: &Bench) -> Result<Option<Section>> {
+    let Ok(databases) = Task::find(&bench.data("forecast"), &[]) else {
+        return Ok(None);
+    };
+    let mut section = Section::table(
+        "Question | `fit` (s) | `refit --drop 1` (s) | Share of the fit | `predict` (s) | `evaluate` (s) | Times `predict`",
+    );
+    let (folder, mut ratios) = (shell::scratch("steering")?, Vec::new());
+    let [model, file, scores] =
+        ["model.json", "examples.csv", "scores.csv"].map(|name| folder.join(name));
+    for (database, name, question) in QUESTIONS {
+        let Some(database) = databases.iter().find(|it| it.name == database) else {
+            continue;
+        };
+        let (relsep, cpu) = (bench.relsep()?, |command: &mut Command| {
+            measure::median(|| measure::once(command)).map(|run| run.cpu)
+        });
+        measure::once(
+            database
+                .command(relsep, "examples")
+                .args(question)
+                .arg("-o")
+                .arg(&file),
+        )?;
+        let fit = cpu(database
+            .command(relsep, "fit")
+            .args(question)
+            .arg("-o")
+            .arg(&model))?;
+        let saved = |verb: &str| {
+            let mut command = Command::new(relsep);
+            command
+                .args([verb, "--json", "--quiet"])
+                .arg(&model)
+                .arg(database.tables());
+            command
+        };
+        let refit = cpu(saved("refit").arg("--drop=1"))?;
+        let predict = cpu(saved("predict")
+            .arg("--examples")
+            .arg(&file)
+            .arg("-o")
+            .arg(&scores))?;
+        let evaluate = cpu(saved("evaluate").arg("--examples").arg(&file))?;
+        let cells = [
+            rough(fit),
+            rough(refit),
+            fixed(refit / fit, 2),
+            rough(predict),
+            rough(evaluate),
+            fixed(evaluate / predict, 2),
+        ];
+        section.row(&format!("{}/{name}", database.name), cells);
+        ratios.push([refit / fit, evaluate / predict]);
+    }
+    let [refit, evaluate] = [0, 1].map(|at| {
+        fixed(
+            geometric_mean(&Vec::from_iter(ratios.iter().map(|it| it[at]))),
+            2,
+        )
+    });
+    let none = String::new;
+    section.row(
+        "**Geometric mean**",
+        [none(), none(), refit, none(), none(), evaluate],
+    );
     Ok(Some(section))
 }

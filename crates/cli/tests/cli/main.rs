@@ -23,6 +23,7 @@ mod sample;
 mod snapshots;
 mod sources;
 mod sqlite;
+mod steering;
 mod support;
 mod times;
 mod values;

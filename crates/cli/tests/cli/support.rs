@@ -173,6 +173,7 @@ impl Scratch {
     pub(crate) fn card(&self, args: &str) -> String {
         let mut model: Value = serde_json::from_str(&self.model(args)).unwrap();
         model["schema"].take();
+        model.as_object_mut().unwrap().remove("omissions");
         model.to_string()
     }
 

@@ -163,21 +163,23 @@ fn figures(subject: Subject) -> Html {
             note
         )
     };
-    let main = |lead: &str, figures: &Figures| {
+    let main = |[before, after]: [&str; 2], figures: &Figures| {
         let note = validation::interval(figures, figures.interval)
             + figures.auc.map_or("", |_| "; 0.5 is chance");
         tile(
-            format!("{lead} {}", validation::name(figures)),
+            format!("{before}{}{after}", validation::name(figures)),
             validation::figure(figures, figures.main()),
             note,
         )
     };
     let later = subject.evaluation.and(subject.tested).map(Figures::from);
     let mut tiles = Vec::from_iter(
-        later
-            .iter()
-            .map(|it| main("Here:", it))
-            .chain(subject.model.validation().map(|it| main("Validated", it))),
+        later.iter().map(|it| main(["Its ", " here"], it)).chain(
+            subject
+                .model
+                .validation()
+                .map(|it| main(["Validated ", ""], it)),
+        ),
     );
     let own = later
         .as_ref()

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use relsep_core::{BitSet, Database, Error, Range, Subject, Tuples};
+use relsep_core::{BitSet, DAY, Database, Error, Range, Subject, Tuples};
 
 use crate::column::{Cells, Split};
-use crate::cuts::roundest;
+use crate::cuts::{Unit, digits, roundest};
 use crate::search::{Line, Selection, Term};
 use crate::tuning::FINE_BANDS;
 
@@ -164,23 +164,37 @@ pub(super) fn place<'a>(
                     .then_some((cost, low, high)),
             );
         }
-        let Some(best) = (0..gaps.len()).min_by(|&a, &b| gaps[a].0.total_cmp(&gaps[b].0)) else {
-            continue;
-        };
-        let is_near = |gap: &&(f64, f32, f32)| gap.0 <= gaps[best].0 + allowed;
-        let low = gaps[..=best]
-            .iter()
-            .rev()
-            .take_while(is_near)
-            .last()
-            .map_or(0.0, |gap| gap.1);
-        let high = gaps[best..]
-            .iter()
-            .take_while(is_near)
-            .last()
-            .map_or(0.0, |gap| gap.2);
-        if low.is_finite() && high.is_finite() {
-            new[step] = roundest(low, high, *unit);
+        let least = gaps.iter().map(|gap| gap.0).fold(f64::MAX, f64::min);
+        let is_near = |gap: &(f64, f32, f32)| gap.0 <= least + allowed;
+        let runs = gaps
+            .chunk_by(|a, b| is_near(a) == is_near(b))
+            .filter(|run| is_near(&run[0]));
+        let ends = runs.map(|run| {
+            (
+                run.iter().map(|gap| gap.0).fold(f64::MAX, f64::min),
+                run[0].1,
+                run[run.len() - 1].2,
+            )
+        });
+        let cuts = ends
+            .filter(|run| run.1.is_finite() && run.2.is_finite())
+            .map(|(cost, low, high)| (roundest(low, high, *unit), cost));
+        let best = cuts.min_by(|a, b| {
+            digits(a.0, *unit)
+                .cmp(&digits(b.0, *unit))
+                .then(a.1.total_cmp(&b.1))
+        });
+        if let Some((cut, _)) = best {
+            // Nobody counts weeks in hours.
+            let day = (cut / DAY as f64).round() * DAY as f64;
+            let is_between = new[..step].iter().all(|&own| own < day)
+                && new[step + 1..].iter().all(|&own| day < own);
+            let is_long = *unit == Unit::Duration && cut.abs() >= 7.0 * DAY as f64;
+            new[step] = if is_long && is_between && allowed > 0.0 {
+                day
+            } else {
+                cut
+            };
         }
     }
     if new == old {

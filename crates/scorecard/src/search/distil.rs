@@ -61,7 +61,7 @@ impl<'a> Search<'a> {
             let lines = stages.flat_map(|stage| &stage.lines[card] as &[Line]);
             let lines = lines.filter(|line| !line.is_kept() && seen.insert(line.fingerprint));
             (
-                self.start(card, model, prices),
+                self.start(card, model, prices).strict(),
                 Vec::from_iter(lines.cloned()),
             )
         };

@@ -1,12 +1,13 @@
 //! A line as the search holds it: yes/no terms that come and go together.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use relsep_core::BitSet;
 
 use crate::column::{Cells, Column, Literal, Rule, Source, Split, mix};
 use crate::tuning::{
-    AND_WORDS, ATOM_CHARGE, BAND_CHARGE, BAND_WORDS, LINE_WORDS, SLIVER, TURN_CHARGE, TWINS,
+    AKIN, AND_WORDS, ATOM_CHARGE, BAND_CHARGE, BAND_WORDS, LINE_WORDS, SLIVER, TURN_CHARGE, TWINS,
 };
 
 /// The examples that show whether two lines are twins.
@@ -194,8 +195,27 @@ impl Line {
     /// Whether a reader would take the two for the same.
     pub(crate) fn is_twin(&self, other: &Self) -> bool {
         let is_same = (self.column().zip(other.column())).is_some_and(|(a, b)| a.is_same(b));
+        is_same || self.correlation(other) > TWINS
+    }
+
+    /// Whether a reader would ask why both are there: one tests the other's measure, or they are one
+    /// measure of the same rows with other filters or windows, and mostly agree.
+    pub(super) fn is_akin(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|line| &line.terms[0].rule.0);
+        let is_shared = own
+            .iter()
+            .any(|a| others.iter().any(|b| a.column.is_same(&b.column)));
+        let is_alike = self.column().zip(other.column()).is_some_and(|(a, b)| {
+            a.path == b.path
+                && discriminant(&a.source) == discriminant(&b.source)
+                && a.source.column() == b.source.column()
+        });
+        is_shared || is_alike && self.correlation(other) > AKIN
+    }
+
+    fn correlation(&self, other: &Self) -> f32 {
         let pairs = self.profile.iter().zip(&*other.profile);
-        is_same || pairs.map(|(a, b)| a * b).sum::<f32>().abs() > TWINS
+        pairs.map(|(a, b)| a * b).sum::<f32>().abs()
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Selection<'a> {
     pub(crate) limits: &'a Limits<'a>,
     /// What a nat of description costs, and a nat of the charge for turns, while all noise is left.
     prices: [f64; 2],
+    /// Whether lines that are akin count as twins. A search may need both on its way to an exact card.
+    is_strict: bool,
 }
 
 /// A candidate's way onto the card.
@@ -42,6 +44,15 @@ impl<'a> Selection<'a> {
             lines: Vec::new(),
             limits,
             prices,
+            is_strict: false,
+        }
+    }
+
+    /// With no two lines that are akin, unless it is of facts, where rules share their literals.
+    pub(super) fn strict(self) -> Self {
+        Self {
+            is_strict: !self.limits.is_on_facts(),
+            ..self
         }
     }
 
@@ -114,13 +125,17 @@ impl<'a> Selection<'a> {
         });
     }
 
+    fn are_twins(&self, one: &Line, other: &Line) -> bool {
+        one.is_twin(other) || self.is_strict && one.is_akin(other)
+    }
+
     /// A line's best way onto a card of at most `size` lines, and what it would gain with room.
     fn best_move(&self, new: &Line, size: usize) -> (Option<Move>, f64) {
         let (forecast, prices) = (self.forecast(new), self.prices());
         let worth = forecast.gain - prices.line(new, &forecast.weights);
         let is_earned = (new.beside_nulls())
             .is_none_or(|own| forecast.gain_of_first(own) > prices.line(new, &forecast.weights));
-        let mut twins = (0..self.lines.len()).filter(|&old| self.lines[old].is_twin(new));
+        let mut twins = (0..self.lines.len()).filter(|&old| self.are_twins(&self.lines[old], new));
         let leaving = match (twins.next(), twins.next()) {
             (None, _) if !is_earned => Vec::new(),
             (None, _) => [None]
@@ -267,7 +282,7 @@ impl<'a> Selection<'a> {
                 self.model.len(),
                 self.limits.words_of_column(&test.column)?,
             );
-            lines.extend((!lines.iter().any(|old| old.is_twin(&part))).then_some(part));
+            lines.extend((!lines.iter().any(|old| self.are_twins(old, &part))).then_some(part));
         }
         let total = |of: fn(&Line) -> usize| lines.iter().map(of).sum::<usize>();
         if lines.len() > self.limits.lines
