@@ -11,9 +11,9 @@ SCREENS = {"desk": (1280, 800), "phone": (360, 740)}
 # The printable width of A4, in pixels.
 PAPER = 680
 # All that the page itself is made of. Any other tag came from a user's text.
-TAGS = """html head meta title style body header main section footer nav aside h1 h2 h3 p a b i small
-span code pre ul li dl dt dd div table caption tbody tr th td details summary figure figcaption input
-label svg g path rect text circle polyline marker"""
+TAGS = """html head meta title style body header main section footer nav aside h1 h2 h3 p a b i
+small span code pre ul li dl dt dd div table caption tbody tr th td details summary figure
+figcaption input label svg g path rect text circle polyline marker"""
 # The text that sticks out of the window, where nothing scrolls to it.
 CUT_OFF = """[...document.querySelectorAll('body *')].filter(it => !it.closest('.scroll, pre, svg')
     && it.getBoundingClientRect().right > innerWidth + 1).map(it => it.textContent.slice(0, 40))"""
@@ -48,7 +48,9 @@ def check(browser: Browser, path: Path) -> None:
 
     page.emulate_media(media="print")
     page.set_viewport_size({"width": PAPER, "height": 1000})
-    scrolled = "[...document.querySelectorAll('.scroll, pre')].some(it => it.scrollWidth > innerWidth)"
+    scrolled = (
+        "[...document.querySelectorAll('.scroll, pre')].some(it => it.scrollWidth > innerWidth)"
+    )
     assert page.evaluate(CUT_OFF) == [] and not page.evaluate(scrolled), "print"
     assert bottom(page, "#scorecard") <= 1000, "the card is not on the first page"
     assert page.pdf(format="A4").startswith(b"%PDF")
