@@ -322,6 +322,8 @@ fn a_table_with_no_time_has_no_future() {
     );
     let run = dir.ask("examples t --for customer --predict 'count(complaint) > 0' --within 30d");
     run.refused(&["the rows of complaint have no time", "`time`"]);
+    let run = dir.ask("examples t --at sale.sold --predict 'count(customer) > 0' --within 30d");
+    run.refused(&["a row of sale has just one row of customer"]);
 }
 
 #[test]

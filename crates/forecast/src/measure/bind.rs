@@ -197,6 +197,10 @@ impl Binder<'_> {
         let dated = aggregate::dated(schema, &path);
         if dated.is_none() && (window != Window::Past || function == Function::Latest) {
             let cause = match schema.is_timed() {
+                _ if path.iter().all(paths::Hop::is_up) => format!(
+                    "a row of {} has just one row of {}; name its column with no function",
+                    self.own.name, table.name
+                ),
                 true => format!(
                     "the rows of {0} have no time, so nothing tells which follow a cutoff; set `time` under [tables.{0}] in a schema file",
                     table.name
