@@ -24,7 +24,8 @@ const MAX_CLASSES: usize = 200;
 pub(crate) enum Effort {
     /// It is this one, from 0, of so many fits whose progress is reported.
     Full(usize, usize),
-    /// It only gives a figure, so two inner searches will do, unless there are few groups.
+    /// It only gives a figure, so a sample will do for its points too, and two inner searches unless
+    /// there are few groups.
     Light,
 }
 
@@ -45,7 +46,11 @@ pub(crate) fn learn(
     let limits = Limits::new(db.schema(), examples.tuples().arity(), options)?;
     let limits = &limits.barring(given.barred());
     // A sample of them all then has their order, and no sum depends on the order that they came in.
-    let examples = &examples.select(&folds::by_key(examples));
+    let order = match effort {
+        Effort::Full(..) => folds::by_key(examples),
+        Effort::Light => folds::sample(examples, options.seed),
+    };
+    let examples = &examples.select(&order);
     let sampled = folds::sample(examples, options.seed);
     let sample = &examples.select(&sampled);
     let cutoffs = &db.cutoffs(sample.tuples());
@@ -195,7 +200,7 @@ pub(crate) fn learn(
                 card.lines.iter().filter(|line| !line.is_kept()).count() as f64 <= FEW * most as f64
             });
             let (cards, shrinkage) =
-                match is_short && widest > 0 && trials.add_nothing(&surest, widest) {
+                match is_short && widest > 0 && trials.add_nothing(&surest, widest, &curve[best]) {
                     true => (surest, curve[best].shrinkage.max(1.0)),
                     false => (
                         search.distil(&searches, widest, most),

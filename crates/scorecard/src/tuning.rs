@@ -45,8 +45,8 @@ pub(crate) const CHOICE_CHARGE: f64 = 0.4;
 /// For each test after the first, as many pairs were tried; and for each value of a list after the first.
 pub(crate) const AND_CHARGE: f64 = 1.5;
 pub(crate) const OR_CHARGE: f64 = 0.5;
-/// For each further band: twice what a weight gains from noise at the best of several cuts.
-pub(crate) const BAND_CHARGE: f64 = 1.25;
+/// For each further band: a little more than a weight gains from noise.
+pub(crate) const BAND_CHARGE: f64 = 0.7;
 /// For each turn of a line's points, which so needs three standard errors.
 pub(crate) const TURN_CHARGE: f64 = 4.5;
 
@@ -75,8 +75,6 @@ pub(crate) const RIDGE: f64 = 4.0;
 pub(crate) const LARGE_WEIGHT: f64 = 1.5;
 /// The precision of a prior that held-out scores need no stretching or shrinking.
 pub(crate) const SHRINKAGE_PRIOR: f64 = 4.0;
-/// How far each label is moved towards the average of the searches.
-pub(crate) const SMOOTHING: f32 = 0.7;
 /// In units of the spread: where the absolute error is rounded off, and over what its curvature is taken.
 pub(crate) const ROUNDED: f32 = 0.05;
 pub(crate) const BANDWIDTH: f32 = 0.25;
@@ -89,6 +87,8 @@ pub(crate) const CLEARLY: f64 = 2.5;
 pub(crate) const FAINTLY: f64 = 1.0;
 /// A larger card may lose so many nats, as averaging the searches will win them back.
 pub(crate) const SLACK: f64 = 20.0;
+/// The lines that are beyond doubt may lose so many, on the examples that chose them.
+pub(crate) const SURE_SLACK: f64 = 3.0;
 /// A card on which all searches agree may lose so many.
 pub(crate) const AGREED_SLACK: f64 = 0.5;
 
@@ -99,6 +99,8 @@ pub(crate) const GROWTH: usize = 4;
 /// A small card gets rounds of exchanges alone, so that its search is not much narrower.
 pub(crate) const LEAST_ROUNDS: usize = 6;
 pub(crate) const POLISHING_ROUNDS: usize = 3;
+/// The moves that get a refit before a round gives up. Beside large weights, forecasts are poor.
+pub(crate) const TRIES: usize = 4;
 /// The exchanges of one round, and the runners-up that are scored again in the next.
 pub(crate) const EXCHANGES: usize = 3;
 pub(crate) const RESERVE: usize = 30;

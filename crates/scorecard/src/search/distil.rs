@@ -11,7 +11,7 @@ use super::line::Line;
 use super::outcome::Outcome;
 use super::selection::Selection;
 use crate::objective::{Objective, offsets};
-use crate::tuning::{POLISHING_ROUNDS, SMOOTHED_PRICE, SMOOTHING, SURE_PRICE};
+use crate::tuning::{POLISHING_ROUNDS, SMOOTHED_PRICE, SURE_PRICE};
 
 impl<'a> Search<'a> {
     /// For each scorecard, the average of the scores of the `searches` at a stage.
@@ -35,9 +35,11 @@ impl<'a> Search<'a> {
         stage: usize,
         most: usize,
     ) -> Vec<Selection<'a>> {
+        // The label counts as one more search.
+        let share = searches.len() as f32 / (searches.len() + 1) as f32;
         let taught = self
             .objective
-            .smoothed(&Self::teacher(searches, stage), SMOOTHING);
+            .smoothed(&Self::teacher(searches, stage), share);
         self.choose(searches, &taught, SMOOTHED_PRICE, most)
     }
 
@@ -88,12 +90,10 @@ impl<'a> Search<'a> {
                 let mut lines = candidates::lines(chosen, rules);
                 lines.extend(known.iter().cloned());
                 chosen.sift(&mut lines);
-                changed |= chosen
-                    .improve(
-                        self.size(class, *growth.get(round).unwrap_or(&most)),
-                        &mut lines,
-                    )
-                    .is_some();
+                let size = self.size(class, *growth.get(round).unwrap_or(&most));
+                // A rule that was taken apart may have filled the card ahead of time.
+                changed |= chosen.lines.len() >= size && size < self.size(class, most);
+                changed |= chosen.improve(size, &mut lines).is_some();
                 chosen.prune();
             }
             if !changed {

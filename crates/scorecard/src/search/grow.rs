@@ -102,11 +102,10 @@ impl<'a> Search<'a> {
                     cards[class].chosen.model.set_offsets(offsets);
                 }
                 let chosen = &cards[class].chosen;
-                let size = if is_exact(chosen) {
-                    chosen.lines.len()
-                } else {
-                    self.size(class, size)
-                };
+                let (len, size) = (chosen.lines.len(), self.size(class, size));
+                let size = if is_exact(chosen) { len } else { size };
+                // A rule that was taken apart may have filled the card ahead of time.
+                changed |= !is_exact(chosen) && len >= size && size < self.limits.lines;
                 changed |= cards[class].round(done, size, self);
             }
             stages.retain(|stage| stage.size < size);

@@ -24,7 +24,7 @@ pub(crate) struct Line {
     /// Equal for lines that split the examples alike.
     pub(crate) fingerprint: u64,
     /// Its values on a sample, centred and of length one.
-    profile: Arc<[f32]>,
+    profile: Arc<[[f32; 8]]>,
 }
 
 #[derive(Clone)]
@@ -99,6 +99,7 @@ impl Line {
             .sum::<f32>()
             .sqrt();
         (profile.iter_mut()).for_each(|x| *x = (*x - mean) / length.max(1e-6));
+        profile.resize(profile.len().next_multiple_of(8), 0.0);
         // The column is paid for once, and then each band.
         let shared = column.map_or(0.0, |column| column.charge);
         let chosen = terms.iter().filter(|term| !term.is_given());
@@ -107,7 +108,7 @@ impl Line {
         Self {
             charge: (shared - BAND_CHARGE + bands.sum::<f64>()).max(ATOM_CHARGE),
             fingerprint: terms.iter().map(split).fold(0, u64::wrapping_add),
-            profile: profile.into(),
+            profile: profile.as_chunks().0.into(),
             terms,
             words,
         }
@@ -214,8 +215,12 @@ impl Line {
     }
 
     fn correlation(&self, other: &Self) -> f32 {
-        let pairs = self.profile.iter().zip(&*other.profile);
-        pairs.map(|(a, b)| a * b).sum::<f32>().abs()
+        // In eight sums, as one would not vectorise.
+        let mut sums = [0.0; 8];
+        for (a, b) in self.profile.iter().zip(&*other.profile) {
+            sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+        }
+        sums.iter().sum::<f32>().abs()
     }
 }
 

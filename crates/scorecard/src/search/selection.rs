@@ -14,7 +14,8 @@ use crate::column::Rule;
 use crate::limits::Limits;
 use crate::objective::Regression;
 use crate::tuning::{
-    ATTENTION, BAND_CHARGE, EXCHANGES, LARGE_WEIGHT, LINES, MINOR, OWN_GAIN, RESERVE, WORDS_A_LINE,
+    ATTENTION, BAND_CHARGE, EXCHANGES, LARGE_WEIGHT, LINES, MINOR, OWN_GAIN, RESERVE, TRIES,
+    WORDS_A_LINE,
 };
 
 /// Some lines with their fitted weights.
@@ -218,7 +219,7 @@ impl<'a> Selection<'a> {
             );
             order.sort_by(|a, b| b.1.worth.total_cmp(&a.1.worth));
             let prices = self.prices();
-            let made = order.into_iter().take(3).find_map(|(at, step)| {
+            let made = order.into_iter().take(TRIES).find_map(|(at, step)| {
                 let after = self.after(&moves[at].1, step.leaving);
                 let worth = self.cost(prices) - after.cost(prices);
                 (worth > prices.nat / 20.0).then_some((at, step.leaving, worth, after))

@@ -8,7 +8,7 @@ use crate::groups::standard_score;
 use crate::metrics::{auc, mean};
 use crate::objective::Objective;
 use crate::search::{Line, Outcome, Selection};
-use crate::tuning::{AGREED_SLACK, CLEARLY, FAINTLY, SHRINKAGE_PRIOR, SLACK};
+use crate::tuning::{AGREED_SLACK, CLEARLY, FAINTLY, SHRINKAGE_PRIOR, SLACK, SURE_SLACK};
 
 /// The searches that each left out one fold of the examples.
 pub(crate) struct Trials<'a> {
@@ -196,12 +196,19 @@ impl Trials<'_> {
         }
     }
 
-    /// Whether the searches found nothing at a stage that these `cards` lack.
-    pub(crate) fn add_nothing(&self, cards: &[Selection], stage: usize) -> bool {
+    /// Whether the searches found nothing at a stage that these `cards` lack, and did no better at their `best`.
+    pub(crate) fn add_nothing(&self, cards: &[Selection], stage: usize, best: &Trial) -> bool {
         let rows = self.rows();
         let held_out =
             |card: &Selection| Vec::from_iter(rows.iter().map(|&row| card.model.scores()[row]));
-        self.evidence(&Vec::from_iter(cards.iter().map(held_out)), stage) < FAINTLY
+        let known = Vec::from_iter(cards.iter().map(held_out));
+        let loss: f64 = self
+            .objective
+            .values(&rows, &known)
+            .into_iter()
+            .map(f64::from)
+            .sum();
+        loss <= best.loss + SURE_SLACK && self.evidence(&known, stage) < FAINTLY
     }
 
     /// Whether all searches had the same lines at a stage, but for their cuts.
