@@ -144,6 +144,7 @@ pub(crate) fn learn(
 
     let searching = tracing::debug_span!("search").entered();
     let mut held_out = folds::inner(sample, cutoffs, options.seed);
+    let all = held_out.len().max(1);
     if matches!(effort, Effort::Light) && !folds::has_few_groups(sample) {
         held_out.truncate(2);
     }
@@ -159,6 +160,7 @@ pub(crate) fn learn(
         examples: sample,
         objective,
         folds,
+        share: held_out.len() as f64 / all as f64,
     };
     // Clean labels need no smoothing, and every example then helps to pin the rule down.
     let is_exact = |fold: usize| {

@@ -45,8 +45,8 @@ pub(crate) const CHOICE_CHARGE: f64 = 0.4;
 /// For each test after the first, as many pairs were tried; and for each value of a list after the first.
 pub(crate) const AND_CHARGE: f64 = 1.5;
 pub(crate) const OR_CHARGE: f64 = 0.5;
-/// For each further band: a little more than a weight gains from noise.
-pub(crate) const BAND_CHARGE: f64 = 0.7;
+/// For each further band: twice what a weight gains from noise at the best of several cuts.
+pub(crate) const BAND_CHARGE: f64 = 1.25;
 /// For each turn of a line's points, which so needs three standard errors.
 pub(crate) const TURN_CHARGE: f64 = 4.5;
 
@@ -82,7 +82,7 @@ pub(crate) const BANDWIDTH: f32 = 0.25;
 // Evidence from held-out examples.
 
 /// The standard errors by which the best of several sizes must beat having no line.
-pub(crate) const CLEARLY: f64 = 2.5;
+pub(crate) const CLEARLY: f64 = 2.75;
 /// Those by which the searches must add to the lines that are beyond doubt.
 pub(crate) const FAINTLY: f64 = 1.0;
 /// A larger card may lose so many nats, as averaging the searches will win them back.

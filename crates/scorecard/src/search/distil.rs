@@ -43,9 +43,19 @@ impl<'a> Search<'a> {
         self.choose(searches, &taught, SMOOTHED_PRICE, most)
     }
 
-    /// Those of the searches' lines that the labels leave in no doubt.
+    /// Those of the searches' lines that the labels leave in no doubt, with bands at the usual price.
     pub(crate) fn surest(&self, searches: &[&Outcome], most: usize) -> Vec<Selection<'a>> {
-        self.choose(searches, self.objective, SURE_PRICE, most)
+        let recut = |card: Selection<'a>| {
+            let mut card = card.priced([self.price; 2]);
+            for _ in 0..POLISHING_ROUNDS {
+                let mut lines = candidates::lines(&card, Vec::new());
+                card.sift(&mut lines);
+                card.improve(card.lines.len(), &mut lines);
+            }
+            card
+        };
+        let cards = self.choose(searches, self.objective, SURE_PRICE, most);
+        cards.into_iter().map(recut).collect()
     }
 
     /// The searches' lines that pay that `factor` times their description.

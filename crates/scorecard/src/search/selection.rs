@@ -57,6 +57,10 @@ impl<'a> Selection<'a> {
         }
     }
 
+    pub(super) fn priced(self, prices: [f64; 2]) -> Self {
+        Self { prices, ..self }
+    }
+
     /// The prices now.
     pub(crate) fn prices(&self) -> Prices {
         let [nat, turn] = self.prices.map(|price| price * self.model.dispersion());

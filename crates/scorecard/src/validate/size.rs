@@ -16,6 +16,8 @@ pub(crate) struct Trials<'a> {
     pub(crate) objective: &'a Objective,
     /// The examples that each held out, and what it found.
     pub(crate) folds: Vec<(BitSet, Outcome)>,
+    /// Their share of the searches of a full fit. Fewer have less evidence for the same lines.
+    pub(crate) share: f64,
 }
 
 /// The held-out results of one size.
@@ -182,7 +184,11 @@ impl Trials<'_> {
                 .unwrap_or(0)
         };
         match within(0.0) {
-            best if best == 0 || self.evidence(&self.scores(0, 1.0), best) < CLEARLY => (0, 0),
+            best if best == 0
+                || self.evidence(&self.scores(0, 1.0), best) < CLEARLY * self.share.sqrt() =>
+            {
+                (0, 0)
+            }
             best => {
                 let slack = (redundancy * SLACK).min((costs[0] - least) / 2.0);
                 let is_enough = |&at: &usize| {
