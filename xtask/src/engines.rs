@@ -34,7 +34,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             write_case(&task, &relsep, &cases.join(&task.name))?;
         }
     } else {
-        let mut build = shell::cargo(&["build", "--workspace"]);
+        let mut build = shell::workspace("build");
         shell::run(build.args(["--example", "random_cases"]))?;
         shell::run(shell::fixtures().env("RELSEP_CASES", &cases))?;
         let generator = shell::target()?.join("debug/examples/random_cases");

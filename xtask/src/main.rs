@@ -40,7 +40,7 @@ fn main() -> ExitCode {
         Chore::Test { .. } => {
             // As typed, since clap drops a leading `--`, which tells cargo's options from the tests'.
             let args = std::env::args_os().skip(2);
-            shell::run(shell::cargo(&["test", "--workspace", "--no-fail-fast"]).args(args))
+            shell::run(shell::workspace("test").arg("--no-fail-fast").args(args))
         }
         Chore::Review { accept } => review::run(accept),
         Chore::Bench(args) => bench::run(args),

@@ -43,9 +43,16 @@ pub(crate) fn cargo(args: &[&str]) -> Command {
     cargo
 }
 
-/// The run of the fixtures. It names the workspace so as to share the build of `test`.
+/// Cargo on every crate but that for Python, which needs an interpreter. All these share one build.
+pub(crate) fn workspace(verb: &str) -> Command {
+    cargo(&[verb, "--workspace", "--exclude", "relsep-python"])
+}
+
+/// The run of the fixtures.
 pub(crate) fn fixtures() -> Command {
-    cargo(&["test", "--workspace", "--test", "fixtures"])
+    let mut run = workspace("test");
+    run.args(["--test", "fixtures"]);
+    run
 }
 
 pub(crate) fn run(command: &mut Command) -> Result<()> {

@@ -8,5 +8,7 @@ mod interrupt;
 mod passwords;
 mod progress;
 mod run;
+mod settings;
 
 pub use run::run;
+pub use settings::Settings;

@@ -281,16 +281,7 @@ impl Classifier {
     /// The prediction for tuple `index`, given the tuples that each of the
     /// [`features`](Self::features) is true of.
     pub fn decide(&self, truth: &[BitSet], index: usize) -> Prediction {
-        let mut truth = truth.iter();
-        let mut margin = |card: &LinearClassifier| {
-            let fired = card
-                .features
-                .iter()
-                .zip(&mut truth)
-                .filter(|(_, set)| set.contains(index));
-            &fired.map(|(feature, _)| &feature.weight).sum::<Weight>() - &card.threshold
-        };
-        let margins: Vec<Weight> = self.scorecards.iter().map(&mut margin).collect();
+        let margins = self.margins(truth, index);
         if let ([card], [margin]) = (&self.scorecards[..], &margins[..]) {
             let logistic =
                 |c: Calibration| 1.0 / (1.0 + (-c.slope * real(margin) - c.offset).exp());
@@ -311,19 +302,43 @@ impl Classifier {
             }
         };
         let class = (0..margins.len()).fold(0, first_best);
-        let softmax = |c: Calibration| {
-            let odds = margins
-                .iter()
-                .map(|other| (c.slope * real(&(other - &margins[class]))).exp());
-            1.0 / odds.sum::<f64>()
-        };
         Prediction {
             class,
             score: margins[class].clone(),
-            probability: self.calibration.map(softmax),
+            probability: self.calibration.map(|it| softmax(it, &margins, class)),
             amount: None,
         }
     }
+
+    /// The probability of each class for tuple `index`, if the scores are calibrated.
+    pub fn probabilities(&self, truth: &[BitSet], index: usize) -> Option<Vec<f64>> {
+        if let [_] = self.scorecards[..] {
+            let positive = self.decide(truth, index).probability?;
+            return Some(vec![1.0 - positive, positive]);
+        }
+        let (calibration, margins) = (self.calibration?, self.margins(truth, index));
+        let of_class = |class| softmax(calibration, &margins, class);
+        Some((0..margins.len()).map(of_class).collect())
+    }
+
+    /// The points of each scorecard, less its threshold.
+    fn margins(&self, truth: &[BitSet], index: usize) -> Vec<Weight> {
+        let mut truth = truth.iter();
+        let margin = |card: &LinearClassifier| {
+            let fired = card
+                .features
+                .iter()
+                .zip(&mut truth)
+                .filter(|(_, set)| set.contains(index));
+            &fired.map(|(feature, _)| &feature.weight).sum::<Weight>() - &card.threshold
+        };
+        self.scorecards.iter().map(margin).collect()
+    }
+}
+
+fn softmax(calibration: Calibration, margins: &[Weight], class: usize) -> f64 {
+    let odds = |other| (calibration.slope * real(&(other - &margins[class]))).exp();
+    1.0 / margins.iter().map(odds).sum::<f64>()
 }
 
 fn real(weight: &Weight) -> f64 {

@@ -49,6 +49,11 @@ pub struct Options {
     /// A CSV file of examples: a column for each position, headed `TABLE.KEY` or `argN`, and `label`.
     /// With a column `cutoff`, an entity may stand at many.
     pub examples: Option<PathBuf>,
+    /// Whether a program may have made the examples' labels from a column of the entities, as with
+    /// scikit-learn's `y`. A fit then leaves out each column that decides them.
+    pub derived_labels: bool,
+    /// What those labels were called. A column of that name is left out too.
+    pub label_name: Option<String>,
     /// Keep only this many labelled examples.
     pub sample: Option<usize>,
     /// Chooses the sample.

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "arrow")]
+mod batch;
 mod card;
 mod evaluation;
 mod exact;
@@ -18,11 +20,13 @@ mod sheet;
 mod validation;
 mod words;
 
+#[cfg(feature = "arrow")]
+pub use batch::Batch;
 pub use exact::refusal;
 pub use explanation::explanation;
 pub use form::{Report, Rows};
 pub use inspection::{summary, task};
 pub use look::Look;
-pub use page::{evaluation_html, html};
+pub use page::{card_html, evaluation_html, html};
 pub use rows::legend;
 pub use words::counted;

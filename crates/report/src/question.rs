@@ -139,12 +139,8 @@ impl Rows for Labelled {
             &self.examples,
             self.data.database().schema(),
         );
-        let header = |at: usize| match schema.entities.get(at).and_then(|name| schema.table(name)) {
-            Some(table) if table.key.len() == 1 => format!("{}.{}", table.name, table.key[0]),
-            Some(table) => format!("{}.id", table.name),
-            None => format!("arg{}", at + 1),
-        };
-        let headers = (0..examples.tuples().arity()).map(|at| csv_field(&header(at)).into_owned());
+        let headers = (0..examples.tuples().arity())
+            .map(|at| csv_field(&key_header(schema, at)).into_owned());
         let columns = [
             ("cutoff", schema.is_timed()),
             ("label", true),
@@ -209,14 +205,23 @@ impl Rows for Labelled {
     }
 }
 
-fn in_order(made: &Labelled, cutoffs: &[i64]) -> Vec<usize> {
+/// The heading of the ids at that position of the examples.
+pub(crate) fn key_header(schema: &Schema, at: usize) -> String {
+    match schema.entities.get(at).and_then(|name| schema.table(name)) {
+        Some(table) if table.key.len() == 1 => format!("{}.{}", table.name, table.key[0]),
+        Some(table) => format!("{}.id", table.name),
+        None => format!("arg{}", at + 1),
+    }
+}
+
+pub(crate) fn in_order(made: &Labelled, cutoffs: &[i64]) -> Vec<usize> {
     let mut order = Vec::from_iter(0..made.examples.len());
     order.sort_by_key(|&at| cutoffs.get(at));
     order
 }
 
 /// Yes and no are 1 and 0, so that they can be added up.
-fn label(Labelled { examples, .. }: &Labelled, at: usize) -> Value {
+pub(crate) fn label(Labelled { examples, .. }: &Labelled, at: usize) -> Value {
     match examples.amounts() {
         Some(amounts) => amounts[at].into(),
         None if examples.classes() == ["no", "yes"] => examples.labels()[at].into(),

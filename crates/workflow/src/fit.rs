@@ -11,7 +11,7 @@ use relsep_scorecard::{self as scorecard, Fit, Validation};
 use crate::error::{Error, Result};
 use crate::inputs::would_lose;
 use crate::steer::{Steered, omissions};
-use crate::{Control, Event, Inputs};
+use crate::{Control, Event, Inputs, derived};
 
 /// The folds unless the user chooses, or there are fewer examples.
 const FOLDS: usize = 5;
@@ -142,7 +142,19 @@ fn load(
     control: &Control,
 ) -> Result<(Dataset, Examples, Steered)> {
     let mut data = control.load(source, task)?;
-    let steered = Steered::new(&mut data, task, search, &Task::default())?;
+    let mut task = task.clone();
+    if task.derived_labels {
+        let name = task.label_name.as_deref();
+        for column in derived::origins(&data, data.training_examples()?, name) {
+            if !task.ignore.contains(&column) {
+                control.warn(format_args!(
+                    "{column} is left out, as the labels seem to be made from it"
+                ));
+                task.ignore.push(column);
+            }
+        }
+    }
+    let steered = Steered::new(&mut data, &task, search, &Task::default())?;
     let examples = data.training_examples()?.clone();
     control.tell(Event::Loaded(&data));
     if control.is_heard() {

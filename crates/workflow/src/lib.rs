@@ -2,6 +2,7 @@
 
 mod apply;
 mod control;
+mod derived;
 mod edits;
 mod error;
 mod evaluate;
@@ -15,6 +16,7 @@ mod inputs;
 mod inspect;
 mod local;
 mod measures;
+mod probabilities;
 mod protect;
 mod refit;
 mod steer;
@@ -33,6 +35,7 @@ pub use fit::{CrossValidated, Fitted, Folds, cv, fit};
 pub use inputs::Inputs;
 pub use inspect::{Inspection, inspect, pack};
 pub use measures::{Measures, measures};
+pub use probabilities::{Probabilities, probabilities};
 pub use refit::refit;
 pub use relsep_io::{Options as Task, Source};
 pub use relsep_scorecard::Options as Search;

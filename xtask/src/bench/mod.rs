@@ -3,6 +3,7 @@
 mod exact;
 mod facts;
 mod forecasts;
+mod frames;
 mod growth;
 mod load;
 mod measure;
@@ -43,7 +44,7 @@ enum Needs {
     Naming,
 }
 
-const SECTIONS: [(&str, Needs, Measure); 22] = [
+const SECTIONS: [(&str, Needs, Measure); 23] = [
     ("fit", Seed, |bench| growth::of("fit", bench)),
     ("cq-enum", Seed, |bench| growth::of("cq-enum", bench)),
     ("cover-game", Seed, |bench| growth::of("cover-game", bench)),
@@ -69,6 +70,7 @@ const SECTIONS: [(&str, Needs, Measure); 22] = [
         Ok(Some(growth::workload("kernels")?.into()))
     }),
     ("planted", Naming, quality::planted),
+    ("frames", Naming, frames::against_parquet),
     ("postgres", Naming, scale::sample),
 ];
 

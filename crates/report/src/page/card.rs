@@ -15,7 +15,10 @@ const BANDS: i64 = 10;
 const UNFOLDED: usize = 30;
 
 pub(super) fn section(subject: Subject) -> Html {
-    let (sheet, classes) = (subject.sheet, subject.classes());
+    of_sheet(subject.sheet, subject.classes())
+}
+
+pub(super) fn of_sheet(sheet: &Sheet, classes: &[String]) -> Html {
     let [card] = sheet.classifier.scorecards() else {
         let is_short = sheet.cards.iter().flatten().count() <= UNFOLDED;
         let part = |(class, (card, entries)): (usize, (&LinearClassifier, &Vec<Entry>))| {

@@ -4,6 +4,7 @@ mod card;
 mod chart;
 mod curves;
 mod document;
+mod fragment;
 mod lines;
 mod markup;
 mod omissions;
@@ -13,3 +14,4 @@ mod schema;
 mod subject;
 
 pub use document::{evaluation_html, html};
+pub use fragment::card_html;
