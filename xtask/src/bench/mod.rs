@@ -44,7 +44,7 @@ enum Needs {
     Naming,
 }
 
-const SECTIONS: [(&str, Needs, Measure); 23] = [
+const SECTIONS: [(&str, Needs, Measure); 24] = [
     ("fit", Seed, |bench| growth::of("fit", bench)),
     ("cq-enum", Seed, |bench| growth::of("cq-enum", bench)),
     ("cover-game", Seed, |bench| growth::of("cover-game", bench)),
@@ -60,6 +60,7 @@ const SECTIONS: [(&str, Needs, Measure); 23] = [
     ("shuffled", Data, quality::shuffled),
     ("forecasts", Data, forecasts::on_later_examples),
     ("questions", Data, questions::against_the_fit),
+    ("steering", Data, questions::steering),
     ("facts", Data, facts::against_peers),
     ("exact", Data, exact::questions),
     ("classify", Data, exact::classify),
