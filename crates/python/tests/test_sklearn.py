@@ -112,6 +112,10 @@ def keyed(kind):
     def wrap(name):
         def method(self, X, *args, **keywords):
             rows = pd.DataFrame(np.asarray(X, dtype=float)).add_prefix("x")
+            if name == "fit":
+                self._width = rows.shape[1]
+            elif rows.shape[1] != getattr(self, "_width", rows.shape[1]):
+                raise ValueError("the matrix has another width than in training")
             ids = "k" + pd.util.hash_pandas_object(rows, index=False).astype(str)
             keys, own = ids.to_numpy(dtype=object)[:, None], self.tables
             self.tables = {"thing": rows.assign(thing_id=ids).drop_duplicates()}
@@ -131,8 +135,19 @@ def keyed(kind):
     return globals()[name]("", "thing", quiet=True)
 
 
-# These are about the numbers in X, where ours has keys.
-OF_MATRICES = set()
+# These are about the shape, density and numbers of a matrix, where our X has keys.
+OF_MATRICES = {
+    "check_complex_data",
+    "check_estimator_sparse_array",
+    "check_estimator_sparse_matrix",
+    "check_estimator_sparse_tag",
+    "check_estimators_empty_data_messages",
+    "check_estimators_nan_inf",
+    "check_fit1d",
+    "check_fit2d_predict1d",
+    "check_n_features_in",
+    "check_n_features_in_after_fitting",
+}
 CHECKS = [
     pytest.param(estimator, check, id=f"{kind.__name__}-{check.func.__name__}")
     for kind in (ScorecardClassifier, ScorecardRegressor, ScorecardTransformer)

@@ -37,7 +37,7 @@ class Job:
         self._listener = _Listener(self._quiet)
         self._tables: dict[str, pa.Table] = {}
         self._examples = None
-        frames = []
+        frames: list[Frame] = []
         if isinstance(data, Mapping):
             self._tables = {str(k): _frames.to_arrow(str(k), frame) for k, frame in data.items()}
             frames += data.values()

@@ -168,6 +168,8 @@ class _Scorecard(BaseEstimator):
 
     def _fit_amounts(self, X: Frame, y: Frame, sample_weight: Frame | None) -> None:
         amounts = _labels(y).astype(float)
+        if len(amounts) == 1:
+            raise DataError("there is nothing to learn from one sample")
         weights = _examples.weights(sample_weight, len(amounts))
         self._fit(X, y, amounts, weights, loss=self.loss or "squared")
 
