@@ -114,6 +114,7 @@ def test_a_snapshot_gives_the_same_card(model, shop, tmp_path):
     assert relsep.fit(tmp_path / "shop.relsep").card == model.card
 
 
+@pytest.mark.filterwarnings("ignore:no fact mentions")
 def test_exact_questions(tmp_path):
     proof = tmp_path / "no.json"
     answer = relsep.separate(EITHER, "cq:1", certificate=proof)
