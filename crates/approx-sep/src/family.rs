@@ -55,11 +55,64 @@ impl Progress<'_> {
         let may_improve = progress.errors() != least && progress.least_errors <= allowed;
         match bound {
             _ if is_hopeless || progress.is_settled() && !may_improve => Ok(()),
-            Some(dimension) => family.with_at_most(dimension, least, budget),
+            Some(dimension) => {
+                let literals = &Literals::new(&columns, &positives, budget)?;
+                family.with_at_most(literals, dimension, least, budget)
+            }
             None if goal == Goal::FewestFeatures => family.with_fewest(budget),
             None => Ok(()),
         }
     }
+}
+
+/// Spends a `share` of work on the fewest errors of each of the `cells`, whose language selects just
+/// these `sets`. Each allows more features than the one before, and the last any number.
+pub(crate) fn choose_for_each(
+    cells: &mut [Progress<'_>],
+    sets: &Selectable,
+    share: u64,
+    budget: &Budget,
+) -> Result<(), Stop> {
+    let columns: &[&BitSet] = &Vec::from_iter((0..sets.len()).map(|i| sets.set(i)));
+    let Some((last, bounded)) = cells.split_last_mut() else {
+        return Ok(());
+    };
+    let positives = &last.examples.positives();
+    let family = |progress| Family {
+        progress,
+        sets,
+        columns,
+        positives,
+        is_complete: true,
+    };
+    let mut any = family(last);
+    if !any.progress.is_settled() {
+        let classes = Classes::new(columns, |i| sets.atoms(i), positives, budget)?;
+        let (most, enough) = (any.progress.errors(), any.progress.least_errors);
+        budget.attempt(share, |budget| {
+            any.with_any_number(&classes, Target { most, enough }, budget)
+        })?;
+    }
+    if bounded.iter().all(Progress::is_settled) {
+        return Ok(());
+    }
+    let listing = |budget: &Budget| Literals::new(columns, positives, budget);
+    let Some(literals) = budget.attempt(share.saturating_mul(8), listing)? else {
+        return Ok(());
+    };
+    let (least, mut known) = (any.progress.least_errors, vec![any.progress.best.clone()]);
+    for (dimension, cell) in (1..).zip(bounded) {
+        cell.least_errors = cell.least_errors.max(least);
+        known.iter().for_each(|best| cell.take(best.clone()));
+        let mut own = family(cell);
+        if !own.progress.is_settled() {
+            budget.attempt(share, |budget| {
+                own.with_at_most(&literals, dimension, least, budget)
+            })?;
+        }
+        known.push(own.progress.best.clone());
+    }
+    Ok(())
 }
 
 struct Family<'a, 'p> {
@@ -174,11 +227,11 @@ impl Family<'_, '_> {
 
     fn with_at_most(
         &mut self,
+        literals: &Literals,
         dimension: usize,
         least: usize,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        let literals = &Literals::new(self.columns, self.positives, budget)?;
         let (allowed, least) = (
             self.progress.question.errors,
             least.max(self.progress.least_errors),

@@ -5,19 +5,74 @@ use relsep_core::{Budget, Language, Stop};
 use relsep_cover_game::{Board, Game, Separation, Separator};
 use relsep_qbe::Selectable;
 
-use crate::Reason;
 use crate::dimension::Order;
 use crate::progress::Progress;
+use crate::{Goal, Reason};
 
 const FIRST_SHARE: u64 = 1 << 22;
 
+/// The work of the game's first turns, each with that for each size of small queries after it.
+const TURNS: [(u64, u64); 2] = [(1 << 26, 1 << 29), (1 << 29, 1 << 31)];
+
+/// The game is complete, but small queries may show a yes long before it ends. So they take turns.
 pub(crate) fn search(progress: &mut Progress, budget: &Budget) -> Result<(), Stop> {
+    let (mut board, mut atoms) = (None, 1);
+    let is_decided = progress.question.goal != Goal::Verdict && progress.counts_features();
+    let takes_turns = !is_decided && !progress.question.language.collapses();
+    for (own, small) in TURNS.into_iter().filter(|_| takes_turns) {
+        // Unless features are counted, the classes give the verdict, and the rest only writes it down.
+        let turn = |budget: &Budget| match progress.counts_features() {
+            true => play(progress, &mut board, budget).map(|()| true),
+            false => set_up(progress, &mut board, budget)?
+                .classes(budget)
+                .map(|_| false),
+        };
+        match budget.attempt(own, turn)? {
+            Some(true) => return Ok(()),
+            None if !progress.is_settled() => {}
+            _ => break,
+        }
+        progress.try_small(&mut atoms, small, budget)?;
+        if progress.is_settled() && progress.best.separator.is_some() {
+            return Ok(());
+        }
+    }
+    play(progress, &mut board, budget)
+}
+
+/// The `board` keeps the classes from one turn to the next.
+fn set_up<'b>(
+    progress: &Progress,
+    board: &'b mut Option<Board>,
+    budget: &Budget,
+) -> Result<&'b Board, Stop> {
+    let game = Game::of(progress.question.language);
+    let game = game.expect("a language without a bound on atoms has a game");
+    Ok(match board {
+        Some(board) => board,
+        None => board.insert(Board::new(
+            progress.db,
+            progress.examples.tuples(),
+            game,
+            budget,
+        )?),
+    })
+}
+
+fn play(progress: &mut Progress, board: &mut Option<Board>, budget: &Budget) -> Result<(), Stop> {
     let (question, examples) = (progress.question, progress.examples);
-    let language = question.language;
-    let game = Game::of(language).expect("a language without a bound on atoms has a game");
-    let board = Board::new(progress.db, examples.tuples(), game, budget)?;
+    let (language, board) = (question.language, set_up(progress, board, budget)?);
     let separation = board.separate(examples, budget)?;
     progress.force_clashes(&separation, budget);
+    // Evidence that a turn had no work left for is gathered in the next.
+    if question.evidence
+        && progress
+            .forced
+            .as_ref()
+            .is_some_and(|it| it.claim.is_none())
+    {
+        budget.check()?;
+    }
     let errors = separation.misclassified().len();
 
     if language.collapses() || !progress.counts_features() {

@@ -3,9 +3,11 @@
 mod answer;
 mod bounded;
 mod dimension;
+mod easier;
 mod error_rate;
 mod evidence;
 mod family;
+mod frontier;
 mod games;
 mod linear;
 mod progress;
@@ -16,5 +18,6 @@ mod single;
 
 pub use answer::{Answer, Bounds, Reason};
 pub use error_rate::ErrorRate;
+pub use frontier::{Cell, frontier};
 pub use question::{Goal, Question};
 pub use separate::separate;

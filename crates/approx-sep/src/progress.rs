@@ -9,6 +9,7 @@ use relsep_cover_game::Separator;
 use crate::{Answer, Bounds, Goal, Question, Reason};
 
 /// A classifier that is known to exist.
+#[derive(Clone)]
 pub(crate) struct Model {
     pub(crate) misclassified: Vec<usize>,
     /// At least the number of its features.
@@ -32,6 +33,7 @@ pub(crate) struct Progress<'a> {
 }
 
 /// Errors that no number of features avoids.
+#[derive(Clone)]
 pub(crate) struct Forced {
     pub(crate) errors: usize,
     pub(crate) reason: Reason,
@@ -89,6 +91,13 @@ impl<'a> Progress<'a> {
         self.best.misclassified.len()
     }
 
+    pub(crate) fn error_bounds(&self) -> Bounds {
+        Bounds {
+            lower: self.least_errors,
+            upper: Some(self.errors()),
+        }
+    }
+
     /// Whether the best classifier keeps to the allowed errors.
     pub(crate) fn is_accurate(&self) -> bool {
         self.errors() <= self.question.errors
@@ -133,6 +142,11 @@ impl<'a> Progress<'a> {
         }
     }
 
+    /// The same for the classifier of another search.
+    pub(crate) fn take(&mut self, model: Model) {
+        self.offer(model.misclassified, model.dimension, model.separator);
+    }
+
     /// Shows the bounds on what is being minimised. The bar is full when they meet.
     pub(crate) fn report(&self) {
         use relsep_core::Progress::{Errors, Features};
@@ -151,11 +165,10 @@ impl<'a> Progress<'a> {
         reason: Reason,
         claim: impl FnOnce() -> Option<Claim>,
     ) {
-        if self
-            .forced
-            .as_ref()
-            .is_none_or(|known| errors > known.errors)
-        {
+        if self.forced.as_ref().is_none_or(|known| {
+            let lacks_evidence = self.question.evidence && known.claim.is_none();
+            errors > known.errors || errors == known.errors && lacks_evidence
+        }) {
             let claim = self.question.evidence.then(claim).flatten();
             self.forced = Some(Forced {
                 errors,
@@ -205,10 +218,7 @@ impl<'a> Progress<'a> {
         }
         Ok(Answer {
             verdict,
-            errors: Bounds {
-                lower: self.least_errors,
-                upper: Some(self.errors()),
-            },
+            errors: self.error_bounds(),
             dimension,
             claims,
             separator: self.best.separator.filter(|_| is_wanted),

@@ -109,6 +109,10 @@ impl Certificate {
             fingerprint(db, examples) == self.fingerprint,
             "the data, labels or conditions are not those that the certificate was written for",
         )?;
+        ensure(
+            db.schema().background.rules == self.schema.background.rules,
+            "the rules are not those that the certificate was written for",
+        )?;
         ensure(!self.claims.is_empty(), "the certificate claims nothing")?;
         let language = self.language;
         let checker = Checker {

@@ -9,6 +9,7 @@ use crate::commands::{
     classify, cv, evaluate, examples, explain, features, fit, focn, inspect, pack, predict, qbe,
     refit, separate, show, sql, verify,
 };
+use crate::commands::{frontier, prolog};
 use crate::context::{self, Context, Outcome};
 
 /// Learns a classifier that a person can read and a database can run, from related tables.
@@ -100,8 +101,17 @@ pub(crate) enum Command {
   relsep sql model.json --dialect duckdb --probability --reasons 3
   relsep sql model.json --dialect spark --typed -o score.sql")]
     Sql(sql::Sql),
+    /// Write a model of facts as a Prolog program
+    #[command(after_help = "Examples:
+  relsep prolog model.json -o rules.pl")]
+    Prolog(prolog::Prolog),
     /// Decide whether any classifier over a class of queries separates the labels
     Separate(separate::Separate),
+    /// Tabulate the fewest errors for each number of atoms and of features
+    #[command(after_help = "Examples:
+  relsep frontier trains/ --language cq:4 --dimension 3
+  relsep frontier trains/ -l cq:5 --time-limit 60 --save cells/")]
+    Frontier(frontier::Frontier),
     /// Label new data by a classifier that separates the training data
     Classify(classify::Classify),
     /// Find the smallest query that selects the positive examples and no negative one
@@ -141,6 +151,8 @@ impl Command {
             Self::Explain(command) => command.run(cx),
             Self::Sql(command) => command.run(cx),
             Self::Separate(command) => command.run(cx),
+            Self::Prolog(command) => command.run(cx),
+            Self::Frontier(command) => command.run(cx),
             Self::Classify(command) => command.run(cx),
             Self::Qbe(command) => command.run(cx),
             Self::Verify(command) => command.run(cx),

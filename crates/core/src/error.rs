@@ -39,6 +39,9 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// The budget of an evaluation ran out.
+    #[error(transparent)]
+    Stopped(crate::Stop),
     /// The input is past a documented limit.
     #[error("more than {limit} {what}, which is the limit")]
     Limit {

@@ -195,6 +195,19 @@ impl Examples {
         BitSet::from_fn(self.len(), |i| self.labels[i] == 1)
     }
 
+    /// The same labels on as many other tuples.
+    ///
+    /// # Panics
+    /// Unless there is a tuple for each example.
+    #[must_use]
+    pub fn with_tuples(&self, tuples: Tuples) -> Self {
+        assert_eq!(tuples.len(), self.len());
+        Self {
+            tuples,
+            ..self.clone()
+        }
+    }
+
     /// The examples at `indices`, in that order, with the same classes.
     #[must_use]
     pub fn select(&self, indices: &[usize]) -> Self {

@@ -1,15 +1,18 @@
 #![doc = include_str!("../README.md")]
 
+mod arguments;
 mod attempt;
 mod bitset;
 mod budget;
 mod classifier;
 mod database;
+pub mod datalog;
 mod error;
 mod evaluate;
 mod examples;
 mod homomorphism;
 mod language;
+mod limit;
 mod line;
 mod local;
 mod progress;
@@ -34,8 +37,9 @@ pub use line::{Attribute, Band, Line, Position, Range, Subject};
 pub use local::{InMemory, LocalAccess};
 pub use progress::Progress;
 pub use query::{
-    Aggregate, Atom, Bound, Condition, Edge, Measure, Quantity, Query, Step, Test, Var,
+    Aggregate, Atom, Bound, Comparison, Condition, Edge, Measure, Quantity, Query, Step, Test, Var,
 };
+pub use schema::{Argument, Background, Mode, Role};
 pub use schema::{
     Arrival, Clock, Coding, Column, ColumnName, Dating, Guard, Join, Kind, Reference, Schema,
     Spelling, Table,

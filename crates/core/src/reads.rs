@@ -63,6 +63,10 @@ impl<'a> Reads<'a> {
                 Atom::Condition(_, it) => self.columns.push((Some(&it.table), &it.column)),
                 Atom::Aggregate(_, it) => self.measure(&it.path, &it.measure, None),
                 Atom::Relation(name, _) => self.relations.push(name),
+                Atom::Not(_, inner) => {
+                    (self.relations).extend(inner.relations().into_iter().map(|it| it.0));
+                }
+                Atom::Compare(..) => {}
             }
         }
     }

@@ -5,11 +5,14 @@ use std::sync::OnceLock;
 use relsep_core::{Budget, Element, Stop, Structure};
 
 use crate::Game;
-use crate::cover::{Arena, Automaton, Play};
+use crate::cover::{Arena, Automaton, Local, Play};
 use crate::parts::Pointed;
 
 /// With more pairs of elements than this, cheaper tests go before the whole game.
 const LARGE: usize = 1 << 20;
+
+/// In a target with more elements than this, the game first keeps to the pairs that it comes to.
+const SPARSE: usize = 1 << 11;
 
 /// The largest radius at which a game is played on balls.
 const NEARBY: usize = 6;
@@ -117,7 +120,9 @@ impl Challenger {
         rounds: u32,
         budget: &Budget,
     ) -> Result<Option<u32>, Stop> {
-        if self.is_large(target) {
+        if let Some(lost) = self.locally(target, rounds, budget)? {
+            return Ok(lost);
+        } else if self.is_large(target) {
             match self.nearby(target, rounds, budget)? {
                 Nearby::LostIn(round) => return Ok(Some(round)),
                 Nearby::Lasts(lasts) if lasts >= rounds.max(1) => return Ok(None),
@@ -127,6 +132,24 @@ impl Challenger {
             }
         }
         self.played(target, rounds, budget)
+    }
+
+    /// As [`lost_in`](Self::lost_in), if the target is large and few pairs of elements decide it.
+    fn locally(
+        &self,
+        target: &Pointed,
+        rounds: u32,
+        budget: &Budget,
+    ) -> Result<Option<Option<u32>>, Stop> {
+        if target.structure().size() <= SPARSE {
+            return Ok(None);
+        }
+        let play = |budget: &Budget| {
+            let game = Local::new(&self.origin, target, budget).ok_or(Stop::Memory)?;
+            game.lost_in(rounds)
+        };
+        let facts = self.origin.structure().facts().len() + target.structure().facts().len();
+        budget.attempt(2000 * facts as u64, play)
     }
 
     /// As [`lost_in`](Self::lost_in), by the whole game.
@@ -185,10 +208,11 @@ impl Challenger {
         budget: &Budget,
     ) -> Result<bool, Stop> {
         if game == Game::Homomorphism && self.is_large(target) {
-            let nearby = self.nearby(target, u32::MAX, budget)?;
-            return Ok(
-                matches!(nearby, Nearby::Lasts(_)) && self.homomorphism(target, budget)?.is_some()
-            );
+            let may_win = match self.locally(target, u32::MAX, budget)? {
+                Some(lost) => lost.is_none(),
+                None => matches!(self.nearby(target, u32::MAX, budget)?, Nearby::Lasts(_)),
+            };
+            return Ok(may_win && self.homomorphism(target, budget)?.is_some());
         }
         Ok(self.lost_in(target, u32::MAX, budget)?.is_none()
             && self.wins_on(game, target, budget)?)

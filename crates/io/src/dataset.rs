@@ -170,6 +170,11 @@ impl Dataset {
         let (values, rows) = (classes.len(), examples.len());
         Err(Error::new(match values {
             0 => format!("{target} is empty in every row, so there is nothing to learn"),
+            1 if self.database.schema().is_facts() && examples.labels()[0] == 1 => {
+                "every example is positive, so there is nothing to learn; add negative ones, or \
+                 take all other tuples as negative with --closed-world"
+                    .into()
+            }
             1 => format!(
                 "{target} has only one value, {}, so there is nothing to learn",
                 classes[0]

@@ -4,23 +4,33 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use rayon::prelude::*;
+use relsep_core::Stop;
 
 /// Input that cannot be used, or output that cannot be written.
 ///
 /// The message names the file, row and column where there is one, the cause, and how to settle it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(String);
+pub struct Error(String, Option<Stop>);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn new(message: impl Display) -> Self {
-        Self(message.to_string())
+        Self(message.to_string(), None)
+    }
+
+    pub(crate) fn stopped(stop: Stop, task: &str) -> Self {
+        Self(format!("{stop} while {task}"), Some(stop))
+    }
+
+    /// The limit that ended the reading, if the fault is not in the input.
+    pub fn stop(&self) -> Option<Stop> {
+        self.1
     }
 
     /// `place: cause`.
     pub(crate) fn at(place: impl Display, cause: impl Display) -> Self {
-        Self(format!("{place}: {cause}"))
+        Self::new(format_args!("{place}: {cause}"))
     }
 
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
@@ -28,7 +38,7 @@ impl Error {
     }
 
     pub(crate) fn line(path: &Path, line: impl Display, cause: impl Display) -> Self {
-        Self(format!("{}, line {line}: {cause}", path.display()))
+        Self::new(format_args!("{}, line {line}: {cause}", path.display()))
     }
 }
 

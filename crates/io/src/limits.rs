@@ -16,6 +16,10 @@ pub(crate) const SCHEMA_BYTES: u64 = 4 << 20;
 pub(crate) const FACT_BYTES: u64 = 4 << 30;
 /// Bytes in a model or certificate.
 pub(crate) const DOCUMENT_BYTES: u64 = 256 << 20;
+/// Examples in a closed world.
+pub(crate) const CLOSED_WORLD: usize = 10_000_000;
+/// Rules that one becomes when its disjunctions and helpers are multiplied out.
+pub(crate) const ALTERNATIVES: usize = 1024;
 /// Classes that `fit` takes on.
 pub(crate) const CLASSES: usize = 200;
 

@@ -7,6 +7,7 @@ use relsep_forecast::{Cutoff, Scope};
 
 use crate::error::{Error, Result};
 use crate::examples_file::ExamplesFile;
+use crate::facts::Derivation;
 use crate::fetch::fetch;
 use crate::forecast::{self, Hints};
 use crate::raw::RawTable;
@@ -17,7 +18,7 @@ use crate::{Dataset, Options, facts, sample, snapshot, tables};
 /// Reads tables or facts, and infers whatever `options` and the source do not declare.
 ///
 /// `source` is a folder or zip archive of tables (CSV, Parquet, Arrow, JSON Lines or workbooks), one
-/// such file, a SQLite file, a PostgreSQL URL, a fact file, a folder with `bk.pl` and `exs.pl`, a
+/// such file, a SQLite file, a PostgreSQL URL, a fact file, a task of Popper's or Aleph's, a
 /// snapshot, or a [`Source`] in memory. It is opened read-only.
 pub fn load(source: impl Into<Source>, options: &Options) -> Result<Dataset> {
     load_any(source.into(), None, options, None).map(checked)
@@ -147,6 +148,7 @@ struct Request<'a> {
     examples: Option<&'a ExamplesFile>,
     /// The size and seed.
     sample: Option<(usize, u64)>,
+    derivation: Derivation<'a>,
 }
 
 /// `copy` gets the tables as the source holds them, if they are read whole.
@@ -201,6 +203,10 @@ fn load_any(
         declared: &declared,
         examples: examples.as_ref(),
         sample: options.sample.map(|size| (size, options.seed)),
+        derivation: Derivation {
+            rules: schema.map_or(&[], |schema| &schema.background.rules),
+            budget: &options.budget,
+        },
     };
     let (mut data, hints) = request.read(source, copy)?;
     check_kind(&data, schema, &declared)?;
@@ -214,6 +220,9 @@ fn load_any(
         forecast::settle(&mut data, &hints, &labels.unwrap_or_default())?;
     }
     if data.database.schema().is_facts() {
+        if declared.closed_world {
+            facts::close_world(&mut data)?;
+        }
         facts::default_entities(&mut data);
         if examples.is_none() {
             facts::choose_positive(&mut data, declared.positive.as_deref())?;
@@ -221,6 +230,11 @@ fn load_any(
     }
     if let Some(size) = options.sample {
         sample::keep(&mut data, size, options.seed);
+    }
+    let typed = schema.map(|schema| &schema.background.arguments[..]);
+    let typed = typed.filter(|arguments| !arguments.is_empty());
+    if data.database.schema().is_facts() && (options.typed || typed.is_some()) {
+        facts::keep_apart(&mut data, typed)?;
     }
     Ok(data)
 }
@@ -239,8 +253,8 @@ impl Request<'_> {
         let wants_tables = copy.is_some() || (self.examples.is_some() && schema.is_none());
         let reading = tracing::debug_span!("read").entered();
         let mut raw = match (&mut source, self.sample) {
-            (Opened::Facts(files), _) => return Ok((facts::read(files)?, None)),
-            (Opened::Text(text), _) => return Ok((facts::from_text(text)?, None)),
+            (Opened::Facts(files), _) => return Ok((facts::read(files, self.derivation)?, None)),
+            (Opened::Text(text), _) => return Ok((facts::from_text(text, self.derivation)?, None)),
             (Opened::Snapshot(snapshot), _)
                 if snapshot.serves(schema, declared)
                     && !(wants_tables && snapshot.has_tables()) =>
@@ -266,7 +280,7 @@ impl Request<'_> {
             return Ok((
                 Dataset {
                     views,
-                    ..facts::from_tables(&raw)?
+                    ..facts::from_tables(&raw, self.derivation)?
                 },
                 None,
             ));
@@ -284,6 +298,19 @@ impl Request<'_> {
 fn check_kind(data: &Dataset, schema: Option<&Schema>, declared: &SchemaFile) -> Result<()> {
     let has_task =
         declared.target.is_some() || declared.cutoff.is_some() || declared.predict.is_some();
+    let (db, rules) = (
+        &data.database,
+        schema.iter().flat_map(|it| &it.background.rules),
+    );
+    let mut heads = rules.map(|rule| rule.head.predicate());
+    let is_lacking = |&(name, arity): &(&str, usize)| {
+        !db.schema().background.derives((name, arity)) && db.relation(name, arity).is_none()
+    };
+    if let Some((name, arity)) = heads.find(is_lacking).filter(|_| db.schema().is_facts()) {
+        return Err(Error::new(format_args!(
+            "{name}/{arity} was derived by rules, and the snapshot lacks them; pack them with the facts"
+        )));
+    }
     Err(Error::new(
         match (
             data.database.schema().is_facts(),
@@ -292,6 +319,9 @@ fn check_kind(data: &Dataset, schema: Option<&Schema>, declared: &SchemaFile) ->
             (true, Some(false)) => "the model was trained on tables, but the data is facts",
             (false, Some(true)) => "the model was trained on facts, but the data is tables",
             (true, _) if has_task => "facts carry their own labels, and take no target or cutoff",
+            (false, _) if declared.closed_world => {
+                "--closed-world is for facts, and the data is tables"
+            }
             _ => return Ok(()),
         },
     ))

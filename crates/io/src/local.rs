@@ -53,8 +53,10 @@ impl LocalSqlite {
     /// Opens `path` read-only. None if it is another kind of source, or `options` are about tables.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Option<Self>> {
         let path = path.as_ref();
-        let has_task =
-            options.target.is_some() || options.schema.is_some() || options.cutoff.is_some();
+        let has_task = options.target.is_some()
+            || options.schema.is_some()
+            || options.cutoff.is_some()
+            || options.closed_world;
         if has_task || !path.is_file() {
             return Ok(None);
         }
@@ -148,7 +150,8 @@ impl LocalSqlite {
             let mut tables = self.listed.clone();
             tables.retain(|table| with_entities || table.name != "entity");
             fill(&mut self.file.sqlite, &mut tables)?;
-            let mut data = facts::from_tables(&tables)?;
+            let (rules, budget) = (&[], &self.options.budget);
+            let mut data = facts::from_tables(&tables, facts::Derivation { rules, budget })?;
             facts::choose_positive(&mut data, self.options.positive.as_deref())?;
             return Ok(data);
         };

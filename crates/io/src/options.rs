@@ -59,6 +59,12 @@ pub struct Options {
     pub decimal: Option<DecimalMark>,
     /// The encoding of text files that are not Unicode, such as `windows-1250` or `shift_jis`.
     pub encoding: Option<String>,
+    /// Whether, in facts, every tuple of the right kinds that is not a positive example is a negative one.
+    pub closed_world: bool,
+    /// Whether facts are [typed](relsep_core::Database::typed), so that conditions can name their constants.
+    pub typed: bool,
+    /// What limits the evaluation of rules.
+    pub budget: relsep_core::Budget,
 }
 
 /// Which comes first in a date such as `01/02/2024`.

@@ -45,6 +45,8 @@ pub(crate) struct SchemaFile {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) loss: Option<Loss>,
     pub(crate) weight: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) closed_world: bool,
     pub(crate) max_lines: Option<usize>,
     pub(crate) increasing: Names,
     pub(crate) decreasing: Names,
@@ -218,6 +220,7 @@ impl SchemaFile {
             at: options.at.clone().or(file.at),
             since: options.since,
             group: options.group.clone().or(file.group),
+            closed_world: options.closed_world || file.closed_world,
             loss: options.loss.or(file.loss),
             weight: options.weight.clone().or(file.weight),
             dates: options.dates.or(file.dates),

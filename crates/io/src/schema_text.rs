@@ -64,6 +64,9 @@ impl Dataset {
             ("encoding", word(toml::Value::try_from(declared.encoding))),
         ];
         set(&mut file["version"], i64::from(VERSION).into());
+        if declared.closed_world {
+            set(&mut file["closed_world"], true.into());
+        }
         let question = [("for", &declared.entity)]
             .into_iter()
             .chain(declared.asking());

@@ -26,6 +26,9 @@ impl Error {
 
 impl From<relsep_core::Error> for Error {
     fn from(error: relsep_core::Error) -> Self {
-        Self::Unfit(error.to_string())
+        match error {
+            relsep_core::Error::Stopped(stop) => Self::Stopped(stop),
+            other => Self::Unfit(other.to_string()),
+        }
     }
 }

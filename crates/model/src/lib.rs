@@ -4,6 +4,7 @@ mod error;
 mod header;
 mod inputs;
 mod model;
+mod prolog;
 mod record;
 mod surprises;
 

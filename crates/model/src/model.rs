@@ -242,7 +242,7 @@ impl Model {
         }
     }
 
-    /// The prediction for each of the `tuples`. A scorecard needs no search, and so no budget.
+    /// The prediction for each of the `tuples`.
     pub fn predict(
         &self,
         db: &Database,
@@ -250,7 +250,7 @@ impl Model {
         budget: &Budget,
     ) -> Result<Vec<Prediction>, Error> {
         match &self.predictor {
-            Predictor::Scorecard(classifier) => Ok(classifier.predict(db, tuples)?),
+            Predictor::Scorecard(classifier) => Ok(classifier.predict(&db.within(budget), tuples)?),
             Predictor::Implicit(classifier) => classifier
                 .predict(db, tuples, budget)
                 .map_err(|error| Error::of(error, budget)),

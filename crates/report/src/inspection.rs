@@ -171,11 +171,7 @@ fn as_text(data: &Dataset, look: Look) -> String {
         );
     }
     if db.schema().is_facts() {
-        let lines = db.relations().iter().map(|relation| {
-            let name = format!("{}/{}", visible(relation.name()), relation.arity());
-            vec![name, grouped(relation.tuples().len())]
-        });
-        out += &format!("\n{}", look.table(&lines.collect::<Vec<_>>(), "<>"));
+        out += &format!("\n{}", crate::facts::relations(data, look));
     }
     if !data.views().is_empty() {
         let views = visible(&data.views().join(", ")).into_owned();
@@ -216,9 +212,6 @@ fn as_json(data: &Dataset, leaks: &[String]) -> Value {
         object["rows"] = rows(db, table).into();
         object
     });
-    let relations = db.relations().iter();
-    let relations = relations
-        .map(|r| json!({ "name": r.name(), "arity": r.arity(), "tuples": r.tuples().len() }));
     let classes = data.examples().ok().map(|examples| {
         let sizes = examples.classes().iter().zip(examples.class_sizes());
         let class = |(name, size)| json!({ "name": name, "examples": size });
@@ -226,7 +219,7 @@ fn as_json(data: &Dataset, leaks: &[String]) -> Value {
     });
     let mut result = json!({
         "tables": tables.collect::<Value>(),
-        "relations": relations.collect::<Value>(),
+        "relations": crate::facts::relations_json(data),
         "target": db.schema().target.as_ref().map(ToString::to_string),
         "cutoff": db.schema().cutoff.as_ref().map(ToString::to_string),
         "clock": db.schema().clock,

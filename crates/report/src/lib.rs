@@ -4,6 +4,7 @@ mod card;
 mod evaluation;
 mod exact;
 mod explanation;
+mod facts;
 mod fit;
 mod focn;
 mod form;
@@ -18,7 +19,7 @@ mod sheet;
 mod validation;
 mod words;
 
-pub use exact::refusal;
+pub use exact::{frontier_notes, frontier_row, refusal};
 pub use explanation::explanation;
 pub use form::{Report, Rows};
 pub use inspection::{summary, task};

@@ -1,7 +1,7 @@
 //! One card: prepare, search, size, points.
 
 use rayon::prelude::*;
-use relsep_core::{BitSet, Budget, Database, Error, Examples, Time};
+use relsep_core::{BitSet, Budget, Database, Error, Examples, Query, Time};
 
 use crate::column::Rule;
 use crate::given::{self, Given};
@@ -14,7 +14,7 @@ use crate::space::Space;
 use crate::tuning::FEW;
 use crate::validate::folds;
 use crate::validate::size::Trials;
-use crate::{Fit, Options, Threshold, groups};
+use crate::{Fit, Options, Threshold, groups, rules};
 
 /// The most classes.
 const MAX_CLASSES: usize = 200;
@@ -26,6 +26,8 @@ pub(crate) enum Effort {
     Full(usize, usize),
     /// It only gives a figure, so two inner searches will do, unless there are few groups.
     Light,
+    /// The same for a fit that has found no exact rules on facts, which is then not tried for.
+    Inexact,
 }
 
 /// A fit without its validation.
@@ -58,7 +60,7 @@ pub(crate) fn learn(
     };
     let progress = |steps| match effort {
         Effort::Full(turn, turns) => Stretch::new((turn, turns), steps),
-        Effort::Light => Stretch::silent(),
+        Effort::Light | Effort::Inexact => Stretch::silent(),
     };
     let finished = |card: Card, curve, shrinkage| {
         let card = match threshold {
@@ -100,31 +102,38 @@ pub(crate) fn learn(
         );
     }
     let bare_loss = objective.bare(&everyone)[0].loss;
+    let steers = !(options.increasing.is_empty() && options.decreasing.is_empty());
+    let takes_rules = objective.classes.len() == 1 && measured.is_empty() && !steers;
     // Conjunctive rules of at most so many atoms in all that accept just the positives.
     let rules = |atoms: usize| {
-        let ([class], true) = (
-            &objective.classes[..],
-            measured.is_empty() && options.increasing.is_empty() && options.decreasing.is_empty(),
-        ) else {
-            return Ok(None);
-        };
         let options = options.for_rules(db.schema().is_facts());
-        let (space, most) = (
-            Space::new(db, sample.tuples(), &options, budget),
-            options.max_lines.unwrap_or(0),
-        );
-        let found = search::cover(&space, class, (most, bare_loss / 3.0), budget);
+        let space = Space::new(db, sample.tuples(), &options, budget);
+        let limits = (options.max_lines.unwrap_or(0), bare_loss / 3.0);
+        let found = search::cover(&space, &objective.classes[0], limits, budget);
         let short = found.filter(|rules| rules.iter().map(Rule::atoms).sum::<usize>() <= atoms);
-        short.map_or(Ok(None), |rules| points.of_rules(&rules))
+        let query = |rule: &Rule| rule.query(examples.tuples().arity());
+        short.map_or(Ok(None), |rules| {
+            points.of_rules(rules.iter().map(query).collect())
+        })
     };
-    // Facts are often clean, so rules are worth trying first.
-    if let Some(card) = if db.schema().is_facts() {
-        rules(usize::MAX)?
-    } else {
-        None
-    } {
-        progress(1).advance(1, budget);
-        return finished(card, Vec::new(), 1.0);
+    // Facts are often clean, so rules are worth trying first. Where those that are grown from
+    // literals are long for so few labels, the columns of the space may make shorter ones.
+    if takes_rules && db.schema().is_facts() && !matches!(effort, Effort::Inexact) {
+        let grown = rules::learn(db, examples, options, bare_loss, budget).unwrap_or(None);
+        let atoms = (grown.as_ref()).map_or(usize::MAX, |all| all.iter().map(Query::size).sum());
+        let is_doubtful = atoms as f64 > bare_loss / 6.0 && budget.check().is_ok();
+        let shorter = is_doubtful
+            .then(|| rules(atoms.saturating_sub(1)))
+            .transpose()?
+            .flatten();
+        let card = match (shorter, grown) {
+            (None, Some(grown)) => points.of_rules(grown)?,
+            (card, _) => card,
+        };
+        if let Some(card) = card {
+            progress(1).advance(1, budget);
+            return finished(card, Vec::new(), 1.0);
+        }
     }
 
     let space = &Space::new(db, sample.tuples(), options, budget);
@@ -139,7 +148,7 @@ pub(crate) fn learn(
 
     let searching = tracing::debug_span!("search").entered();
     let mut held_out = folds::inner(sample, cutoffs, options.seed);
-    if matches!(effort, Effort::Light) && !folds::has_few_groups(sample) {
+    if !matches!(effort, Effort::Full(..)) && !folds::has_few_groups(sample) {
         held_out.truncate(2);
     }
     let progress = progress(search.schedule().len() * held_out.len().max(1));
@@ -167,7 +176,7 @@ pub(crate) fn learn(
     };
     if let Some(whole) = whole
         .as_ref()
-        .filter(|whole| whole.exact && !db.schema().is_facts())
+        .filter(|whole| whole.exact && takes_rules && !db.schema().is_facts())
         && let Some(card) = rules(
             2 * whole.stage(usize::MAX).lines[0]
                 .iter()

@@ -5,7 +5,7 @@ use relsep_core::{Budget, Database, Error, Examples};
 use crate::card::Effort;
 use crate::fitted::Fit;
 use crate::given::Given;
-use crate::{Options, Revision, Validation, card, validate};
+use crate::{Options, Revision, Validation, card, rules, validate};
 
 /// Finds a few queries and whole-number points that predict the labels.
 ///
@@ -16,6 +16,8 @@ pub fn fit(
     options: &Options,
     budget: &Budget,
 ) -> Result<Fit, Error> {
+    let typed = rules::typed(db, examples);
+    let (db, examples) = typed.as_ref().map_or((db, examples), |it| (&it.0, &it.1));
     validated(db, examples, options, budget, &Given::blank())
 }
 
@@ -44,7 +46,7 @@ pub fn refit(
     let is_changed = before != revision;
     let (fit, before) = rayon::join(
         || validated(db, examples, options, budget, &new),
-        || is_changed.then(|| validate::of_fit(db, examples, options, budget, &old)),
+        || is_changed.then(|| validate::of_fit(db, examples, options, budget, &old, Effort::Light)),
     );
     let fit = fit?;
     let before = before.unwrap_or_else(|| Ok(fit.validation.clone()))?;
@@ -60,7 +62,13 @@ fn validated(
 ) -> Result<Fit, Error> {
     let fit = card::learn(db, examples, options, budget, given, Effort::Full(0, 2))?;
     let _step = tracing::debug_span!("validate").entered();
-    let validation = validate::of_fit(db, examples, options, budget, given)?;
+    let is_exact = fit.curve.is_empty() && fit.train_accuracy == 1.0;
+    let effort = if is_exact {
+        Effort::Light
+    } else {
+        Effort::Inexact
+    };
+    let validation = validate::of_fit(db, examples, options, budget, given, effort)?;
     Ok(Fit {
         stopped: budget.check().err().filter(|_| validation.is_none()),
         validation,

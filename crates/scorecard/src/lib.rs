@@ -16,6 +16,7 @@ mod progress;
 mod propose;
 mod revision;
 mod rule;
+mod rules;
 mod search;
 mod space;
 #[cfg(test)]

@@ -137,15 +137,27 @@ impl Options {
         self.max_atoms.unwrap_or(LINE_ATOMS)
     }
 
-    /// The options for exact rules, which may be long. On facts they may also be many.
-    pub(crate) fn for_rules(&self, on_facts: bool) -> Self {
-        let most = match (self.max_features, on_facts) {
-            (usize::MAX, true) => RULES,
-            (usize::MAX, false) => crate::tuning::LINES,
-            (features, _) => features,
+    /// The most exact rules on facts.
+    pub(crate) fn rules(&self) -> usize {
+        self.lines_or(RULES)
+    }
+
+    fn lines_or(&self, usual: usize) -> usize {
+        let most = match self.max_features {
+            usize::MAX => usual,
+            features => features,
         };
+        self.max_lines.unwrap_or(most).min(self.max_features)
+    }
+
+    /// The options for exact rules from columns, which may be long. On facts they may also be many.
+    pub(crate) fn for_rules(&self, on_facts: bool) -> Self {
         Self {
-            max_lines: Some(self.max_lines.unwrap_or(most).min(self.max_features)),
+            max_lines: Some(self.lines_or(if on_facts {
+                RULES
+            } else {
+                crate::tuning::LINES
+            })),
             max_atoms: self.max_atoms.or(Some(RULE_ATOMS)),
             kinds: Kinds::Exists,
             ..self.clone()

@@ -50,6 +50,18 @@ pub(crate) const BAND_CHARGE: f64 = 1.25;
 /// For each turn of a line's points, which so needs three standard errors.
 pub(crate) const TURN_CHARGE: f64 = 4.5;
 
+// The same for rules on facts.
+
+/// For each rule, each literal and each constant; and on top for a negation or a comparison of variables.
+pub(crate) const RULE_COST: f64 = 1.0;
+pub(crate) const LITERAL_COST: f64 = 1.0;
+pub(crate) const CONSTANT_COST: f64 = 0.75;
+pub(crate) const NEGATION_COST: f64 = 0.75;
+/// The cost of rules that is allowed however few the labels are, and that for very few positives.
+pub(crate) const TWO_RULES: f64 = 10.0;
+pub(crate) const FOUR_RULES: f64 = 13.0;
+pub(crate) const FEW_POSITIVES: usize = 8;
+
 // A nat of description costs one of loss, but for three later looks at the chosen lines.
 
 /// The factor for lines that are beyond doubt, which make the card if they are few and

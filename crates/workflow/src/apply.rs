@@ -193,7 +193,7 @@ pub fn features(
 ) -> Result<Features> {
     let classifier = classifier(model, "features")?;
     let data = control.load_for(model, &source.into(), task)?;
-    let truth = classifier.truth(data.database(), data.entities()?)?;
+    let truth = classifier.truth(&data.database().within(control.budget()), data.entities()?)?;
     Ok(Features {
         names: (1..=truth.len()).map(|n| format!("feature_{n}")).collect(),
         texts: classifier.feature_names(model.schema()),

@@ -11,6 +11,9 @@ use relsep_model::Model;
 
 use crate::error::Result;
 
+/// The steps for deriving facts by rules, if there is no time limit: about a minute's worth.
+const DERIVING: u64 = 1 << 35;
+
 /// What a job tells while it runs.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -99,9 +102,19 @@ impl Control {
         texts.iter().for_each(|text| self.warn(text));
     }
 
+    /// The task, with this budget for deriving facts by rules.
+    pub(crate) fn limit(&self, task: &Options) -> Options {
+        let mut task = task.clone();
+        task.budget = match self.has_time_limit {
+            true => self.budget.clone(),
+            false => self.budget.clone().with_work(DERIVING),
+        };
+        task
+    }
+
     /// Reads data to learn from.
     pub(crate) fn load(&self, source: &Source, task: &Options) -> Result<Dataset> {
-        let data = relsep_io::load(source, task)?;
+        let data = relsep_io::load(source, &self.limit(task))?;
         self.warn_all(data.warnings());
         Ok(data)
     }
@@ -142,6 +155,7 @@ impl Control {
         source: &Source,
         task: &Options,
     ) -> Result<Dataset> {
+        let task = &self.limit(task);
         let data = match &scope {
             Some(scope) => relsep_io::load_to_score(source, &model.inputs(), scope, task)?,
             None => relsep_io::load_as(source, &model.inputs(), task)?,

@@ -78,6 +78,8 @@ impl Error {
     pub fn stop(&self) -> Option<Stop> {
         match self {
             Self::Stopped(stop) | Self::NothingFound(_, stop) => Some(*stop),
+            Self::Data(error) | Self::Uncertified(error) => error.stop(),
+            Self::Question(relsep_core::Error::Stopped(stop)) => Some(*stop),
             Self::Hub(_) => Some(Stop::Memory),
             _ => None,
         }

@@ -80,7 +80,10 @@ pub fn explain(
     let mut scope = model.scope(&relsep_io::as_of(model.schema(), task)?);
     let test = scope.as_mut().and_then(|scope| scope.test.take());
     let data = control.load_in(model, scope, &source.into(), task)?;
-    let (db, example) = (data.database(), &data.find_latest(id)?);
+    let (db, example) = (
+        &data.database().within(control.budget()),
+        &data.find_latest(id)?,
+    );
     if test
         .map(|test| test.values(db, example, Moment::at))
         .transpose()?

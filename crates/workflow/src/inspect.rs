@@ -52,7 +52,7 @@ pub fn pack(
 ) -> Result<Dataset> {
     let source = source.into();
     Inputs::new(&source, task).check([&snapshot])?;
-    let data = relsep_io::pack(source, task, snapshot)?;
+    let data = relsep_io::pack(source, &control.limit(task), snapshot)?;
     control.warn_all(data.warnings());
     Ok(data)
 }

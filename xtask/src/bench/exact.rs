@@ -13,17 +13,20 @@ use crate::shell;
 use crate::task::Task;
 
 /// A folder under `DATA`, a command and its options.
-const QUESTIONS: [[&str; 3]; 10] = [
+const QUESTIONS: [[&str; 3]; 13] = [
     ["ilp/trains1", "separate", "-l cq:5"],
     ["ilp/trains1", "separate", "-l cq:2"],
     ["ilp/trains1", "qbe", "-l cq"],
     ["ilp/zendo1", "separate", "-l cq:5"],
     ["ilp/zendo1", "qbe", "-l cq"],
     ["ilp/trains3", "separate", "-l cq:6 --min-dimension"],
+    ["ilp/trains3", "separate", "-l cq --dimension 3"],
+    ["ilp/iggp-buttons-next", "separate", "-l cq:5 --constants"],
     ["ilp/imdb3", "separate", "-l cq:4 --min-dimension"],
     ["ilp/imdb3", "qbe", "-l cq"],
     ["nci1", "separate", "-l ghw:1 --min-errors"],
     ["nci1", "separate", "-l fo --min-errors"],
+    ["cora", "separate", "-l ghw:1 --positive Theory"],
 ];
 /// The tasks whose examples have a small component each, where the games are quick.
 const CLASSIFIED: [&str; 2] = ["mutagenesis", "nci1"];

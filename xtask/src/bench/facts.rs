@@ -25,7 +25,7 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
     let baselines = Baseline::read(&peers::file("ilp-baselines.csv"))?;
     let mut section = Section::table(
         "Task | relsep (s) | Popper (s) | Aleph (s) | relsep's accuracy | Popper's | Aleph's \
-         | relsep's atoms | Popper's | Aleph's | relsep's validation",
+         | relsep's atoms | Popper's | Aleph's | relsep's features | relsep's validation",
     );
     let [mut slower, mut worse, mut longer] = [const { Vec::new() }; 3];
     for task in folders.into_iter().map(Task::new) {
@@ -58,13 +58,16 @@ pub(super) fn against_peers(bench: &Bench) -> Result<Option<Section>> {
                 time.insert_str(0, "over ");
             }
         }
-        let validation = [fixed(run.figure("/validation/accuracy"), 3)];
+        let own = [
+            run.atoms().len().to_string(),
+            fixed(run.figure("/validation/accuracy"), 3),
+        ];
         let figures = [
             times,
             right.map(|x| fixed(x, 3)),
             atoms.map(|x| fixed(x, 0)),
         ];
-        section.row(&task.name, [figures.as_flattened(), &validation].concat());
+        section.row(&task.name, [figures.as_flattened(), &own].concat());
 
         let beaten = |[own, peers @ ..]: [Option<f64>; 3], by: fn(f64, f64) -> bool| {
             let mut pairs = peers.into_iter().filter_map(|peer| peer.zip(own));

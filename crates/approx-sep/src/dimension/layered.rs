@@ -5,7 +5,7 @@ use relsep_cover_game::{Game, ImplicitClassifier, Separator, select};
 use relsep_logic::{Definition, Formula};
 
 use super::up_sets::{Layers, Order};
-use crate::progress::Progress;
+use crate::progress::{Model, Progress};
 
 /// The most layers in a formula, each of which nests it deeper.
 const MAX_WRITTEN: usize = 32;
@@ -40,14 +40,21 @@ impl Progress<'_> {
                 }
             }
         }
-        if are_features && self.wants(layers.errors, layers.dimension) {
+        // An earlier search may have found as much, and not written it down.
+        let is_unwritten = self.best.separator.is_none() && self.errors() == layers.errors;
+        if are_features && (is_unwritten || self.wants(layers.errors, layers.dimension)) {
             let classes = order.preorder.classes();
             let is_wrong = |&i: &usize| {
                 (layers.bottom + layers.levels[classes[i] as usize]) % 2
                     != self.examples.labels()[i] as usize
             };
             let misclassified = (0..classes.len()).filter(is_wrong).collect();
-            self.offer(misclassified, layers.dimension, None);
+            self.best = Model {
+                misclassified,
+                dimension: layers.dimension,
+                separator: None,
+            };
+            self.report();
             if self.is_accurate() || self.question.best_model {
                 self.best.separator = Some(self.nested(order, &layers, budget)?);
             }

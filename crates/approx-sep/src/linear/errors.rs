@@ -3,6 +3,8 @@
 //! A classifier is wrong on a member of every balanced set. The cheapest way to hit those found so
 //! far is a lower bound, and is the optimum once the rest is separable; if not, that gives a new one.
 
+use std::time::Duration;
+
 use relsep_core::{BitSet, Budget, Stop};
 
 use super::hitting::{hit, most_useful, packing};
@@ -92,9 +94,11 @@ impl<'a> Fit<'a> {
         let outcome = self.run_exactly(budget);
         // The budget may have ended, and the user is still owed a rule that is easy to read.
         if let Some(kept) = self.kept().filter(|_| outcome != Err(Stop::Cancelled)) {
-            self.offer(
-                sparse(classes, &kept, &Budget::default().with_work(1 << 28)).unwrap_or(None),
-            );
+            let mut grace = Budget::default().with_work(1 << 28);
+            if outcome == Err(Stop::Time) {
+                grace = grace.with_time_limit(Duration::from_millis(300));
+            }
+            self.offer(sparse(classes, &kept, &grace).unwrap_or(None));
         }
         outcome
     }

@@ -1,6 +1,7 @@
 //! Separability against brute-force answers, with every classifier applied and every certificate
 //! checked.
 
+mod budgets;
 mod cases;
 mod evidence;
 mod paper;

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use relsep_approx_sep::{Goal, frontier};
+use relsep_certificate::Certificate;
 use relsep_core::{BitSet, Budget, Structure};
 use relsep_cq_enum::{Options, Queries};
 
-use crate::Task;
+use crate::{Task, question};
 
 /// Facts about `a0`, `a1`, ..., each of which is labelled.
 pub(crate) fn facts(rng: &mut Rng, size: usize, colours: usize, edges: usize) -> String {
@@ -62,6 +64,63 @@ fn agrees(task: &Task, language: &str, sets: &[BitSet], most: usize) {
     }
 }
 
+/// The sets that the queries of at most so many atoms select.
+fn selected(task: &Task, atoms: usize) -> Vec<BitSet> {
+    let queries = Queries::new(&task.db, 1, &Options::new(atoms), &Budget::default());
+    let sets = queries.map(|query| query.unwrap().evaluate(&task.db, task.examples.tuples()));
+    Vec::from_iter(BTreeSet::from_iter(sets.map(Result::unwrap)))
+}
+
+#[test]
+fn the_frontier_matches_trying_every_query_and_weight_under_any_budget() {
+    let (mut rng, mut open) = (Rng::with_seed(6), 0);
+    for _ in 0..8 {
+        let task = Task::new(&facts(&mut rng, 14, 2, 10));
+        let (Task { db, examples }, labels) = (&task, task.examples.labels());
+        let fewest = [1, 2].map(|atoms| {
+            let sets = selected(&task, atoms);
+            let bounded = |most| brute_force(&sets, labels, &vec![0; labels.len()], most);
+            [
+                bounded(1),
+                bounded(2),
+                task.fewest_errors(&format!("cq:{atoms}"), None),
+            ]
+        });
+        for work in [u64::MAX, 1 << 21, 1 << 17, 0] {
+            let (mut told, budget) = (Vec::new(), &Budget::default().with_work(work));
+            let asked = question("cq:2", Some(2), 0, Goal::Verdict);
+            let rows = frontier(
+                db,
+                examples,
+                &asked,
+                &mut |_, row| told.extend_from_slice(row),
+                budget,
+            );
+            let cells = rows.unwrap().concat();
+            assert_eq!(
+                Vec::from_iter(cells.iter().map(|it| it.answer.errors)),
+                told
+            );
+            assert_eq!(cells.len(), 6);
+            for (cell, &errors) in cells.iter().zip(fewest.as_flattened()) {
+                let (answer, unlimited) = (&cell.answer, &Budget::default());
+                assert!(answer.errors.lower <= errors && Some(errors) <= answer.errors.upper);
+                assert_eq!(answer.errors.exact().is_some(), answer.stopped.is_none());
+                assert!(answer.stopped.is_none() || work < u64::MAX);
+                open += usize::from(answer.stopped.is_some());
+                let features = answer.separator.as_ref().unwrap().dimension();
+                assert!(cell.dimension.is_none_or(|most| features <= most));
+                let certificate =
+                    Certificate::new(db, examples, cell.language, answer.claims.clone());
+                let report = certificate.verify(db, examples, unlimited).unwrap();
+                let makes = format!("makes {} error", answer.errors.upper.unwrap());
+                assert!(report.established[0].contains(&makes), "{report:?}");
+            }
+        }
+    }
+    assert!(open > 8 * 6, "{open}");
+}
+
 #[test]
 fn bounded_dimension_matches_trying_every_query_and_weight() {
     let mut rng = Rng::with_seed(1);
@@ -70,16 +129,7 @@ fn bounded_dimension_matches_trying_every_query_and_weight() {
         let facts = facts(&mut rng, 12, colours, 10);
         println!("{facts}");
         let task = Task::new(&facts);
-        let queries = Queries::new(&task.db, 1, &Options::new(atoms), &Budget::default());
-        let sets: BTreeSet<_> = queries
-            .map(|query| {
-                query
-                    .unwrap()
-                    .evaluate(&task.db, task.examples.tuples())
-                    .unwrap()
-            })
-            .collect();
-        agrees(&task, &format!("cq:{atoms}"), &Vec::from_iter(sets), most);
+        agrees(&task, &format!("cq:{atoms}"), &selected(&task, atoms), most);
     }
 }
 

@@ -14,6 +14,9 @@ pub(crate) struct Features {
     /// On tables, queries test the cuts that split each numeric column into this many quantiles
     #[arg(long, value_name = "N", default_value_t = Options::BINS, value_parser = clap::value_parser!(u16).range(1..))]
     bins: u16,
+    /// On facts, queries may also name categories and compare quantities at such cuts
+    #[arg(long)]
+    constants: bool,
 }
 
 #[derive(Args, Default)]
@@ -31,7 +34,7 @@ impl Features {
     pub(crate) fn options(&self, limits: Limits) -> Options {
         let mut options = Options::new(self.language);
         (options.dimension, options.error) = (limits.dimension, limits.error);
-        options.bins = self.bins.into();
+        (options.bins, options.constants) = (self.bins.into(), self.constants);
         options
     }
 }

@@ -10,7 +10,7 @@ use relsep::workflow::Inputs;
 
 /// The help for a `DATA` argument.
 pub(crate) const DATA: &str = "A folder or zip of tables (CSV, Excel, Parquet, Arrow, JSON Lines), \
-    one such file, a SQLite file, a PostgreSQL URL, a fact file, a folder with bk.pl and exs.pl, \
+    one such file, a SQLite file, a PostgreSQL URL, a fact file, a task of Popper's or Aleph's, \
     or a snapshot";
 
 /// What to predict. Facts carry their own labels.
@@ -87,6 +87,9 @@ struct Reading {
     /// label, cutoff, known_at and weight
     #[arg(long, value_name = "FILE")]
     examples: Option<PathBuf>,
+    /// On facts, take every tuple that is not a positive example as a negative one
+    #[arg(long)]
+    closed_world: bool,
     /// How to read a date such as 01/02/2024, where the data does not tell
     #[arg(long, value_name = "ORDER")]
     dates: Option<Dates>,
@@ -200,6 +203,7 @@ impl Reading {
     fn options(&self) -> Options {
         let mut options = Options::default();
         options.examples.clone_from(&self.examples);
+        options.closed_world = self.closed_world;
         options.encoding.clone_from(&self.encoding);
         options.dates = self.dates.map(|dates| match dates {
             Dates::DayFirst => DateOrder::DayFirst,

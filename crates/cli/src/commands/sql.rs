@@ -1,5 +1,6 @@
 //! `relsep sql`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -71,6 +72,13 @@ impl Sql {
             Engine::Spark => Dialect::Spark,
         };
         let statement = workflow::sql(&model, self.features, self.as_of.as_deref(), &options)?;
+        let features = model.classifier().into_iter().flat_map(|it| it.features());
+        let used = BTreeSet::from_iter(features.flat_map(|it| it.query.relations()));
+        for (name, _) in (used.into_iter()).filter(|&it| model.schema().background.derives(it)) {
+            cx.warn(format_args!(
+                "the statement does not run the rules for {name}, so that table or view must have all that they derive"
+            ));
+        }
         if path.is_some() || !cx.json {
             context::write(path, |out| out.write_all(statement.as_bytes()))?;
         }

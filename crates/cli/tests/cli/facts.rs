@@ -93,7 +93,7 @@ fn pairs_are_examples() {
 fn faults_are_named_with_their_line() {
     let dir = Scratch::new();
     let cases: [(&[u8], &[&str]); 7] = [
-        (b"a(x).\nb(X) :- a(X).", &["f.pl, line 2", "rule"]),
+        (b"a(x).\nb(X) :- a([X]).", &["f.pl, line 2", "lists"]),
         (b"a(x).\na(Bob).", &["f.pl, line 2", "variable"]),
         (b"a(x).\na(y", &["f.pl, line 2", "file ends"]),
         (b"a(x).\na(caf\xe9).", &["f.pl, line 2", "UTF-8"]),

@@ -17,8 +17,10 @@ mod parquet;
 #[cfg(all(feature = "postgres", unix))]
 mod postgres;
 mod prediction;
+mod prolog;
 mod queries;
 mod questions;
+mod rules;
 mod sample;
 mod snapshots;
 mod sources;

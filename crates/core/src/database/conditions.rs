@@ -7,9 +7,9 @@ use crate::{
 impl Database {
     /// The conditions that exact questions range over: each value of a category, being null, and
     /// both sides of the cuts that split each number or time column into `bins` quantiles.
-    /// Free text has none.
+    /// Free text has none, nor have facts unless they are [typed](Self::typed).
     pub fn quantile_conditions(&self, bins: usize) -> Vec<Condition> {
-        let mut conditions = Vec::new();
+        let mut conditions = self.constant_conditions(bins);
         for sort in self.sorts() {
             let table = self.schema().table(sort.name());
             let is_text = |name| {
@@ -18,7 +18,7 @@ impl Database {
                     .is_some_and(|c| c.coding == Coding::Text)
             };
             for (column, values) in sort.attributes().filter(|(name, _)| !is_text(name)) {
-                let tests = tests(values, bins).into_iter();
+                let tests = quantile_tests(values, bins).into_iter();
                 conditions.extend(tests.map(|test| Condition::new(sort.name(), column, test)));
             }
         }
@@ -100,7 +100,7 @@ impl Database {
     }
 }
 
-fn tests(values: &Values, bins: usize) -> Vec<Test> {
+pub(crate) fn quantile_tests(values: &Values, bins: usize) -> Vec<Test> {
     let present = || (0..values.len()).filter(|&row| !values.is_null(row));
     let mut tests = Vec::new();
     if let Values::Category { codes, names } = values {
@@ -116,7 +116,7 @@ fn tests(values: &Values, bins: usize) -> Vec<Test> {
                     Test::Since(sorted[at] as i64),
                 ]
             } else {
-                let cut = round_between(sorted[at - 1], sorted[at]);
+                let cut = Test::cut_between(sorted[at - 1], sorted[at]);
                 [Test::Below(cut), Test::AtLeast(cut)]
             });
         }
@@ -142,19 +142,21 @@ fn cuts(sorted: &[f64], bins: usize) -> Vec<usize> {
     cuts
 }
 
-/// A number with few digits that is above `low` and at most `high`.
-fn round_between(low: f64, high: f64) -> f64 {
-    let (low, high) = match (low.is_finite(), high.is_finite()) {
-        (true, true) => (low, high),
-        (true, false) => (low, (low + low.abs().max(1.0)).min(f64::MAX)),
-        (false, true) => ((high - high.abs().max(1.0)).max(f64::MIN), high),
-        (false, false) => return 0.0,
-    };
-    let near = |digits: usize| {
-        [low / 2.0 + high / 2.0, high].map(|x| format!("{x:.digits$e}").parse().ok())
-    };
-    let mut rounded = (0..17).flat_map(near).flatten();
-    rounded.find(|&x| low < x && x <= high).unwrap_or(high)
+impl Test {
+    /// A number with few digits that is above `low` and at most `high`.
+    pub fn cut_between(low: f64, high: f64) -> f64 {
+        let (low, high) = match (low.is_finite(), high.is_finite()) {
+            (true, true) => (low, high),
+            (true, false) => (low, (low + low.abs().max(1.0)).min(f64::MAX)),
+            (false, true) => ((high - high.abs().max(1.0)).max(f64::MIN), high),
+            (false, false) => return 0.0,
+        };
+        let near = |digits: usize| {
+            [low / 2.0 + high / 2.0, high].map(|x| format!("{x:.digits$e}").parse().ok())
+        };
+        let mut rounded = (0..17).flat_map(near).flatten();
+        rounded.find(|&x| low < x && x <= high).unwrap_or(high)
+    }
 }
 
 #[cfg(test)]
@@ -163,7 +165,7 @@ mod tests {
 
     #[test]
     fn cuts_are_round_and_survive_ties() {
-        let of = |numbers: &[f64], bins| tests(&Values::Number(numbers.to_vec()), bins);
+        let of = |numbers: &[f64], bins| quantile_tests(&Values::Number(numbers.to_vec()), bins);
         let halves = of(&[130.5, 1.0, 87.2, f64::NAN, 400.0], 2);
         assert_eq!(
             halves,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use crate::{Database, Element, Relation, Schema, Sort, Tuples};
+use crate::{Background, Condition, Database, Element, Relation, Schema, Sort, Tuples};
 
 /// Collects ground facts. The database does not depend on the order in which they came.
 ///
@@ -69,6 +69,24 @@ fn intern(constants: &mut HashMap<Box<str>, Element>, name: &str) -> Element {
 }
 
 impl Database {
+    /// The same facts, of which this is known.
+    #[must_use]
+    pub fn with_background(&self, background: Background) -> Self {
+        let mut schema = self.schema().clone();
+        schema.background = background;
+        Self {
+            schema: schema.into(),
+            ..self.clone()
+        }
+    }
+
+    /// The value of a constant of some facts, which is NaN if it is no number.
+    #[inline]
+    pub fn number(&self, element: Element) -> f64 {
+        let values = self.sorts[0].of_constant(Condition::NUMBER);
+        values.map_or(f64::NAN, |values| values.number(element as usize))
+    }
+
     /// The element of that name, in a database built from [`Facts`].
     pub fn constant(&self, name: &str) -> Option<Element> {
         let sort = self.sort("")?;

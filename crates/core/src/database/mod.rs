@@ -8,6 +8,7 @@ mod store;
 mod tables;
 mod visibility;
 
+pub(crate) use conditions::quantile_tests;
 pub use facts::Facts;
 pub use relation::Relation;
 pub use sort::{NULL, Names, Sort, Values};

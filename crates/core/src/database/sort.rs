@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::{Element, Kind, Measure, NEVER, Time};
+use crate::datalog::number;
+use crate::{BitSet, Condition, Element, Kind, Measure, NEVER, Time};
 
 /// A null category code, and the parent of a null or dangling foreign key.
 pub const NULL: u32 = u32::MAX;
@@ -154,6 +155,16 @@ pub struct Sort {
     pub(super) first: Element,
     pub(super) ids: Arc<Names>,
     pub(super) attributes: Vec<(String, Arc<Values>)>,
+    pub(super) constants: Option<Arc<Constants>>,
+}
+
+/// What conditions test of the constants of facts. Each is worked out when it is first asked for.
+#[derive(Debug, Default)]
+pub(super) struct Constants {
+    names: OnceLock<Values>,
+    numbers: OnceLock<Values>,
+    /// The constants that have neither.
+    things: Option<BitSet>,
 }
 
 impl Sort {
@@ -163,6 +174,45 @@ impl Sort {
             first: 0,
             ids: ids.into(),
             attributes: Vec::new(),
+            constants: Some(Arc::default()),
+        }
+    }
+
+    /// The `ids` may repeat.
+    pub(crate) fn of_typed_constants(ids: Names, things: BitSet) -> Self {
+        let constants = Constants {
+            things: Some(things),
+            ..Constants::default()
+        };
+        Self {
+            constants: Some(constants.into()),
+            ..Self::of_constants(ids)
+        }
+    }
+
+    #[inline]
+    pub(super) fn of_constant(&self, column: &str) -> Option<&Values> {
+        let constants = self.constants.as_deref()?;
+        let all = || {
+            let is_thing = |row| constants.things.as_ref().is_some_and(|it| it.contains(row));
+            (0..self.ids.len()).map(move |row| (!is_thing(row)).then(|| self.ids.get(row)))
+        };
+        let numbers = || {
+            let value = |name: Option<Cow<'_, str>>| number(&name?);
+            Values::Number(all().map(|it| value(it).unwrap_or(f64::NAN)).collect())
+        };
+        let categories = || {
+            let mut names: Vec<String> = all().flatten().map(Into::into).collect();
+            names.sort();
+            names.dedup();
+            let code = |name: Cow<'_, str>| names.partition_point(|it| **it < *name) as u32;
+            let codes = all().map(|name| name.map_or(NULL, code)).collect();
+            Values::Category { codes, names }
+        };
+        match column {
+            Condition::NUMBER => Some(constants.numbers.get_or_init(numbers)),
+            Condition::NAME => Some(constants.names.get_or_init(categories)),
+            _ => None,
         }
     }
 
@@ -197,10 +247,12 @@ impl Sort {
             .map(|(name, values)| (name.as_str(), &**values))
     }
 
-    /// The attribute of that name.
+    /// The attribute of that name. Constants have their [name](Condition::NAME) and
+    /// [number](Condition::NUMBER).
     pub fn values(&self, column: &str) -> Option<&Values> {
         self.attributes()
             .find(|(name, _)| *name == column)
             .map(|(_, values)| values)
+            .or_else(|| self.of_constant(column))
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::relation::Relation;
 use super::sort::{Names, Sort};
-use crate::{Atom, Element, Error, Schema, Tuples, Values, Var};
+use crate::limit::Limit;
+use crate::{Atom, Budget, Element, Error, Schema, Tuples, Values, Var};
 
 /// An indexed relational structure, made [from tables](Self::from_tables) or from
 /// [`Facts`](crate::Facts).
@@ -17,6 +18,7 @@ pub struct Database {
     pub(super) relations: Vec<Relation>,
     /// One for each sort of a database of tables.
     pub(super) timetables: Arc<[Timetable]>,
+    pub(crate) limit: Option<Arc<Limit>>,
 }
 
 /// An instant for each row. A cutoff sees the row, or the value, if it is later.
@@ -47,12 +49,13 @@ impl Database {
         Self::assemble(Schema::default(), vec![sort], Vec::new()).with_relations(relations)
     }
 
-    pub(super) fn assemble(schema: Schema, sorts: Vec<Sort>, relations: Vec<Relation>) -> Self {
+    pub(crate) fn assemble(schema: Schema, sorts: Vec<Sort>, relations: Vec<Relation>) -> Self {
         Self {
             schema: schema.into(),
             sorts: sorts.into(),
             relations,
             timetables: Arc::default(),
+            limit: None,
         }
     }
 
@@ -69,6 +72,29 @@ impl Database {
             extended.relations.push(relation);
         }
         extended
+    }
+
+    /// The same database, on which the long joins of a query spend `budget`, and fail when it ends.
+    #[must_use]
+    pub fn within(&self, budget: &Budget) -> Self {
+        Self {
+            limit: Some(Arc::new(Limit::new(budget.clone()))),
+            ..self.clone()
+        }
+    }
+
+    /// The result of an evaluation, unless a join has been cut short.
+    pub(crate) fn unless_stopped<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
+        let stop = self.limit.as_ref().and_then(|limit| limit.stopped());
+        stop.map_or(result, |stop| Err(Error::Stopped(stop)))
+    }
+
+    /// The same elements with these relations alone.
+    pub(crate) fn with_only(&self, relations: Vec<Relation>) -> Self {
+        Self {
+            relations,
+            ..self.clone()
+        }
     }
 
     /// The tables that the database was made from.

@@ -87,6 +87,7 @@ impl Database {
                     .ok_or_else(|| fault(table, format!("it lacks {}", column.name)))
             };
             Ok(Sort {
+                constants: None,
                 attributes: table
                     .columns
                     .iter()
@@ -126,6 +127,7 @@ fn sort(table: &Table, rows: Rows, first: Element) -> Result<Sort, Error> {
     }
     let names = table.columns.iter().map(|column| column.name.clone());
     Ok(Sort {
+        constants: None,
         name: table.name.clone(),
         first,
         ids: rows.ids.into(),

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 use std::slice;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use crate::limit::Limit;
 use crate::{BitSet, Database, Element, Relation, Tuples};
 
 /// The atoms of a query that join variables, in the order in which they are matched.
@@ -12,6 +14,7 @@ pub(super) struct Join<'a> {
     elements: usize,
     parts: Vec<Part<'a>>,
     roots: Vec<usize>,
+    limit: Option<Arc<Limit>>,
 }
 
 /// A connected set of atoms: one to match now, and the parts that the others then fall into.
@@ -25,12 +28,16 @@ pub(super) struct Part<'a> {
     rest: Vec<usize>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Source<'a> {
     Relation(Option<&'a Relation>),
     /// For a variable that is in no join.
     Universe,
+    /// A test, which is made once other atoms have given all its variables their values.
+    Check(Check<'a>),
 }
+
+type Check<'a> = Arc<dyn Fn(&[Element]) -> bool + Send + Sync + 'a>;
 
 type Literal<'a> = (Source<'a>, Vec<usize>);
 
@@ -44,6 +51,7 @@ struct Search<'a, F> {
     solved: HashMap<Goal, bool>,
     /// A long cycle has an open goal for each of its atoms: too many for the thread's own stack.
     open: Vec<Frame<'a>>,
+    moves: u64,
 }
 
 struct Frame<'a> {
@@ -59,6 +67,9 @@ enum Candidates<'a> {
     All(&'a Tuples, Range<usize>),
     Elements(Range<Element>),
 }
+
+/// The moves between two looks at the budget.
+const BATCH: u64 = 256;
 
 /// Past this many remembered answers, the join forgets them all.
 const MAX_REMEMBERED: usize = 1 << 20;
@@ -77,7 +88,8 @@ impl<'a> Join<'a> {
                 let rank = |&at: &usize| {
                     let args = &component[at].1;
                     let known = args.iter().filter(|&&var| bound.contains(var)).count();
-                    (known == 0, args.len() - known)
+                    let is_check = matches!(component[at].0, Source::Check(_));
+                    (is_check, known == 0, args.len() - known)
                 };
                 let next = (0..component.len()).min_by_key(rank).unwrap_or(0);
                 let (source, args) = component.remove(next);
@@ -100,6 +112,7 @@ impl<'a> Join<'a> {
             elements,
             parts,
             roots,
+            limit: db.limit.clone(),
         }
     }
 
@@ -119,8 +132,10 @@ impl<'a> Join<'a> {
             admits,
             solved: HashMap::new(),
             open: Vec::new(),
+            moves: 0,
         };
-        self.roots.iter().all(|&root| search.solve(root))
+        let is_over = self.limit.as_ref().is_some_and(|it| it.stopped().is_some());
+        !is_over && self.roots.iter().all(|&root| search.solve(root))
     }
 }
 
@@ -128,6 +143,12 @@ impl<'a, F: Fn(usize, Element) -> bool> Search<'a, F> {
     fn solve(&mut self, root: usize) -> bool {
         let mut holds = self.enter(root);
         while let Some(frame) = self.open.last_mut() {
+            self.moves += 1;
+            if self.moves.is_multiple_of(BATCH)
+                && (self.join.limit.as_ref()).is_some_and(|limit| !limit.allows(50 * BATCH))
+            {
+                return false;
+            }
             let part = &self.join.parts[frame.goal.0];
             if !holds {
                 holds =
@@ -151,7 +172,9 @@ impl<'a, F: Fn(usize, Element) -> bool> Search<'a, F> {
     /// goal, and is false until it has a match.
     fn enter(&mut self, id: usize) -> bool {
         let part = &self.join.parts[id];
-        if part.rest.is_empty() {
+        if let Source::Check(check) = &part.source {
+            return check(&Vec::from_iter(part.args.iter().map(|&v| self.values[v])));
+        } else if part.rest.is_empty() {
             let mut candidates = self.candidates(part);
             return candidates.any(|tuple| part.bind(tuple, &mut self.values, &self.admits));
         }
@@ -172,7 +195,7 @@ impl<'a, F: Fn(usize, Element) -> bool> Search<'a, F> {
     fn candidates(&self, part: &Part<'a>) -> Candidates<'a> {
         let relation = match part.source {
             Source::Relation(Some(relation)) => relation,
-            Source::Relation(None) => return Candidates::Elements(0..0),
+            Source::Relation(None) | Source::Check(_) => return Candidates::Elements(0..0),
             Source::Universe => return Candidates::Elements(0..self.join.elements as Element),
         };
         let known = (0..part.args.len()).filter(|&at| part.bound[at]);

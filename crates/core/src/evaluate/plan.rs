@@ -1,6 +1,8 @@
 //! A query made ready for one database: the tests on each variable, and the join between them.
 //! A test may be an aggregate, whose filters are plans again.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
 use super::join::{Join, Part, Source};
@@ -108,7 +110,7 @@ impl<'a> Plan<'a> {
         }
         let head: Vec<usize> = query.head.iter().map(|var| numbers[var]).collect();
         let mut tests: Vec<Vec<Unary>> = numbers.iter().map(|_| Vec::new()).collect();
-        let mut joins = Vec::new();
+        let (mut joins, mut checks) = (Vec::new(), Vec::new());
         let mut alive: Vec<Option<BitSet>> = (0..tests.len())
             .map(|var| head.contains(&var).then(|| asked.clone()))
             .collect();
@@ -123,6 +125,23 @@ impl<'a> Plan<'a> {
             let test = match atom {
                 Atom::Relation(name, _) if args.len() > 1 => {
                     joins.push((Source::Relation(db.relation(name, args.len())), args));
+                    continue;
+                }
+                Atom::Not(..) | Atom::Compare(..) if !db.schema().is_facts() => {
+                    let cause = "only facts have negated relations and compared variables";
+                    return Err(Error::Query(cause.into()));
+                }
+                Atom::Not(_, query) => {
+                    let plan = Self::new(db, query, seen)?;
+                    let check = move |tuple: &[Element]| !plan.holds(tuple, None);
+                    checks.push((Source::Check(Arc::new(check)), args));
+                    continue;
+                }
+                &Atom::Compare(comparison, _) => {
+                    let check = move |pair: &[Element]| {
+                        comparison.holds([pair[0], pair[1]], |element| db.number(element))
+                    };
+                    checks.push((Source::Check(Arc::new(check)), args));
                     continue;
                 }
                 Atom::Relation(name, _) => Unary::Member(db.relation(name, 1)),
@@ -153,6 +172,7 @@ impl<'a> Plan<'a> {
         let joined = joins.iter().flat_map(|(_, args)| args).chain(&head);
         let alone = BitSet::from_members(tests.len(), joined.copied()).complement();
         joins.extend(alone.iter().map(|var| (Source::Universe, vec![var])));
+        joins.append(&mut checks);
 
         let join = Join::new(db, tests.len(), &head, joins);
         let is_always_visible = |part: &Part| {

@@ -37,7 +37,7 @@ impl Query {
             .with_min_len(1024)
             .map(|i| plan.holds(tuples.get(i), cutoffs.get(i).copied()))
             .collect();
-        Ok(BitSet::from_fn(truth.len(), |i| truth[i]))
+        db.unless_stopped(Ok(BitSet::from_fn(truth.len(), |i| truth[i])))
     }
 }
 

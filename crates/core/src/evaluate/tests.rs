@@ -218,6 +218,7 @@ fn holds(db: &Database, query: &Query, values: &mut Vec<Element>, cutoff: Option
                 .is_some_and(|row| rows.contains(row) && is_known())
         }
         Atom::Aggregate(var, aggregate) => is_within(db, aggregate, value(var), cutoff),
+        Atom::Not(..) | Atom::Compare(..) => unreachable!("these queries are of tables"),
     });
     if !sound
         || query

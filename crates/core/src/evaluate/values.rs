@@ -83,8 +83,7 @@ impl Subject {
         };
         let measured = Measured::reading(db, &aggregate, raw, false, asked)?;
         let rows = (0..tuples.len()).into_par_iter().with_min_len(1024);
-        Ok(rows
-            .map(|i| measured.value(tuples.get(i)[at], cutoffs.get(i).copied()))
-            .collect())
+        let values = rows.map(|i| measured.value(tuples.get(i)[at], cutoffs.get(i).copied()));
+        db.unless_stopped(Ok(values.collect()))
     }
 }

@@ -64,9 +64,8 @@ impl Query {
             return Ok(None);
         }
         let cutoff = db.cutoffs(tuples).first().copied();
-        Search { db, cutoff, limit }
-            .query(self, tuples.get(0))
-            .map(Some)
+        let found = Search { db, cutoff, limit }.query(self, tuples.get(0));
+        db.unless_stopped(found.map(Some))
     }
 }
 
@@ -139,6 +138,8 @@ impl Search<'_> {
         for atom in query.atoms.iter().filter(|atom| atom.vars() == [var]) {
             match atom {
                 Atom::Relation(name, _) => witness.reads(name),
+                Atom::Condition(_, condition) if condition.is_on_constant() => {}
+                Atom::Not(..) | Atom::Compare(..) => {}
                 Atom::Condition(_, condition) => witness.reads(&condition.column),
                 Atom::Aggregate(_, aggregate) => self.note(aggregate, &mut witness)?,
             }
@@ -151,7 +152,8 @@ impl Search<'_> {
         if let Some(query) = aggregate.negated() {
             for atom in query.atoms.iter().filter(|atom| atom.vars() == query.head) {
                 match atom {
-                    Atom::Relation(..) => {}
+                    Atom::Relation(..) | Atom::Not(..) | Atom::Compare(..) => {}
+                    Atom::Condition(_, condition) if condition.is_on_constant() => {}
                     Atom::Condition(_, condition) => witness.reads(&condition.column),
                     Atom::Aggregate(_, inner) => self.note(inner, witness)?,
                 }

@@ -62,6 +62,21 @@ impl Query {
                 }
                 _ => Ok(()),
             },
+            Atom::Not(args, query) => {
+                let is_simple = match &query.atoms[..] {
+                    [Atom::Relation(_, own), tests @ ..] => {
+                        let is_inner = |var| own.contains(var) && !query.head.contains(var);
+                        query.head.iter().all(|var| own.contains(var))
+                            && (tests.iter())
+                                .all(|it| matches!(it, Atom::Condition(var, _) if is_inner(var)))
+                    }
+                    _ => false,
+                };
+                let cause = "a negation is of one relation, and of conditions on its own variables";
+                require(is_simple && args.len() == query.head.len(), cause)?;
+                query.check_at(0, false)
+            }
+            Atom::Compare(..) => Ok(()),
             Atom::Aggregate(var, aggregate) => {
                 aggregate.check_at(depth, is_example && self.head.contains(var))
             }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::numbers::{instant, number};
+use crate::datalog::constant;
 use crate::{Kind, Time};
 
 /// A test on an attribute: a unary relation on the rows of `table`.
@@ -47,6 +48,48 @@ pub enum Test {
 }
 
 impl Condition {
+    /// The columns by which a condition on facts, which have no table, tests a constant.
+    pub const NAME: &str = "#name";
+    /// The value of a constant that is a number.
+    pub const NUMBER: &str = "#number";
+
+    /// The condition that a constant of some facts passes `test`.
+    pub fn on_constant(test: Test) -> Self {
+        match test.kind() {
+            Some(Kind::Number) => Self::new("", Self::NUMBER, test),
+            _ => Self::new("", Self::NAME, test),
+        }
+    }
+
+    /// Whether it is about a constant of some facts, and not about a row.
+    pub fn is_on_constant(&self) -> bool {
+        self.table.is_empty()
+    }
+
+    /// The one constant of some facts that passes it, if it names one.
+    pub fn constant(&self) -> Option<&str> {
+        match &self.test {
+            Test::In(names) if self.is_on_constant() && names.len() == 1 => Some(&names[0]),
+            _ => None,
+        }
+    }
+
+    /// A condition on a constant as it stands in a rule: `Y >= 500`.
+    pub(super) fn about(&self, term: &str) -> String {
+        let list = |names: &[String]| Vec::from_iter(names.iter().map(|it| constant(it))).join(",");
+        match &self.test {
+            Test::In(names) if names.len() == 1 => format!("{term} = {}", list(names)),
+            Test::NotIn(names) if names.len() == 1 => format!("{term} \\= {}", list(names)),
+            Test::In(names) => format!("member({term},[{}])", list(names)),
+            Test::NotIn(names) => format!("not member({term},[{}])", list(names)),
+            Test::AtLeast(bound) => format!("{term} >= {bound}"),
+            Test::Below(bound) => format!("{term} < {bound}"),
+            Test::NotNull if self.column == Self::NUMBER => format!("number({term})"),
+            Test::Null if self.column == Self::NUMBER => format!("not number({term})"),
+            test => format!("{term} {test}"),
+        }
+    }
+
     /// The condition that `table.column` passes `test`.
     pub fn new(table: impl Into<String>, column: impl Into<String>, test: Test) -> Self {
         Self {
@@ -78,7 +121,10 @@ impl Test {
 /// `trans.type = 'credit'`. Different conditions on one column are written differently.
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{} {}", self.table, self.column, self.test)
+        match self.is_on_constant() {
+            true => f.write_str(&self.about("_")),
+            false => write!(f, "{}.{} {}", self.table, self.column, self.test),
+        }
     }
 }
 

@@ -3,7 +3,8 @@
 use hashbrown::HashMap;
 
 use super::numbers::{duration, number};
-use crate::{Aggregate, Atom, Bound, Edge, Measure, Quantity, Query, Schema, Step, Var};
+use crate::datalog::{atom as symbol, constant};
+use crate::{Aggregate, Atom, Attribute, Bound, Edge, Measure, Quantity, Query, Schema, Step, Var};
 
 impl Query {
     /// The query as a rule: `q(X) :- entity(X), edge(X,Y), red(Y).`
@@ -29,11 +30,21 @@ impl Query {
 
 impl Quantity {
     /// As it stands in a rule, about that position of a tuple: `#count{Y: edge(X,Y)}`.
-    pub(crate) fn term(&self, at: Var) -> String {
-        let mut printer = Printer::default();
-        let row = (0..=at).map(|_| printer.fresh()).last().unwrap_or_default();
-        let (body, end) = printer.walk(&self.path, row.clone());
+    pub(crate) fn term(&self, at: Var, arity: Var) -> String {
+        let mut printer = Printer::after(arity);
+        let (body, end) = printer.walk(&self.path, variable(at as usize), true);
         printer.term(&self.measure, body, end)
+    }
+}
+
+impl Attribute {
+    /// A constant that facts lead to from that position of a tuple: `Y in weight(X,Y)`.
+    pub(crate) fn term(&self, at: Var, arity: Var) -> String {
+        let mut printer = Printer::after(arity);
+        match printer.walk(&self.path, variable(at as usize), true) {
+            (body, end) if body.is_empty() => end,
+            (body, end) => format!("{end} in {}", body.join(", ")),
+        }
     }
 }
 
@@ -44,6 +55,14 @@ struct Printer {
 }
 
 impl Printer {
+    /// With the first variables taken by a head.
+    fn after(arity: Var) -> Self {
+        Self {
+            named: arity as usize,
+            steps: false,
+        }
+    }
+
     fn fresh(&mut self) -> String {
         self.named += 1;
         variable(self.named - 1)
@@ -63,8 +82,33 @@ impl Printer {
     fn atoms(&mut self, query: &Query, mut names: HashMap<Var, String>) -> Vec<String> {
         let mut body = Vec::new();
         for atom in &query.atoms {
+            for &var in atom.vars() {
+                if let Some(name) = pinned(query, var) {
+                    names.entry(var).or_insert(name);
+                }
+            }
             let args = self.list(atom.vars(), &mut names);
             match atom {
+                Atom::Condition(_, c) if c.constant().is_some_and(|it| constant(it) == args) => {}
+                Atom::Condition(_, c) if c.is_on_constant() => body.push(c.about(&args)),
+                Atom::Not(vars, inner) => {
+                    let mut own = HashMap::new();
+                    for &var in inner.atoms.iter().flat_map(Atom::vars) {
+                        let uses = inner.atoms.iter().flat_map(Atom::vars);
+                        if uses.filter(|&&other| other == var).count() == 1 {
+                            own.insert(var, "_".into());
+                        }
+                    }
+                    let outer = vars.iter().map(|var| names[var].clone());
+                    own.extend(inner.head.iter().copied().zip(outer));
+                    body.push(match &self.atoms(inner, own)[..] {
+                        [only] => format!("not {only}"),
+                        all => format!("not ({})", all.join(", ")),
+                    });
+                }
+                Atom::Compare(comparison, [a, b]) => {
+                    body.push(format!("{} {} {}", names[a], comparison.symbol(), names[b]));
+                }
                 Atom::Relation(name, _) => body.push(format!("{}({args})", symbol(name))),
                 Atom::Condition(_, c) => {
                     body.push(format!("{}({args}) {}", symbol(&c.column), c.test));
@@ -80,11 +124,16 @@ impl Printer {
         self.atoms(query, names.collect())
     }
 
-    /// The atoms of a path from `row`, and the row at its end.
-    fn walk(&mut self, path: &[Step], mut row: String) -> (Vec<String>, String) {
+    /// The atoms of a path from `row`, and the row at its end, which is a variable if it `is_read`.
+    fn walk(&mut self, path: &[Step], mut row: String, is_read: bool) -> (Vec<String>, String) {
         let mut body = Vec::new();
-        for step in path {
-            let next = self.fresh();
+        for (at, step) in path.iter().enumerate() {
+            let filter = step
+                .filter
+                .as_ref()
+                .filter(|_| !is_read || at + 1 < path.len());
+            let named = filter.and_then(|query| pinned(query, *query.head.first()?));
+            let next = named.unwrap_or_else(|| self.fresh());
             let ways: Vec<_> = step.edges.iter().map(|e| edge(e, &row, &next)).collect();
             body.push(match &ways[..] {
                 [way] => way.clone(),
@@ -121,7 +170,7 @@ impl Printer {
             Measure::Calendar(part) => (part.name(), format!("cutoff({row})")),
             Measure::Ratio(parts) | Measure::Difference(parts) => {
                 let [first, second] = [&parts[0], &parts[1]].map(|part| {
-                    let (body, end) = self.walk(&part.path, row.clone());
+                    let (body, end) = self.walk(&part.path, row.clone(), true);
                     self.term(&part.measure, body, end)
                 });
                 let sign = if let Measure::Ratio(_) = measure {
@@ -137,7 +186,9 @@ impl Printer {
     }
 
     fn aggregate(&mut self, aggregate: &Aggregate, row: String) -> Vec<String> {
-        let (body, row) = self.walk(&aggregate.path, row);
+        let asks_for_a_match = aggregate.measure == Measure::Count
+            && matches!(aggregate.bound, Bound::AtLeast(1.0) | Bound::Below(1.0));
+        let (body, row) = self.walk(&aggregate.path, row, !asks_for_a_match);
         let not = |body: Vec<String>| vec![format!("not ({})", body.join(", "))];
         let (sign, threshold) = match (&aggregate.measure, aggregate.bound) {
             (Measure::Share(query), _) if aggregate.negated().is_some() => {
@@ -178,13 +229,10 @@ fn edge(edge: &Edge, from: &str, to: &str) -> String {
     format!("{}({})", symbol(&edge.relation), args.join(","))
 }
 
-/// A name as a Prolog atom.
-fn symbol(name: &str) -> String {
-    let plain = name.starts_with(|c: char| c.is_ascii_lowercase())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if plain {
-        name.into()
-    } else {
-        format!("'{}'", name.replace('\\', "\\\\").replace('\'', "\\'"))
-    }
+/// The constant that a condition of `query` gives the variable, if any does.
+fn pinned(query: &Query, var: Var) -> Option<String> {
+    query.atoms.iter().find_map(|atom| match atom {
+        Atom::Condition(own, condition) if *own == var => condition.constant().map(constant),
+        _ => None,
+    })
 }

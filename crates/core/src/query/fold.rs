@@ -88,6 +88,8 @@ impl Atom {
             Self::Relation(name, _) => Self::Relation(name, vec![var]),
             Self::Condition(_, condition) => Self::Condition(var, condition),
             Self::Aggregate(_, aggregate) => Self::Aggregate(var, aggregate),
+            Self::Not(_, query) => Self::Not(vec![var], query),
+            Self::Compare(comparison, _) => Self::Compare(comparison, [var; 2]),
         }
     }
 }

@@ -8,4 +8,4 @@ pub(crate) mod numbers;
 mod syntax;
 
 pub use condition::{Condition, Test};
-pub use syntax::{Aggregate, Atom, Bound, Edge, Measure, Quantity, Query, Step, Var};
+pub use syntax::{Aggregate, Atom, Bound, Comparison, Edge, Measure, Quantity, Query, Step, Var};

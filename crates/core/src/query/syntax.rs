@@ -34,6 +34,45 @@ pub enum Atom {
     Condition(Var, Condition),
     /// What the variable leads to, counted or summed up, is within a bound.
     Aggregate(Var, Aggregate),
+    /// In facts, this query is false of the variables. It is one relation atom that has all of its
+    /// head, and conditions on its other variables.
+    Not(Vec<Var>, Query),
+    /// In facts, the first variable stands in this way to the second.
+    Compare(Comparison, [Var; 2]),
+}
+
+/// How one constant stands to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Comparison {
+    /// It is another constant.
+    Different,
+    /// Both are numbers, and it is the smaller.
+    Less,
+    /// Both are numbers, and it is not the larger.
+    AtMost,
+}
+
+impl Comparison {
+    /// The operator, as Prolog writes it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Different => "\\=",
+            Self::Less => "<",
+            Self::AtMost => "=<",
+        }
+    }
+
+    /// Whether it holds between two elements, given the number of each.
+    #[inline]
+    pub fn holds(self, [first, second]: [u32; 2], number: impl Fn(u32) -> f64) -> bool {
+        match self {
+            Self::Different => first != second,
+            Self::Less => number(first) < number(second),
+            Self::AtMost => number(first) <= number(second),
+        }
+    }
 }
 
 /// A bound on a measure of the matches of a path: "at least 3 `trans` rows through `account`".
@@ -162,7 +201,8 @@ impl Atom {
     /// The variables of the enclosing query that the atom is about.
     pub fn vars(&self) -> &[Var] {
         match self {
-            Self::Relation(_, args) => args,
+            Self::Relation(_, args) | Self::Not(args, _) => args,
+            Self::Compare(_, pair) => pair,
             Self::Condition(var, _) | Self::Aggregate(var, _) => std::slice::from_ref(var),
         }
     }
@@ -189,7 +229,8 @@ impl Query {
         for atom in &self.atoms {
             match atom {
                 Atom::Relation(name, args) => relations.push((&**name, args.len())),
-                Atom::Condition(..) => {}
+                Atom::Condition(..) | Atom::Compare(..) => {}
+                Atom::Not(_, query) => relations.extend(query.relations()),
                 Atom::Aggregate(_, it) => add_relations(&it.path, &it.measure, &mut relations),
             }
         }
@@ -200,7 +241,8 @@ impl Query {
     /// A window counts as a condition, and so does the column that an aggregate reads.
     pub fn size(&self) -> usize {
         let size = |atom: &Atom| match atom {
-            Atom::Relation(..) | Atom::Condition(..) => 1,
+            Atom::Relation(..) | Atom::Condition(..) | Atom::Compare(..) => 1,
+            Atom::Not(_, query) => query.size(),
             Atom::Aggregate(_, aggregate) => aggregate.size(),
         };
         self.atoms.iter().map(size).sum()

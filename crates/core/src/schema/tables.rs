@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::background::Background;
 use super::clock::{Clock, Dating};
 use super::column::{Column, is_default};
 
@@ -28,6 +29,9 @@ pub struct Schema {
     /// The encoding of text files that are not Unicode, if the user named one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoding: Option<String>,
+    /// What is known of facts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub background: Background,
 }
 
 /// One table.

@@ -27,7 +27,10 @@ impl Subject {
                 } else {
                     Scale::Share
                 };
-                return (quantity.term(position.at), scale);
+                return (quantity.term(position.at, position.of), scale);
+            }
+            Self::Attribute(position, it) if schema.is_facts() => {
+                return (it.term(position.at, position.of), Scale::Plain);
             }
             Self::Quantity(position, it) => {
                 let own = schema

@@ -66,7 +66,7 @@ impl<'a> Words<'a> {
                     format!("{name} {verb} {test}")
                 }
                 Atom::Relation(name, _) => format!("is in {name}"),
-                Atom::Aggregate(..) => String::new(),
+                _ => String::new(),
             };
         };
         if let Some(query) = aggregate.negated() {
@@ -289,6 +289,8 @@ impl<'a> Words<'a> {
     fn test(self, (atom, from, below): Bounded, own: Option<&str>, owner: &str) -> String {
         match atom {
             Atom::Relation(name, _) => format!("{owner}{name}"),
+            // Only facts have these, and they are told as rules.
+            Atom::Not(..) | Atom::Compare(..) => String::new(),
             Atom::Condition(_, condition) => {
                 let (name, test) = self.condition(condition, from, below);
                 // `status.status` is named once.
@@ -562,7 +564,7 @@ fn bounded(atoms: &[Atom]) -> Vec<Bounded<'_>> {
                 Bound::AtLeast(cut) => (Some(cut), None),
                 Bound::Below(cut) => (None, Some(cut)),
             },
-            Atom::Relation(..) => (None, None),
+            _ => (None, None),
         };
         let is_twin = |old: &&mut Bounded| {
             let is_same = match (old.0, atom) {

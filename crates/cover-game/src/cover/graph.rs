@@ -45,12 +45,18 @@ pub(crate) struct Graph {
     arcs: Vec<(Element, u32)>,
     /// Each mark with an element that has it, sorted.
     pub(super) marked: Vec<(u32, Element)>,
+    /// The marks of element `e` are `marks[starts[e]..starts[e + 1]]`.
+    starts: Vec<usize>,
+    marks: Vec<u32>,
+    /// Whether the structure has no fact of a higher arity.
+    pub(super) is_whole: bool,
 }
 
 impl Graph {
     pub(crate) fn new(structure: &Structure) -> Self {
         let (mut labels, mut offsets) = (Numbering::default(), vec![0]);
         let (mut arcs, mut marked) = (Vec::new(), Vec::new());
+        let mut starts = vec![0];
         for element in 0..structure.size() as Element {
             arrivals(structure, element, |from, label| {
                 arcs.push((from, labels.of_list(label)))
@@ -61,7 +67,9 @@ impl Graph {
                     .into_iter()
                     .map(|mark| (mark, element)),
             );
+            starts.push(marked.len());
         }
+        let marks = marked.iter().map(|&(mark, _)| mark).collect();
         marked.sort_unstable();
         let (size, labels) = (structure.size(), labels.into_values());
         Self {
@@ -70,13 +78,34 @@ impl Graph {
             offsets,
             arcs,
             marked,
+            starts,
+            marks,
+            is_whole: structure.facts().all(|(_, args)| args.len() <= 2),
         }
+    }
+
+    /// The start and label of each arc into `end`, by their starts.
+    #[inline]
+    pub(super) fn arcs(&self, end: Element) -> &[(Element, u32)] {
+        &self.arcs[self.offsets[end as usize]..self.offsets[end as usize + 1]]
+    }
+
+    /// The label of the arc between two elements, if there is one.
+    #[inline]
+    pub(super) fn arc(&self, start: Element, end: Element) -> Option<u32> {
+        let arcs = self.arcs(end);
+        Some(arcs[arcs.binary_search_by_key(&start, |arc| arc.0).ok()?].1)
+    }
+
+    #[inline]
+    pub(super) fn marks(&self, element: Element) -> &[u32] {
+        &self.marks[self.starts[element as usize]..self.starts[element as usize + 1]]
     }
 
     /// Adds to `set` the elements with an arc into `end` whose label `fits`.
     #[inline]
     pub(super) fn add_starts(&self, end: usize, fits: &[bool], set: &mut [u64]) -> usize {
-        let arcs = &self.arcs[self.offsets[end]..self.offsets[end + 1]];
+        let arcs = self.arcs(end as Element);
         for &(start, label) in arcs {
             set[start as usize / 64] |= u64::from(fits[label as usize]) << (start % 64);
         }

@@ -4,6 +4,7 @@
 
 mod arena;
 mod graph;
+mod local;
 mod pins;
 mod play;
 mod simulation;
@@ -11,6 +12,7 @@ mod unravel;
 
 pub(crate) use arena::Arena;
 pub(crate) use graph::Graph;
+pub(crate) use local::Local;
 pub(crate) use play::Play;
 pub(crate) use simulation::Automaton;
 pub(crate) use unravel::Unravelling;

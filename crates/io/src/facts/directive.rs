@@ -8,7 +8,7 @@ use crate::limits;
 pub(super) enum Token<'a> {
     /// An atom, number or string, without its quotes.
     Name(Cow<'a, str>),
-    Variable,
+    Variable(&'a str),
     /// A bracket, a comma or a run of symbols.
     Mark(&'a str),
 }
@@ -161,7 +161,7 @@ fn first<'t, 'a>(arguments: &'t [Token<'a>]) -> &'t [Token<'a>] {
 }
 
 /// The pieces between those of the `marks` that are in no bracket.
-fn split<'t, 'a>(tokens: &'t [Token<'a>], marks: &[&str]) -> Vec<&'t [Token<'a>]> {
+pub(super) fn split<'t, 'a>(tokens: &'t [Token<'a>], marks: &[&str]) -> Vec<&'t [Token<'a>]> {
     let mut depth = 0isize;
     let is_cut = |token: &Token<'_>| {
         match token {

@@ -1,26 +1,34 @@
 //! Databases of facts, from Prolog files or from tables with the columns `arg1`, `arg2`, ...
 
+mod clauses;
+mod closed_world;
 mod directive;
 mod files;
+mod modes;
 mod parser;
+mod program;
+mod rule;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
-use relsep_core::{BitSet, Element, Examples, Facts, Tuples};
+use relsep_core::datalog::Rule;
+use relsep_core::{Argument, Background, BitSet, Budget, Element, Examples, Facts, Role, Tuples};
 
+use self::clauses::{Fact, Load};
+pub(crate) use self::closed_world::close_world;
 use self::files::Files;
-pub(crate) use self::files::with_loaded;
-use self::parser::{Fact, Load};
+pub(crate) use self::files::{in_folder, with_companions, with_loaded};
+use self::program::Program;
 use crate::error::{Error, Result, listed, quoted};
 use crate::examples_file::argument;
 use crate::labels::Labels;
 use crate::raw::{Interner, RawTable, Text};
 use crate::{Dataset, limits};
 
-/// Reads ground facts, with labels such as `pos(t(a)).` and `neg(t(b)).`
+/// Reads ground facts and Datalog rules, with labels such as `pos(t(a)).` and `neg(t(b)).`
 ///
 /// A directive that loads a file is an error here; [`load`](crate::load) follows it.
 ///
@@ -30,31 +38,45 @@ use crate::{Dataset, limits};
 /// # Ok::<(), relsep_io::Error>(())
 /// ```
 pub fn parse_facts(text: &str) -> Result<Dataset> {
-    let mut data = from_text(text)?;
+    let (rules, budget) = (&[], &Budget::default());
+    let mut data = from_text(text, Derivation { rules, budget })?;
     default_entities(&mut data);
     Ok(data)
 }
 
-pub(crate) fn from_text(text: &str) -> Result<Dataset> {
+/// What deriving facts is given.
+#[derive(Clone, Copy)]
+pub(crate) struct Derivation<'a> {
+    /// Those of a model or a certificate, for the predicates that the data has no rules of its own for.
+    pub(crate) rules: &'a [Rule],
+    pub(crate) budget: &'a Budget,
+}
+
+pub(crate) fn from_text(text: &str, derivation: Derivation<'_>) -> Result<Dataset> {
     let mut collected = Collected::default();
     let place = Path::new("facts");
     if let Some((line, name)) = collected.parse(place, text)?.first() {
         let cause = format_args!("only a file can load another, such as {}", quoted(name));
         return Err(Error::line(place, line, cause));
     }
-    collected.finish()
+    collected.finish(derivation)
 }
 
-pub(crate) fn read(paths: &[PathBuf]) -> Result<Dataset> {
+pub(crate) fn read(paths: &[PathBuf], derivation: Derivation<'_>) -> Result<Dataset> {
     let mut collected = Collected::default();
     let mut files = Files::new(paths);
     while let Some(path) = files.next() {
-        files.add(&path, collected.parse(&path, &files::text(&path)?)?)?;
+        let text = files::text(&path)?;
+        if files::is_bias(&path) && path != paths[0] {
+            collected.background.modes.extend(modes::of_bias(&text));
+        } else {
+            files.add(&path, collected.parse(&path, &text)?)?;
+        }
     }
     if !collected.has_facts && collected.labels.is_empty() {
         return Err(Error::file(&paths[0], "there are no facts in the file"));
     }
-    collected.finish()
+    collected.finish(derivation)
 }
 
 /// Whether the tables are relations: each has just the columns `arg1` to `argN`.
@@ -73,7 +95,7 @@ pub(crate) fn arguments(table: &RawTable) -> Option<Vec<usize>> {
 }
 
 /// The facts in tables that [`are_relations`]. The tables `pos` and `neg` are labels.
-pub(crate) fn from_tables(tables: &[RawTable]) -> Result<Dataset> {
+pub(crate) fn from_tables(tables: &[RawTable], derivation: Derivation<'_>) -> Result<Dataset> {
     let mut collected = Collected::default();
     for table in tables {
         collected
@@ -110,7 +132,7 @@ pub(crate) fn from_tables(tables: &[RawTable]) -> Result<Dataset> {
             }
         }
     }
-    let mut data = collected.finish()?;
+    let mut data = collected.finish(derivation)?;
     let notes = tables.iter().flat_map(|table| table.warnings.clone());
     data.warnings.extend(notes);
     Ok(data)
@@ -166,6 +188,38 @@ pub(crate) fn default_entities(data: &mut Dataset) {
     }
 }
 
+/// Keeps apart the equal numbers of different domains, so that conditions can name what is no id.
+/// The `arguments` are inferred, unless a model or a certificate has them.
+pub(crate) fn keep_apart(data: &mut Dataset, arguments: Option<&[Argument]>) -> Result<()> {
+    let infer = |tuples| {
+        let mut all = data.database.arguments(tuples);
+        let things = all.iter().filter(|it| it.role == Role::Thing);
+        let things: HashSet<usize> = things.map(|it| it.domain).collect();
+        let among_things = all.iter_mut().filter(|it| things.contains(&it.domain));
+        among_things.for_each(|it| it.role = Role::Thing);
+        all
+    };
+    let arguments = match arguments {
+        Some(known) => known.into(),
+        None => infer(data.examples()?.tuples()),
+    };
+    let tuples = [
+        data.entities().ok(),
+        data.examples().ok().map(Examples::tuples),
+    ];
+    let tuples = Vec::from_iter(tuples.into_iter().flatten());
+    let (db, tuples) = data.database.typed(arguments, &tuples);
+    let mut tuples = tuples.into_iter();
+    data.database = db;
+    for (old, new) in data.entities.iter_mut().zip(tuples.by_ref()) {
+        *old = new;
+    }
+    for (old, new) in data.examples.iter_mut().zip(tuples) {
+        *old = old.with_tuples(new);
+    }
+    Ok(())
+}
+
 struct Label {
     is_positive: bool,
     place: usize,
@@ -184,12 +238,17 @@ struct Collected {
     /// The arguments of the labels, end to end.
     arguments: (Text, Interner),
     entities: Vec<String>,
+    program: Program,
+    background: Background,
 }
 
 impl Collected {
     fn parse(&mut self, path: &Path, text: &str) -> Result<Vec<Load>> {
         self.places.push(format!("{}, line", path.display()));
-        files::parse(path, text, |fact| self.add(fact))
+        let rest = files::parse(path, text, |fact| self.add(fact))?;
+        self.program.add(path, rest.rules);
+        self.background.modes.extend(rest.modes);
+        Ok(rest.loads)
     }
 
     fn add(&mut self, fact: &Fact<'_>) -> Result<()> {
@@ -229,16 +288,29 @@ impl Collected {
         format!("{} {}", self.places[label.place], label.line)
     }
 
-    fn finish(mut self) -> Result<Dataset> {
+    fn finish(mut self, derivation: Derivation<'_>) -> Result<Dataset> {
         let (arguments, _) = &self.arguments;
         arguments
             .words
             .iter()
             .for_each(|word| self.facts.add_constant(word));
-        let mut data = Dataset::new(std::mem::take(&mut self.facts).build());
+        let mut background = std::mem::take(&mut self.background);
+        background.target = self.labelled.as_ref().map(|(name, _)| name.clone());
+        background.arity = self.labelled.as_ref().map_or(0, |(_, arity)| *arity);
+        let (facts, program) = (
+            std::mem::take(&mut self.facts),
+            std::mem::take(&mut self.program),
+        );
+        let (db, warnings) = program.run(facts, background, derivation.rules, derivation.budget)?;
+        let mut data = Dataset::new(db);
+        data.warnings = warnings;
         let db = &data.database;
         let element = |name: &str| db.constant(name).expect("each constant was added");
         let mut entities: Vec<Element> = self.entities.iter().map(|name| element(name)).collect();
+        if db.schema().background.derives(("entity", 1)) {
+            let all = db.relation("entity", 1).into_iter();
+            entities.extend(all.flat_map(|it| it.tuples().iter().flatten()));
+        }
         let arity = self.labelled.as_ref().map_or(1, |(_, arity)| *arity);
         if !self.labels.is_empty() {
             let elements: Vec<Element> = arguments.words.iter().map(element).collect();

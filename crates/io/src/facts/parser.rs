@@ -1,43 +1,27 @@
-//! Ground Prolog facts.
+//! The names and ground terms of Prolog.
 
 use std::borrow::Cow;
 
-use super::directive::{CONDITIONAL, Effect, Token};
+use super::directive::Token;
 use crate::error::quoted;
 use crate::limits;
 
 /// A line and what is wrong on it.
 pub(super) type Fault = (usize, String);
 
-/// A line, and the name of a file that it loads.
-pub(super) type Load = (usize, String);
-
-/// `name(args)`. Each argument is one constant, whatever its structure.
-#[derive(Debug, Default)]
-pub(super) struct Fact<'a> {
-    pub(super) line: usize,
-    /// For `pos(t(a))` and `neg(t(a))`, which of them; the rest is then that of `t(a)`.
-    pub(super) label: Option<bool>,
-    pub(super) name: Cow<'a, str>,
-    pub(super) args: Vec<Cow<'a, str>>,
-}
-
+#[derive(Clone)]
 pub(super) struct Parser<'a> {
     text: &'a str,
-    at: usize,
+    pub(super) at: usize,
     /// A position, and the line that it is on.
     counted: (usize, usize),
-    /// The `:- if` directives that are open.
-    conditions: isize,
-    has_facts: bool,
-    pub(super) loads: Vec<Load>,
 }
 
-fn is_word(c: char) -> bool {
+pub(super) fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn is_symbol(c: char) -> bool {
+pub(super) fn is_symbol(c: char) -> bool {
     "+-*/\\^<>=~:.?@#&$".contains(c)
 }
 
@@ -53,77 +37,11 @@ impl<'a> Parser<'a> {
             text,
             at: 0,
             counted: (0, 1),
-            conditions: 0,
-            has_facts: false,
-            loads: Vec::new(),
         }
-    }
-
-    /// Reads the next fact into `fact`, if there is one.
-    pub(super) fn next(&mut self, fact: &mut Fact<'a>) -> Result<bool, Fault> {
-        self.skip_space()?;
-        while self.eat(":-") || self.eat("?-") {
-            self.directive()?;
-        }
-        if matches!(self.rest(), "" | "\u{1a}") {
-            return Ok(false);
-        }
-        if self.conditions > 0 {
-            return self.fail(CONDITIONAL.into());
-        }
-        let start = self.at;
-        self.has_facts = true;
-        fact.line = self.line();
-        fact.args.clear();
-        let parsed = self.fact(fact);
-        if parsed.is_ok() && self.eat(".") {
-            return match self.at - start <= limits::RECORD_BYTES {
-                true => Ok(true),
-                false => Err((
-                    fact.line,
-                    limits::larger("the fact", limits::RECORD_BYTES as u64),
-                )),
-            };
-        }
-        // A rule's variables come before its neck, but the rule is the thing to report.
-        let clause = self.text[start..]
-            .split_once('.')
-            .map_or(&self.text[start..], |(clause, _)| clause);
-        if clause.contains(":-") || clause.contains("-->") {
-            let cause = "this is a rule, and only ground facts are read; write out the facts \
-                         that it derives";
-            return Err((fact.line, cause.into()));
-        }
-        parsed?;
-        Err((fact.line, "the fact does not end with a full stop".into()))
-    }
-
-    fn fact(&mut self, fact: &mut Fact<'a>) -> Result<(), Fault> {
-        fact.name = self.name()?;
-        fact.label = None;
-        if !self.eat("(") {
-            return Ok(());
-        }
-        if let "pos" | "neg" = &*fact.name {
-            let (start, counted) = (self.at, self.counted);
-            if let Ok(name) = self.name()
-                && self.eat("(")
-            {
-                self.arguments(&mut fact.args)?;
-                if self.eat(")") {
-                    fact.label = Some(fact.name == "pos");
-                    fact.name = name;
-                    return Ok(());
-                }
-            }
-            fact.args.clear();
-            (self.at, self.counted) = (start, counted);
-        }
-        self.arguments(&mut fact.args)
     }
 
     /// The terms up to the closing bracket.
-    fn arguments(&mut self, args: &mut Vec<Cow<'a, str>>) -> Result<(), Fault> {
+    pub(super) fn arguments(&mut self, args: &mut Vec<Cow<'a, str>>) -> Result<(), Fault> {
         loop {
             if args.len() == limits::ARITY {
                 return self.fail(limits::passed(limits::ARITY, "arguments"));
@@ -155,7 +73,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A ground term, spelled without spaces, comments or needless quotes.
-    fn term(&mut self, depth: usize) -> Result<Cow<'a, str>, Fault> {
+    pub(super) fn term(&mut self, depth: usize) -> Result<Cow<'a, str>, Fault> {
         if depth > limits::NESTING {
             return self.fail(limits::passed(limits::NESTING, "levels of brackets"));
         }
@@ -184,7 +102,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn bracketed(&mut self, open: char, depth: usize) -> Result<String, Fault> {
+    pub(super) fn bracketed(&mut self, open: char, depth: usize) -> Result<String, Fault> {
         let close = match open {
             '(' => ")",
             '[' => "]",
@@ -206,7 +124,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An atom, number or string. It keeps its quotes where it would be something else without.
-    fn constant(&mut self, depth: usize) -> Result<Cow<'a, str>, Fault> {
+    pub(super) fn constant(&mut self, depth: usize) -> Result<Cow<'a, str>, Fault> {
         let start = self.at;
         if self.rest().starts_with(|c: char| c.is_ascii_digit()) {
             self.run(is_word);
@@ -232,7 +150,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn name(&mut self) -> Result<Cow<'a, str>, Fault> {
+    pub(super) fn name(&mut self) -> Result<Cow<'a, str>, Fault> {
         self.skip_space()?;
         if let Some(name) = self.plain(|first, next| first.is_ascii_lowercase() && next == b'(') {
             return Ok(name.into());
@@ -276,30 +194,14 @@ impl<'a> Parser<'a> {
         self.fail("a quote is opened and never closed".into())
     }
 
-    fn directive(&mut self) -> Result<(), Fault> {
-        let line = self.line();
-        let effect = Effect::of(&self.tokens()?).map_err(|cause| (line, cause))?;
-        if self.conditions > 0 && !effect.files.is_empty() {
-            return Err((line, CONDITIONAL.into()));
-        } else if effect.clears && (self.has_facts || !self.loads.is_empty()) {
-            let cause = "this directive removes facts, and directives are not run; leave those \
-                         facts out instead";
-            return Err((line, cause.into()));
-        }
-        self.conditions = (self.conditions + effect.nesting).max(0);
-        let files = effect.files.into_iter();
-        self.loads.extend(files.map(|file| (line, file)));
-        self.skip_space()
-    }
-
     /// The rest of the clause.
-    fn tokens(&mut self) -> Result<Vec<Token<'a>>, Fault> {
+    pub(super) fn tokens(&mut self) -> Result<Vec<Token<'a>>, Fault> {
         let (start, mut tokens) = (self.at, Vec::new());
         while self.at - start <= limits::RECORD_BYTES {
             self.skip_space()?;
             let rest = self.rest();
             tokens.push(match rest.chars().next() {
-                None => return self.fail("the directive does not end with a full stop".into()),
+                None => return self.fail("the clause does not end with a full stop".into()),
                 Some(quote @ ('\'' | '"')) => Token::Name(self.quoted(quote)?.into()),
                 Some('.') if self.ends_clause() => {
                     self.at += 1;
@@ -307,7 +209,7 @@ impl<'a> Parser<'a> {
                 }
                 Some(c) if is_symbol(c) => Token::Mark(self.run(is_symbol)),
                 Some(c) if is_word(c) => match self.run(is_word) {
-                    _ if c.is_uppercase() || c == '_' => Token::Variable,
+                    word if c.is_uppercase() || c == '_' => Token::Variable(word),
                     word => Token::Name(word.into()),
                 },
                 Some(c) => {
@@ -316,7 +218,7 @@ impl<'a> Parser<'a> {
                 }
             });
         }
-        self.fail(limits::larger("the directive", limits::RECORD_BYTES as u64))
+        self.fail(limits::larger("the clause", limits::RECORD_BYTES as u64))
     }
 
     fn ends_clause(&self) -> bool {
@@ -327,7 +229,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn skip_space(&mut self) -> Result<(), Fault> {
+    pub(super) fn skip_space(&mut self) -> Result<(), Fault> {
         match self.text.as_bytes().get(self.at) {
             Some(next) if next.is_ascii_graphic() && !matches!(next, b'%' | b'/') => Ok(()),
             _ => self.skip_layout(),
@@ -351,11 +253,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn rest(&self) -> &'a str {
+    pub(super) fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
-    fn run(&mut self, test: impl Fn(char) -> bool) -> &'a str {
+    pub(super) fn run(&mut self, test: impl Fn(char) -> bool) -> &'a str {
         let rest = self.rest();
         let run = &rest[..rest.find(|c| !test(c)).unwrap_or(rest.len())];
         self.at += run.len();
@@ -363,13 +265,13 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn eat(&mut self, mark: &str) -> bool {
+    pub(super) fn eat(&mut self, mark: &str) -> bool {
         let found = self.skip_space().is_ok() && self.rest().starts_with(mark);
         self.at += if found { mark.len() } else { 0 };
         found
     }
 
-    fn line(&mut self) -> usize {
+    pub(super) fn line(&mut self) -> usize {
         let (from, line) = self.counted;
         let breaks = self.text[from..self.at]
             .bytes()
@@ -378,14 +280,14 @@ impl<'a> Parser<'a> {
         self.counted.1
     }
 
-    fn expected<T>(&mut self, what: &str) -> Result<T, Fault> {
+    pub(super) fn expected<T>(&mut self, what: &str) -> Result<T, Fault> {
         self.fail(match self.rest().lines().next() {
             Some(found) => format!("expected {what}, but found {}", quoted(found)),
             None => format!("expected {what}, but the file ends"),
         })
     }
 
-    fn fail<T>(&mut self, cause: String) -> Result<T, Fault> {
+    pub(super) fn fail<T>(&mut self, cause: String) -> Result<T, Fault> {
         Err((self.line(), cause))
     }
 }

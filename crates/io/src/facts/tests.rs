@@ -58,6 +58,8 @@ fn damaged_text_is_read_or_refused_with_its_line() {
         "at('A b', f(1.5, [x|y], {z}), \"s\\n\", -3+4).\n",
         "pos(t(a)). neg(t('b')). entity(a). entity(b).\n",
         "/* note */ flag.\n",
+        "far(X, Z) :- edge(X, Y), (far(Y, Z) ; Z = Y), \\+ edge(Z, _), not(less(2.5, X)).\n",
+        "less(A, B) :- number(B), A < B. :- modeb(*, far(+a, #b)).\n",
         ":- dynamic edge/2, (a ; \\+ m:b -> c).\n",
         ":- if(x). :- endif. ?- initialization(use_module([library(lists)])).\n",
     ];

@@ -30,7 +30,7 @@ pub(super) fn write(out: &mut Writer<'_>, db: &Database) -> io::Result<()> {
 
 pub(super) fn read(from: &mut Reader, schema: Schema) -> io::Result<Database> {
     if schema.is_facts() {
-        return read_facts(from);
+        return Ok(read_facts(from)?.with_background(schema.background));
     }
     let mut rows = Vec::new();
     for table in &schema.tables {

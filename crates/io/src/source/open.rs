@@ -1,6 +1,6 @@
 //! Telling what kind of source a name stands for, and opening it.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use super::engine::{self, Engine};
 use super::files::Files;
 use super::given::{Data, Source};
 use crate::error::{Error, Result};
+use crate::facts;
 use crate::raw::RawTable;
 use crate::snapshot::{self, Snapshot};
 use crate::text::Encoding;
@@ -82,7 +83,7 @@ impl Opened {
         } else if start.windows(2).any(|pair| pair == [0, 0]) {
             refuse("this is no snapshot, database, table or text")
         } else {
-            Ok(Self::Facts(vec![path.into()]))
+            Ok(Self::Facts(facts::with_companions(path)))
         }
     }
 
@@ -109,13 +110,8 @@ impl Opened {
     }
 
     fn folder(path: &Path) -> Result<Self> {
-        let named = |name: &str| {
-            let mut files = fs::read_dir(path).ok()?.flatten();
-            let file = files.find(|file| file.file_name().eq_ignore_ascii_case(name));
-            file.map(|file| file.path())
-        };
-        Ok(match named("bk.pl") {
-            Some(facts) => Self::Facts([facts].into_iter().chain(named("exs.pl")).collect()),
+        Ok(match facts::in_folder(path)? {
+            Some(files) => Self::Facts(files),
             None => Self::Files(Files::folder(path)?),
         })
     }

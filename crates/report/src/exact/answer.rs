@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 
 use crate::sheet::Sheet;
 use crate::words::{counted, grouped, listed, verdict_word, visible};
-use crate::{Look, card};
+use crate::{Look, card, facts};
 
-/// What an answer holds for, if the data is tables.
+/// What an answer holds for.
 pub(super) fn scope(schema: &Schema, conditions: &[Condition], look: Look) -> String {
     if schema.is_facts() {
-        return String::new();
+        let scope = facts::scope(schema, conditions);
+        return scope.map_or(String::new(), |it| format!("\n{}", look.paragraph(&it)));
     }
     let column = |all: &[Condition]| {
         let Condition { table, column, .. } = &all[0];

@@ -1,8 +1,10 @@
 //! The answers to exact questions.
 
 mod answer;
+mod frontier;
 mod qbe;
 mod separation;
 mod verification;
 
+pub use frontier::{frontier_notes, frontier_row};
 pub use separation::refusal;

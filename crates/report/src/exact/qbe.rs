@@ -28,7 +28,11 @@ impl Report for Selection {
                     format!("\n{}", classifier(setting, &found.separator, &[], look)),
                 ),
             },
-            Verdict::No(reason) => ("no", look.paragraph(&refutation(setting, reason))),
+            Verdict::No(reason) => (
+                "no",
+                look.paragraph(&refutation(setting, reason))
+                    + &crate::facts::unused_constants(setting, look),
+            ),
             Verdict::Unknown(stop) => ("it is open whether a", look.paragraph(&ended_early(*stop))),
         };
         let scope = scope(setting.db.schema(), &setting.conditions, look);

@@ -27,6 +27,7 @@ impl Report for Separation {
             Verdict::No(reason) => {
                 look.headline(verdict, &format!("no {statement}."))
                     + &look.paragraph(&cause(self, reason))
+                    + &crate::facts::unused_constants(setting, look)
             }
             Verdict::Unknown(_) => {
                 look.headline(verdict, &format!("it is open whether a {statement}."))

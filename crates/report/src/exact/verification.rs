@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::answer::{conditions, scope};
 use crate::words::{unfinished, visible};
-use crate::{Look, Report};
+use crate::{Look, Report, facts};
 
 impl Report for Verification {
     fn text(&self, look: Look) -> String {
@@ -54,6 +54,7 @@ impl Report for Verification {
                 "unproved": report.unproved,
                 "unchecked": Vec::from_iter(report.unchecked.iter().map(|it| &it.0)),
                 "conditions": conditions(self.certificate.conditions()),
+                "rules": facts::rules(self.certificate.schema()),
             }),
         }
     }

@@ -3,13 +3,12 @@
 use rayon::prelude::*;
 use relsep_core::{
     Band, BitSet, Calibration, Classifier, Database, Error, Examples, Line as Shown,
-    LinearClassifier, Range, Subject, Weight,
+    LinearClassifier, Query, Range, Subject, Weight,
 };
 
 use super::bands::{Banded, banded};
 use super::place::{self, Raw};
 use super::{round, threshold};
-use crate::column::Rule;
 use crate::limits::Limits;
 use crate::objective::{Objective, offsets};
 use crate::search::{Line, Selection};
@@ -69,11 +68,11 @@ pub(crate) struct Points<'a> {
 
 impl Points<'_> {
     /// A point for each of some rules that accept just the positives; nothing if on all examples they do not.
-    pub(crate) fn of_rules(&self, rules: &[Rule]) -> Result<Option<Card>, Error> {
+    pub(crate) fn of_rules(&self, rules: Vec<Query>) -> Result<Option<Card>, Error> {
         let (tuples, positive) = (self.examples.tuples(), self.examples.positives());
         let (mut lines, mut rows, mut accepted) =
             (Vec::new(), Vec::new(), BitSet::empty(tuples.len()));
-        for query in rules.iter().map(|rule| rule.query(tuples.arity())) {
+        for query in rules {
             let holds = query.evaluate(self.db, tuples)?;
             accepted.union_with(&holds);
             rows.push(vec![holds.clone().complement(), holds]);

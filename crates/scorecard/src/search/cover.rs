@@ -5,6 +5,7 @@
 use hashbrown::HashMap;
 use relsep_core::{BitSet, Budget};
 
+use super::choice::{Covering, choose, cost, uncovered};
 use crate::column::{Literal, Rule};
 use crate::propose::Proposer;
 use crate::space::Space;
@@ -17,12 +18,6 @@ const RULE_LITERALS: usize = 4;
 /// The searches for new tests that go into one rule. They end sooner once it stays pure.
 const ATTEMPTS: usize = 8;
 
-#[derive(Clone)]
-struct Covering {
-    rule: Rule,
-    rows: BitSet,
-}
-
 struct Cover<'a> {
     space: &'a Space<'a>,
     proposer: Proposer<'a>,
@@ -31,7 +26,7 @@ struct Cover<'a> {
     tests: Vec<(Literal, BitSet)>,
     known: HashMap<BitSet, usize>,
     /// The rules found that accept no negative.
-    pure: Vec<Covering>,
+    pure: Vec<Covering<Rule>>,
 }
 
 /// At most `most` rules that accept just the `positives`, if they cost less than `allowed` nats.
@@ -49,13 +44,12 @@ pub(crate) fn cover(
         known: HashMap::new(),
         pure: Vec::new(),
     };
-    let cost = |rules: &[Covering]| rules.iter().map(|c| c.rule.charge()).sum::<f64>();
     let (mut rules, mut left) = (Vec::new(), positives.clone());
     for _ in 0..most.saturating_mul(2) {
         let before = left.count();
         cover.learn(&left, budget);
-        rules = cover.choose(positives, most);
-        left = uncovered(positives, rules.iter());
+        rules = choose(&cover.pure, positives, most);
+        left = uncovered(positives, &rules);
         // At this rate the rules would be no shorter than a list of the labels.
         let share = 1.0 - left.count() as f64 / positives.count() as f64;
         if left.is_empty() || left.count() >= before || cost(&rules) > 2.0 * share * allowed {
@@ -65,22 +59,16 @@ pub(crate) fn cover(
     if left.is_empty() && rules.len() > 1 {
         // Each rule was learnt without knowing what the later ones would cover.
         for at in 0..rules.len() {
-            let others = rules.iter().enumerate().filter(|rule| rule.0 != at);
-            cover.learn(&uncovered(positives, others.map(|rule| rule.1)), budget);
+            let others = [&rules[..at], &rules[at + 1..]].concat();
+            cover.learn(&uncovered(positives, &others), budget);
         }
-        let again = cover.choose(positives, most);
-        if cost(&again) < cost(&rules) && uncovered(positives, again.iter()).is_empty() {
+        let again = choose(&cover.pure, positives, most);
+        if cost(&again) < cost(&rules) && uncovered(positives, &again).is_empty() {
             rules = again;
         }
     }
     let complete = left.is_empty() && cost(&rules) < allowed;
     complete.then(|| rules.into_iter().map(|c| c.rule).collect())
-}
-
-fn uncovered<'a>(positives: &BitSet, rules: impl Iterator<Item = &'a Covering>) -> BitSet {
-    let mut left = positives.clone();
-    rules.for_each(|rule| left.subtract(&rule.rows));
-    left
 }
 
 impl Cover<'_> {
@@ -156,6 +144,7 @@ impl Cover<'_> {
         let mut beam = vec![Covering {
             rule: Rule::default(),
             rows,
+            cost: 0.0,
         }];
         let mut best = (f64::MIN, Rule::default());
         for _ in 0..RULE_LITERALS {
@@ -184,7 +173,7 @@ impl Cover<'_> {
                 }
             }
             scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let (mut next, mut pure) = (Vec::<Covering>::new(), 0);
+            let (mut next, mut pure) = (Vec::new(), 0);
             for (score, is_pure, parent, test) in scored {
                 if (if is_pure { pure } else { next.len() }) == CONJUNCTIONS {
                     continue;
@@ -197,11 +186,8 @@ impl Cover<'_> {
                 }
                 pure += usize::from(is_pure);
                 let found = if is_pure { &mut self.pure } else { &mut next };
-                match found.iter_mut().find(|old| old.rows == rows) {
-                    Some(old) if rule.charge() < old.rule.charge() => old.rule = rule,
-                    Some(_) => {}
-                    None => found.push(Covering { rule, rows }),
-                }
+                let cost = rule.charge();
+                Covering { rule, rows, cost }.add_to(found);
             }
             beam = next;
         }
@@ -220,40 +206,5 @@ impl Cover<'_> {
             }
         }
         rule
-    }
-
-    /// A cheap set of at most `most` pure rules that covers many positives: the best of the greedy
-    /// covers that start from each of the widest rules.
-    fn choose(&self, positives: &BitSet, most: usize) -> Vec<Covering> {
-        let greedy = |first: &Covering| {
-            let mut rules = vec![first.clone()];
-            loop {
-                let left = uncovered(positives, rules.iter());
-                let rate = |c: &Covering| c.rows.count_common(&left) as f64 / c.rule.charge();
-                match self.pure.iter().max_by(|a, b| rate(a).total_cmp(&rate(b))) {
-                    Some(next) if rate(next) > 0.0 && rules.len() < most => {
-                        rules.push(next.clone())
-                    }
-                    _ => break,
-                }
-            }
-            let missed = uncovered(positives, rules.iter()).count();
-            for at in (0..rules.len()).rev() {
-                let rule = rules.remove(at);
-                if uncovered(positives, rules.iter()).count() > missed {
-                    rules.insert(at, rule);
-                }
-            }
-            (
-                missed,
-                rules.iter().map(|c| c.rule.charge()).sum::<f64>(),
-                rules,
-            )
-        };
-        let mut widest: Vec<&Covering> = self.pure.iter().collect();
-        widest.sort_by_cached_key(|c| !c.rows.count_common(positives));
-        let covers = widest.into_iter().take(CONJUNCTIONS).map(greedy);
-        let best = covers.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        best.map(|cover| cover.2).unwrap_or_default()
     }
 }

@@ -2,6 +2,7 @@
 
 mod bands;
 mod candidates;
+mod choice;
 mod cover;
 mod distil;
 mod forecast;
@@ -12,6 +13,7 @@ mod prices;
 mod selection;
 
 pub(crate) use candidates::best_bands;
+pub(crate) use choice::{Covering, choose, cost, uncovered};
 pub(crate) use cover::cover;
 pub(crate) use grow::Search;
 pub(crate) use line::{Line, Term};

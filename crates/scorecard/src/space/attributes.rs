@@ -6,7 +6,6 @@ use std::sync::Arc;
 use relsep_core::{Coding, Database, Element, NULL, Relation, Sort, Time, Values};
 
 use super::draft::Lookup;
-use super::hop::ENTITY;
 use super::lists::renumber;
 use super::text::{self, Vocabulary};
 use crate::Kinds;
@@ -37,7 +36,7 @@ struct Reached {
 
 pub(crate) fn unary_relations(db: &Database) -> impl Iterator<Item = &Relation> {
     let relations = db.relations().iter();
-    relations.filter(|r| r.arity() == 1 && r.name() != ENTITY && r.condition().is_none())
+    relations.filter(|r| r.arity() == 1 && r.name() != "entity" && r.condition().is_none())
 }
 
 impl Numbers<'_> {
@@ -299,6 +298,7 @@ impl Lookup {
             column.monotone = kinds == Kinds::Exists;
         }
         numbers.append(&mut columns);
+        numbers.extend(self.constants(db, is_root));
         numbers
     }
 }

@@ -6,12 +6,11 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use relsep_core::{BitSet, Database, Element, NULL, Query, Time, Tuples, Var};
+use relsep_core::{BitSet, Budget, Database, Element, NULL, Query, Time, Tuples, Var};
 
 use super::draft::Lookup;
 use super::hop::Hop;
 use super::lists::Lists;
-use super::numbering::Numbering;
 use crate::column::Path;
 
 /// The examples on which cycles are tried out, and those of them that must close one.
@@ -26,6 +25,12 @@ const CYCLE_WALKS: usize = 1_000_000;
 
 /// The mean number of walks of an arm whose hops both lead to many rows.
 const BUSHY_WALKS: usize = 48;
+
+/// The walks of all pairs of arms that are tried out, the shortest first.
+const PROBED_WALKS: usize = 20_000_000;
+
+/// The arms that are tried, the shortest first.
+const MAX_ARMS: usize = 1024;
 
 const MAX_CYCLES: usize = 24;
 
@@ -45,7 +50,7 @@ struct Walks {
 pub(super) struct Cycles<'a> {
     pub(super) db: &'a Database,
     pub(super) hops: &'a [Hop<'a>],
-    pub(super) starts: &'a [Option<Numbering>],
+    pub(super) budget: &'a Budget,
     pub(super) tuples: &'a Tuples,
     pub(super) cutoffs: &'a [Time],
 }
@@ -91,11 +96,20 @@ impl Cycles<'_> {
                 false => left.var < right.var,
             };
             let halved = (1..=max_atoms).contains(&atoms) && right.hops.len() == atoms / 2;
-            if forward && halved && ends[a].intersects(&ends[b]) {
+            let may_meet = || {
+                let last = left.hops.last().zip(right.hops.last());
+                last.is_none_or(|(&a, &b)| self.hops[a].may_meet(&self.hops[b]))
+            };
+            if forward && halved && may_meet() && ends[a].intersects(&ends[b]) {
                 pairs.push((atoms, a, b));
             }
         }
         pairs.sort_unstable();
+        let mut spare = PROBED_WALKS;
+        pairs.retain(|&(_, a, b)| {
+            let left = spare.checked_sub(arms[a].1.walks.len() + arms[b].1.walks.len());
+            left.map(|left| spare = left).is_some()
+        });
         let size =
             |&(_, a, b): &(_, usize, usize)| Some((a, b, self.size(&arms[a], &arms[b], &probed)?));
         let mut sized: Vec<_> = pairs.par_iter().with_min_len(8).filter_map(size).collect();
@@ -120,8 +134,10 @@ impl Cycles<'_> {
                 hops: Vec::new(),
             })
             .collect();
-        let mut arms = Vec::new();
+        let (mut arms, mut room) = (Vec::new(), MAX_ARMS);
         while !fresh.is_empty() {
+            fresh.truncate(room);
+            room -= fresh.len();
             let walk = |arm: Arm| {
                 let bushy = arm
                     .hops
@@ -144,11 +160,8 @@ impl Cycles<'_> {
             for (arm, walks) in found.iter().filter(|found| found.0.hops.len() < 2) {
                 let sort = self.db.sort_of(walks.walks[0][0]);
                 let last = arm.hops.last().map(|&last| &self.hops[last]);
-                let onward = (self.hops.iter().enumerate()).filter(|(_, hop)| {
-                    hop.from == sort
-                        && !hop.is_union()
-                        && hop.may_follow(last, self.starts[arm.var])
-                });
+                let onward = (self.hops.iter().enumerate())
+                    .filter(|(_, hop)| hop.from == sort && !hop.is_union() && hop.may_follow(last));
                 fresh.extend(onward.map(|(hop, _)| Arm {
                     var: arm.var,
                     hops: [&arm.hops[..], &[hop]].concat(),
@@ -162,6 +175,7 @@ impl Cycles<'_> {
     /// The visible walks of an arm from some examples, unless there are more than `most`.
     fn walks(&self, arm: &Arm, examples: &[usize], most: usize) -> Option<Walks> {
         let (mut offsets, mut walks, mut last) = (vec![0], Vec::new(), Vec::new());
+        self.budget.spend(20 * examples.len() as u64).ok()?;
         for &example in examples {
             let (begin, cutoff) = (walks.len(), self.cutoffs.get(example));
             walks.push([self.tuples.get(example)[arm.var], NULL]);
@@ -195,6 +209,8 @@ impl Cycles<'_> {
         probed: &[usize],
     ) -> Option<(usize, usize)> {
         let (mut matches, mut closed) = (0, 0);
+        let walks = left.1.walks.len() + right.1.walks.len();
+        self.budget.spend(10 * walks as u64).ok()?;
         for (one, other) in [(left, right), (right, left)] {
             let back = other.0.hops.last().map(|&hop| &self.hops[hop]);
             let (mut open, mut proper, mut closing) = (0, 0, BitSet::empty(probed.len()));

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use relsep_core::{Database, Element, NULL, Time, Tuples, Var};
+use relsep_core::{Budget, Database, Element, NULL, Time, Tuples, Var};
 
 use super::cycles::Cycles;
 use super::delays;
@@ -13,7 +13,6 @@ use super::draft::{Draft, Lookup, MAX_STEPS};
 use super::hop::Hop;
 use super::lists::{Lists, renumber};
 use super::merge::merge_upwards;
-use super::numbering::Numbering;
 use crate::column::Path;
 use crate::metrics::mean;
 
@@ -49,8 +48,7 @@ struct Unfolding<'a> {
     cutoffs: &'a [Time],
     /// The same in order, each once.
     calendar: Vec<Time>,
-    /// The numbers at each position of the examples.
-    starts: Vec<Option<Numbering>>,
+    budget: &'a Budget,
     max_steps: usize,
 }
 
@@ -61,6 +59,7 @@ pub(super) fn unfold(
     cutoffs: &[Time],
     atoms: usize,
     barred: &[String],
+    budget: &Budget,
 ) -> Vec<Draft> {
     let mut calendar = cutoffs.to_vec();
     calendar.sort_unstable();
@@ -70,9 +69,7 @@ pub(super) fn unfold(
         db,
         hops: Hop::all(db, barred),
         cutoffs,
-        starts: (0..tuples.arity())
-            .map(|at| Numbering::of(db, tuples.iter().map(|tuple| tuple[at])))
-            .collect(),
+        budget,
         max_steps: MAX_STEPS.min(atoms),
     };
     let tree = || {
@@ -85,7 +82,7 @@ pub(super) fn unfold(
     let cycles = Cycles {
         db,
         hops: &unfolding.hops,
-        starts: &unfolding.starts,
+        budget,
         tuples,
         cutoffs,
     };
@@ -139,6 +136,9 @@ impl Unfolding<'_> {
                         let size: usize =
                             anchors.0.iter().map(|&e| self.hops[hop].fan_out(e)).sum();
                         let direct = at == 0 && steps <= 2;
+                        if self.budget.spend(4 * anchors.0.len() as u64).is_err() {
+                            break;
+                        }
                         if direct || (size <= spare && nodes.len() + found.len() < MAX_NODES) {
                             spare = if direct { spare } else { spare - size };
                             found.push((at, lookup, anchors.clone(), hop, sight));
@@ -168,7 +168,14 @@ impl Unfolding<'_> {
                     };
                     (at, lists, self.with_lookups(node))
                 };
-            let branches: Vec<_> = found.into_par_iter().map(branch).collect();
+            let branches: Vec<_> = (found.into_par_iter())
+                .filter(|_| self.budget.check().is_ok())
+                .map(branch)
+                .inspect(|(_, lists, node)| {
+                    let cells = lists.targets.len() + node.len * node.lookups.len();
+                    let _ = self.budget.spend(10 * cells as u64);
+                })
+                .collect();
             for (at, mut lists, node) in branches.into_iter().filter(|b| !b.1.targets.is_empty()) {
                 lists.end = nodes.len();
                 nodes[at].lists.push(lists);
@@ -187,13 +194,12 @@ impl Unfolding<'_> {
         blind: bool,
     ) -> impl Iterator<Item = (usize, Sight)> + use<'_> {
         let (sort, last) = (lookup.sort, lookup.last.map(|last| &self.hops[last]));
-        let start = self.starts.get(lookup.path.var as usize).copied().flatten();
         let (visible, is_near) = (
             node.steps + lookup.path.steps.len() > 0,
             node.walks <= MAX_WALKS,
         );
         let hops = self.hops.iter().enumerate();
-        hops.filter(move |(_, hop)| hop.from == sort && hop.may_follow(last, start))
+        hops.filter(move |(_, hop)| hop.from == sort && hop.may_follow(last))
             .filter_map(move |(at, hop)| match (hop.is_dated(visible), blind) {
                 (false, _) => Some((at, Sight::Free)),
                 (true, false) => Some((at, Sight::Dated)),

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use relsep_core::{Atom, Database, Edge, Element, Relation, Step, Time, Var};
+use relsep_core::{Argument, Atom, Database, Edge, Element, Relation, Role, Step, Time, Var};
 
-use super::numbering::Numbering;
-
-/// The relation that lists the examples of a fact file, which says nothing about them.
-pub(crate) const ENTITY: &str = "entity";
+/// From a value that more things than this have on average, no step goes to those things.
+const HOLDERS: usize = 64;
 
 /// The time after which a tuple can be followed.
 type Clock<'a> = Arc<dyn Fn(&[Element]) -> Time + Send + Sync + 'a>;
@@ -22,8 +20,10 @@ pub(super) struct Hop<'a> {
     pub(super) single: bool,
     /// Whether another hop takes this way together with its counterpart.
     pub(super) in_union: bool,
-    /// The numbers that it leaves and reaches, in facts.
-    pub(super) numberings: [Option<Numbering>; 2],
+    /// The arguments that it leaves and reaches, in facts.
+    arguments: [Option<&'a Argument>; 2],
+    /// Whether nothing may join with what it reaches.
+    is_last: bool,
     /// Whether no cutoff limits it: from any row, and from a visible row.
     unlimited: [bool; 2],
 }
@@ -45,7 +45,7 @@ impl<'a> Hop<'a> {
                 // A sample has only some of the rows that refer to a hub.
                 let join = db.schema().join(relation.name());
                 let whole = join.is_none_or(|join| join.is_whole_from(from));
-                if whole && from != to && !(symmetric && from == 1) && relation.name() != ENTITY {
+                if whole && from != to && !(symmetric && from == 1) {
                     ways.push((
                         relation.clone(),
                         Edge::new(relation.name(), arity, from, to),
@@ -54,6 +54,7 @@ impl<'a> Hop<'a> {
             }
         }
         let mut hops: Vec<Self> = ways.into_par_iter().map(|way| Self::new(db, way)).collect();
+        hops.retain(|hop| !hop.is_from_value(db) && !is_doubtful(db, hop.arguments[0]));
         if !db.schema().is_facts() {
             let unions = Self::unions(&hops);
             for hop in &mut hops {
@@ -66,6 +67,8 @@ impl<'a> Hop<'a> {
     }
 
     fn new(db: &'a Database, (relation, edge): (Relation, Edge)) -> Self {
+        let (background, predicate) = (&db.schema().background, (&*edge.relation, edge.arity));
+        let arguments = [edge.from, edge.to].map(|at| background.argument(Some(predicate), at));
         let sample = relation.tuples().get(0);
         let undated = db.is_always_visible(&edge, false);
         let mut starts = relation.tuples().iter().map(|tuple| tuple[edge.from]);
@@ -74,8 +77,8 @@ impl<'a> Hop<'a> {
             to: db.sort_of(sample[edge.to]),
             single: starts.all(|start| relation.matches(edge.from, start).len() == 1),
             in_union: false,
-            numberings: [edge.from, edge.to]
-                .map(|at| Numbering::of(db, relation.tuples().iter().map(|tuple| tuple[at]))),
+            is_last: is_doubtful(db, arguments[1]),
+            arguments,
             clocks: vec![Arc::new(db.clock(&relation, edge.from))],
             unlimited: [undated, undated || db.is_always_visible(&edge, true)],
             ways: vec![(relation.clone(), edge)],
@@ -118,16 +121,40 @@ impl<'a> Hop<'a> {
         !self.unlimited[usize::from(from_visible)]
     }
 
-    /// Whether it makes sense to take this after `before`, or else from an example's `start`.
-    pub(super) fn may_follow(&self, before: Option<&Self>, start: Option<Numbering>) -> bool {
-        let clash = |ends| Numbering::clash(ends, self.numberings[0]);
-        match before {
-            Some(before) if self.ways[0].1.relation == before.ways[0].1.relation => {
-                !self.undoes(before)
-            }
-            Some(before) => !clash(before.numberings[1]),
-            None => !clash(start),
-        }
+    /// Whether it leads from a mere value, such as a colour, to all the things that have it.
+    fn is_from_value(&self, db: &Database) -> bool {
+        let ([Some(from), Some(to)], (relation, edge)) = (self.arguments, &self.ways[0]) else {
+            return false;
+        };
+        let mut all = db.schema().background.arguments.iter();
+        let is_subject =
+            |it: &Argument| it.domain == from.domain && it.position == 0 && it.arity > 1;
+        let holders = |tuple: &[Element]| self.fan_out(tuple[edge.from]);
+        let is_common = || {
+            relation.tuples().iter().map(holders).sum::<usize>() > HOLDERS * relation.tuples().len()
+        };
+        let is_about_things = db
+            .schema()
+            .background
+            .argument(from.predicate(), 0)
+            .is_some_and(|it| it.role == Role::Thing);
+        from.role != Role::Thing
+            && (to.role == Role::Thing || is_about_things)
+            && (!all.any(is_subject) || is_common())
+    }
+
+    /// Whether it makes sense to take this after `before`.
+    pub(super) fn may_follow(&self, before: Option<&Self>) -> bool {
+        before.is_none_or(|before| {
+            !before.is_last && joins(before.arguments[1], self.arguments[0]) && !self.undoes(before)
+        })
+    }
+
+    /// Whether it makes sense for both to end in one element.
+    pub(super) fn may_meet(&self, other: &Self) -> bool {
+        let is_same = self.ways[0].1 == other.ways[0].1;
+        joins(self.arguments[1], other.arguments[1])
+            && (is_same || !(self.is_last || other.is_last))
     }
 
     /// Whether taking this after `before` only leads back to where that started.
@@ -192,4 +219,18 @@ impl<'a> Hop<'a> {
             }
         }
     }
+}
+
+fn joins(a: Option<&Argument>, b: Option<&Argument>) -> bool {
+    a.zip(b).is_none_or(|(a, b)| a.joins(b))
+}
+
+/// Whether the argument has numbers that may be ids of examples, or may be a quantity of that range.
+/// Only an exact rule is evidence enough for such a join.
+fn is_doubtful(db: &Database, argument: Option<&Argument>) -> bool {
+    let all = &db.schema().background.arguments;
+    let mut ids = all
+        .iter()
+        .filter(|it| it.relation.is_none() && it.role == Role::Thing);
+    argument.is_some_and(|own| own.role == Role::Quantity && ids.any(|id| id.domain == own.domain))
 }

@@ -8,6 +8,7 @@ mod attributes;
 mod calendar;
 mod census;
 mod colours;
+mod constants;
 mod cycles;
 mod delays;
 mod draft;
@@ -17,7 +18,6 @@ mod hop;
 mod lists;
 mod merge;
 mod node;
-mod numbering;
 mod route;
 mod seeds;
 mod text;
@@ -59,7 +59,14 @@ impl<'a> Space<'a> {
         budget: &Budget,
     ) -> Self {
         let cutoffs: Vec<Time> = db.cutoffs(tuples);
-        let drafts = expand::unfold(db, tuples, &cutoffs, options.atoms(), &options.barred_joins);
+        let drafts = expand::unfold(
+            db,
+            tuples,
+            &cutoffs,
+            options.atoms(),
+            &options.barred_joins,
+            budget,
+        );
         let _step = tracing::debug_span!("prepare", nodes = drafts.len()).entered();
         let mut space = Self {
             nodes: drafts.iter().map(|_| Node::default()).collect(),

@@ -4,4 +4,5 @@ mod contract;
 mod honesty;
 mod meaning;
 mod planted;
+mod rules;
 mod synthetic;

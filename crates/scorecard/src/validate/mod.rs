@@ -15,7 +15,7 @@ use crate::card::Effort;
 use crate::given::Given;
 use crate::metrics::mean;
 use crate::progress::Stretch;
-use crate::{Folds, Options, card};
+use crate::{Folds, Options, card, rules};
 use figure::{Figure, Tested};
 use split::Split;
 
@@ -44,6 +44,8 @@ pub fn cross_validate(
     budget: &Budget,
 ) -> Result<Validation, Error> {
     card::check(db, examples)?;
+    let typed = rules::typed(db, examples);
+    let (db, examples) = typed.as_ref().map_or((db, examples), |it| (&it.0, &it.1));
     let len = examples.len();
     let (scheme, splits) = match folds {
         Folds::Count(count) if (2..=len).contains(count) => {
@@ -130,6 +132,7 @@ pub(crate) fn of_fit(
     options: &Options,
     budget: &Budget,
     given: &Given,
+    effort: Effort,
 ) -> Result<Option<Validation>, Error> {
     if examples.len() < FEWEST || budget.check().is_err() {
         return Ok(None);
@@ -140,7 +143,7 @@ pub(crate) fn of_fit(
     let progress = Stretch::new((1, 2), splits.len().max(1));
     progress.advance(usize::from(splits.is_empty()), budget);
     let runs = splits.par_iter().with_max_len(1).map(|split| {
-        let run = run(db, examples, split, options, budget, given, Effort::Light);
+        let run = run(db, examples, split, options, budget, given, effort);
         progress.advance(1, budget);
         run
     });

@@ -72,6 +72,29 @@ impl Reader {
         Ok(self.as_text(origin.raw()?))
     }
 
+    /// A [constant](Self::constant) as text.
+    pub(crate) fn name_of(self, constant: &str) -> String {
+        match self.typed {
+            true => format!("CAST({constant} AS {})", self.dialect.string()),
+            false => constant.into(),
+        }
+    }
+
+    /// Its value as a double, which is null unless it is a decimal number.
+    pub(crate) fn number_of(self, constant: &str) -> String {
+        let (dialect, raw, text) = (self.dialect, constant.into(), self.name_of(constant));
+        let cell = Cell { dialect, raw, text };
+        let mut is_number = cell.is("-?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]+)?", "*[0-9]");
+        if dialect == Dialect::Sqlite {
+            is_number += &format!(" AND CAST({0} AS NUMERIC) = {0}", cell.text);
+        }
+        let double = dialect.double();
+        format!(
+            "CASE WHEN {is_number} THEN CAST({} AS {double}) END",
+            cell.text
+        )
+    }
+
     /// A cell as it is written.
     pub(crate) fn text(self, mut origin: Origin) -> Result<String> {
         match self.typed {

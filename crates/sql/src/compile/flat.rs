@@ -96,13 +96,22 @@ impl<'a> Compiler<'a> {
         if joins.is_empty() && outputs.is_empty() {
             self.start_unjoined(&mut body)?;
         }
+        let is_check = |atom: &&Atom| !matches!(atom, Atom::Relation(..)) && atom.vars().len() > 1;
+        let checks = Vec::from_iter(atoms.iter().copied().filter(is_check));
         while let Some(atom) = take_next(&mut joins, &body) {
             self.add(&mut body, atom)?;
-            let needed = joins.iter().flat_map(|atom| atom.vars().iter().copied());
+            let needed = joins
+                .iter()
+                .chain(&checks)
+                .flat_map(|atom| atom.vars().iter().copied());
             let needed = needed.chain(outputs.iter().map(|(var, _)| *var)).collect();
             if !joins.is_empty() {
                 self.close_stage(&mut body, &needed)?;
             }
+        }
+
+        for check in checks {
+            self.add_check(&mut body, rows, check)?;
         }
 
         let mut key = Vec::new();
@@ -124,6 +133,35 @@ impl<'a> Compiler<'a> {
         let set = self.keys_of(body.select, key, "joined");
         include(select, &port, &set);
         Ok(())
+    }
+
+    /// Requires a comparison or a negation. One of the `head` rows that no relation has brought in
+    /// may be any constant of its domain.
+    fn add_check(&mut self, body: &mut Body<'a, '_>, head: &[Row<'a>], atom: &Atom) -> Result<()> {
+        let mut rows = Vec::new();
+        for &var in atom.vars() {
+            let own = body.head.iter().position(|&other| other == var);
+            if !body.knows(var)
+                && let Some(Place::Constant { domain, .. }) = own.map(|at| &head[at].place)
+            {
+                let mut all = Select::default();
+                let value = format!("{}.{}", all.join(&domain.0, &[], &[]), domain.1);
+                let (name, _) = self.stage(&mut all, &[value]);
+                let value = format!("{}.id", body.select.join(&name, &[], &[]));
+                let domain = (name, "id".into());
+                body.rows
+                    .insert(var, Row::new(Place::Constant { value, domain }));
+            }
+            match body.rows.get(&var) {
+                Some(row) => rows.push(row.clone()),
+                None => return misfit("a variable is in no relation"),
+            }
+        }
+        match (atom, &rows[..]) {
+            (Atom::Compare(how, _), [a, b]) => self.compare(&mut body.select, *how, [a, b]),
+            (Atom::Not(_, query), _) => self.refute(&mut body.select, &rows, query),
+            _ => misfit("it has an unknown kind of atom"),
+        }
     }
 
     /// Starts the body with a variable that occurs in conditions and aggregates alone.

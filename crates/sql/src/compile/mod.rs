@@ -7,6 +7,7 @@
 
 mod ask;
 mod compiler;
+mod constants;
 mod entities;
 mod flat;
 mod line;

@@ -41,7 +41,21 @@ impl<'a> Compiler<'a> {
                     let (table, column) = (&link.name, &link.positions[0].1[0]);
                     select.filter(format!("{} IN (SELECT {column} FROM {table})", key[0]));
                 }
-                (Atom::Relation(..), _) | (_, None) => rest.push(atom),
+                (Atom::Compare(comparison, pair), _)
+                    if pair.iter().all(|&it| place(it).is_some()) =>
+                {
+                    let rows = pair.map(|var| &head[place(var).unwrap_or_default()]);
+                    self.compare(select, *comparison, rows)?;
+                }
+                (Atom::Not(args, inner), _) if args.iter().all(|&it| place(it).is_some()) => {
+                    let rows = args
+                        .iter()
+                        .filter_map(|&var| Some(head[place(var)?].clone()));
+                    self.refute(select, &Vec::from_iter(rows), inner)?;
+                }
+                (Atom::Relation(..) | Atom::Not(..) | Atom::Compare(..), _) | (_, None) => {
+                    rest.push(atom)
+                }
                 (_, Some(index)) => self.require_atom(select, &head[index], atom)?,
             }
         }
@@ -56,6 +70,8 @@ impl<'a> Compiler<'a> {
         atom: &Atom,
     ) -> Result<()> {
         match atom {
+            Atom::Condition(_, it) if it.is_on_constant() => self.constant_test(select, row, it)?,
+            Atom::Not(_, query) => self.refute(select, std::slice::from_ref(row), query)?,
             Atom::Condition(_, condition) => self.condition(select, row, condition)?,
             Atom::Aggregate(_, aggregate) => match Ask::new(aggregate) {
                 (ask, false) => self.affirm(select, row, ask)?,
@@ -233,7 +249,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Keeps the rows of `select` whose `port` is not in `set`.
-    fn exclude(&mut self, select: &mut Select, port: &[String], set: &Set) {
+    pub(super) fn exclude(&mut self, select: &mut Select, port: &[String], set: &Set) {
         let key = ids(port.len());
         match (set.when, select.cutoff.clone()) {
             (When::Always(Timing::Since), None) => {

@@ -24,6 +24,7 @@ pub(crate) const TEXTS: [&str; 5] = [
     "o\u{212a} -- V2x",
     "v2",
 ];
+pub(crate) const CONSTANTS: [&str; 6] = ["c0", "it's 1", "1", "2.5", "-3", "10"];
 pub(crate) const FACTS: [(&str, usize); 4] = [("red", 1), ("edge", 2), ("order", 2), ("among", 3)];
 
 /// A table as a CSV file has it: an empty cell is null.
@@ -134,7 +135,11 @@ fn facts(rng: &mut Rng) -> (Database, Vec<Sheet>) {
     let mut facts = Facts::default();
     let mut sheets = Vec::new();
     for (name, arity) in FACTS {
-        let mut fact = |_| (0..arity).map(|_| format!("c{}", rng.u8(..6))).collect();
+        let mut fact = |_| {
+            (0..arity)
+                .map(|_| CONSTANTS[rng.usize(..6)].into())
+                .collect()
+        };
         let rows: Vec<Vec<String>> = (0..4 * arity).map(&mut fact).collect();
         rows.iter().for_each(|args| facts.add(name, args));
         sheets.push(listing(name, arity, rows));

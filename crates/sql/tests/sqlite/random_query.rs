@@ -2,12 +2,12 @@
 
 use fastrand::Rng;
 use relsep_core::{
-    Aggregate, Atom, Attribute, Band, Bound, Calendar, Classifier, Condition, Edge, Feature, Join,
-    Kind, Line, LinearClassifier, Measure, Position, Quantity, Query, Range, Schema, Step, Subject,
-    Test,
+    Aggregate, Atom, Attribute, Band, Bound, Calendar, Classifier, Comparison, Condition, Edge,
+    Feature, Join, Kind, Line, LinearClassifier, Measure, Position, Quantity, Query, Range, Schema,
+    Step, Subject, Test,
 };
 
-use crate::random_data::{CATEGORIES, CODES, Data, EPOCH, FACTS, HOUR, NUMBERS};
+use crate::random_data::{CATEGORIES, CODES, CONSTANTS, Data, EPOCH, FACTS, HOUR, NUMBERS};
 
 pub(crate) struct Writer<'a> {
     rng: &'a mut Rng,
@@ -56,6 +56,9 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn query(&mut self) -> Query {
+        if self.schema.is_facts() && self.rarely(2) {
+            return self.rule();
+        }
         let depth = self.rng.u8(1..=3);
         let mut query = self.about(&self.head.clone(), depth);
         if self.schema.is_timed() && self.rarely(8) {
@@ -85,6 +88,59 @@ impl<'a> Writer<'a> {
             query.atoms.push(Atom::Aggregate(query.head[at], own));
         }
         query
+    }
+
+    /// A rule over facts: some joins, and then constants, comparisons and negations.
+    fn rule(&mut self) -> Query {
+        let mut query = Query::new((0..self.head.len() as u32).collect(), Vec::new());
+        let mut vars = query.head.len() as u32;
+        for _ in 0..self.rng.u8(..3) {
+            let (name, arity) = self.pick(&FACTS[1..]);
+            let mut args = vec![self.rng.u32(..vars)];
+            args.extend(vars..vars + arity as u32 - 1);
+            vars += arity as u32 - 1;
+            self.rng.shuffle(&mut args);
+            query.atoms.push(Atom::Relation(name.into(), args));
+        }
+        for _ in 0..self.rng.u8(1..3) {
+            let pair = [(); 2].map(|()| self.rng.u32(..vars));
+            let atom = match self.rng.u8(..3) {
+                0 => self.constant_test(pair[0]),
+                1 => {
+                    let all = [Comparison::Different, Comparison::Less, Comparison::AtMost];
+                    Atom::Compare(self.pick(&all), pair)
+                }
+                _ => {
+                    let (name, arity) = self.pick(&FACTS);
+                    let (given, mut args) = (
+                        self.rng.usize(1..=arity.min(2)),
+                        Vec::from_iter(0..arity as u32),
+                    );
+                    self.rng.shuffle(&mut args);
+                    let mut atoms = vec![Atom::Relation(name.into(), args)];
+                    atoms.extend(
+                        (given < arity && self.rarely(2)).then(|| self.constant_test(given as u32)),
+                    );
+                    Atom::Not(
+                        pair[..given].into(),
+                        Query::new((0..given as u32).collect(), atoms),
+                    )
+                }
+            };
+            query.atoms.push(atom);
+        }
+        query
+    }
+
+    fn constant_test(&mut self, var: u32) -> Atom {
+        let names = vec![self.pick(&CONSTANTS).into()];
+        let tests = [
+            Test::In(names.clone()),
+            Test::NotIn(names),
+            Test::AtLeast(2.5),
+            Test::Below(2.5),
+        ];
+        Atom::Condition(var, Condition::on_constant(self.pick(&tests)))
     }
 
     fn line(&mut self) -> Line {

@@ -41,7 +41,7 @@ pub fn classify(
         }
         _ => return Err(separation.answer.stopped.unwrap_or(Stop::Work).into()),
     };
-    let (new, mut reading) = (new.into(), relsep_io::Options::default());
+    let (new, mut reading) = (new.into(), control.limit(&Default::default()));
     (reading.dates, reading.decimal) = (task.dates, task.decimal);
     (reading.encoding, reading.examples) = (task.encoding.clone(), examples.map(Into::into));
     let mut data = relsep_io::load_as(&new, &model.inputs(), &reading)?;

@@ -71,6 +71,7 @@ impl Selection {
         };
         Findings {
             setting: &self.setting,
+            language: self.setting.language,
             separator,
             claims,
             stopped: None,

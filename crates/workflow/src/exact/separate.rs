@@ -73,6 +73,7 @@ impl Separation {
     pub fn findings(&self) -> Findings<'_> {
         Findings {
             setting: &self.setting,
+            language: self.setting.language,
             separator: self.answer.separator.as_ref(),
             claims: &self.answer.claims,
             stopped: self.answer.stopped,

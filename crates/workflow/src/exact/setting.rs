@@ -24,6 +24,8 @@ pub struct Options {
     pub language: Language,
     /// On tables, queries test the cuts that split each numeric column into this many quantiles.
     pub bins: usize,
+    /// On facts, whether queries may name categories and compare quantities, at such cuts.
+    pub constants: bool,
     /// The most features of a linear classifier.
     pub dimension: Option<usize>,
     /// The share of the examples that it may get wrong.
@@ -45,6 +47,7 @@ impl Options {
         Self {
             language,
             bins: Self::BINS.into(),
+            constants: false,
             dimension: None,
             error: None,
             goal: Goal::Verdict,
@@ -77,7 +80,9 @@ impl Setting {
         options: &Options,
         control: &Control,
     ) -> Result<Self> {
-        let data = control.load_classes(&source, task)?;
+        let mut typed = task.clone();
+        typed.typed = options.constants;
+        let data = control.load_classes(&source, &typed)?;
         let (db, examples) = (data.database(), data.examples()?.clone());
         options.language.check(db, &examples)?;
         let conditions = db.quantile_conditions(options.bins);
@@ -115,6 +120,7 @@ impl Setting {
 #[derive(Clone, Copy, Debug)]
 pub struct Findings<'a> {
     pub(super) setting: &'a Setting,
+    pub(super) language: Language,
     pub(super) separator: Option<&'a Separator>,
     pub(super) claims: &'a [Claim],
     pub(super) stopped: Option<Stop>,
@@ -133,14 +139,9 @@ impl Findings<'_> {
 
     /// The evidence, if it [was asked for](Options::certificate) and anything was established.
     pub fn certificate(self) -> Option<Certificate> {
-        let Setting {
-            db,
-            examples,
-            language,
-            ..
-        } = self.setting;
+        let Setting { db, examples, .. } = self.setting;
         (!self.claims.is_empty())
-            .then(|| Certificate::new(db, examples, *language, self.claims.into()))
+            .then(|| Certificate::new(db, examples, self.language, self.claims.into()))
     }
 
     /// Saves the model, and says whether there was one. An empty one replaces no file.

@@ -28,10 +28,12 @@ pub fn verify(
 ) -> Result<Verification> {
     let certificate: Certificate =
         relsep_io::read_json(certificate).map_err(|error| Error::Document("certificate", error))?;
+    let (mut task, schema) = (control.limit(task), certificate.schema());
+    task.closed_world |= schema.background.closed_world;
+    task.typed = !schema.background.arguments.is_empty();
     let data = if task.target.is_some() || task.predict.is_some() || task.schema.is_some() {
-        relsep_io::load(source, task)?
+        relsep_io::load(source, &task)?
     } else {
-        let mut task = task.clone();
         if task.positive.is_none() && (task.examples.is_some() || !certificate.schema().is_facts())
         {
             task.positive = certificate.positive().map(String::from);
