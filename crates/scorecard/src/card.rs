@@ -50,7 +50,7 @@ pub(crate) fn learn(
     // A sample of them all then has their order, and no sum depends on the order that they came in.
     let order = match effort {
         Effort::Full(..) => folds::by_key(examples),
-        Effort::Light => folds::sample(examples, options.seed),
+        Effort::Light | Effort::Inexact => folds::sample(examples, options.seed),
     };
     let examples = &examples.select(&order);
     let sampled = folds::sample(examples, options.seed);
