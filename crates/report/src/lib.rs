@@ -6,6 +6,7 @@ mod card;
 mod evaluation;
 mod exact;
 mod explanation;
+mod facts;
 mod fit;
 mod focn;
 mod form;
@@ -22,7 +23,7 @@ mod words;
 
 #[cfg(feature = "arrow")]
 pub use batch::Batch;
-pub use exact::refusal;
+pub use exact::{frontier_notes, frontier_row, refusal};
 pub use explanation::explanation;
 pub use form::{Report, Rows};
 pub use inspection::{summary, task};
