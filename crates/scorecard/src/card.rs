@@ -153,6 +153,7 @@ pub(crate) fn learn(
 
     let searching = tracing::debug_span!("search").entered();
     let mut held_out = folds::inner(sample, cutoffs, options.seed);
+    let all = held_out.len().max(1);
     if !matches!(effort, Effort::Full(..)) && !folds::has_few_groups(sample) {
         held_out.truncate(2);
     }
@@ -168,6 +169,7 @@ pub(crate) fn learn(
         examples: sample,
         objective,
         folds,
+        share: held_out.len() as f64 / all as f64,
     };
     // Clean labels need no smoothing, and every example then helps to pin the rule down.
     let is_exact = |fold: usize| {
