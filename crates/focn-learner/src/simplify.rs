@@ -120,6 +120,7 @@ fn shortest(
     const ENOUGH: usize = 200;
     let mut options = relsep_scorecard::Options::default();
     (options.kinds, options.max_features) = (Kinds::Count, 6);
+    options.grows_rules = false;
     let head = Definition::variables('x', examples.tuples().arity());
     let mut literals: Vec<Literal> = Vec::new();
     for search in 0..=SEARCHES {

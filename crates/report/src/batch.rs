@@ -70,9 +70,9 @@ impl Batch for Measures {
                 Values::Time(times) => Arc::new(TimestampMillisecondArray::from_iter(
                     rows.map(|row| Some(times[row?])),
                 )),
-                _ => {
-                    Arc::new(Float64Array::from_iter(rows.map(|row| Some(values.number(row?)))))
-                }
+                _ => Arc::new(Float64Array::from_iter(
+                    rows.map(|row| Some(values.number(row?))),
+                )),
             }
         };
         let columns = (self.names.iter().cloned()).zip(self.columns.iter().map(array));

@@ -14,10 +14,16 @@ use crate::space::Space;
 use crate::tuning::FEW;
 use crate::validate::folds;
 use crate::validate::size::Trials;
-use crate::{Fit, Options, Threshold, groups, rules};
+use crate::{Fit, Kinds, Options, Threshold, groups, rules};
 
 /// The most classes.
 const MAX_CLASSES: usize = 200;
+
+/// The most atoms of a card with counts that takes the place of exact rules.
+const COUNT_ATOMS: usize = 2;
+
+/// The work after which the search for exact rules gives way to that for a scorecard.
+const RULE_STEPS: u64 = 1 << 32;
 
 /// How much a fit matters.
 #[derive(Clone, Copy)]
@@ -124,13 +130,42 @@ pub(crate) fn learn(
     // Facts are often clean, so rules are worth trying first. Where those that are grown from
     // literals are long for so few labels, the columns of the space may make shorter ones.
     if takes_rules && db.schema().is_facts() && !matches!(effort, Effort::Inexact) {
-        let grown = rules::learn(db, examples, options, bare_loss, budget).unwrap_or(None);
+        let grow = |share: &Budget| rules::learn(db, examples, options, bare_loss, share);
+        let grown = options
+            .grows_rules
+            .then(|| budget.attempt(RULE_STEPS, grow).ok())
+            .flatten()
+            .flatten()
+            .flatten();
         let atoms = (grown.as_ref()).map_or(usize::MAX, |all| all.iter().map(Query::size).sum());
         let is_doubtful = atoms as f64 > bare_loss / 6.0 && budget.check().is_ok();
         let shorter = is_doubtful
             .then(|| rules(atoms.saturating_sub(1)))
             .transpose()?
             .flatten();
+        // A short count can say in one line what takes many rules.
+        let is_long = grown.as_ref().is_some_and(|all| all.len() > 2) && atoms > 4 * COUNT_ATOMS;
+        if is_long && options.kinds != Kinds::Exists && budget.check().is_ok() {
+            let short = Options {
+                max_atoms: Some(options.atoms().min(COUNT_ATOMS)),
+                ..options.clone()
+            };
+            let space = &Space::new(db, sample.tuples(), &short, budget);
+            let search = Search {
+                space,
+                objective,
+                limits,
+                kept: &[],
+                price,
+                budget,
+            };
+            let whole = search.run(&everyone, &Stretch::silent());
+            let lines = &whole.stage(usize::MAX).lines;
+            if whole.exact && lines[0].iter().map(Line::atoms).sum::<usize>() <= COUNT_ATOMS {
+                progress(1).advance(1, budget);
+                return of_lines(lines.clone(), Vec::new(), 1.0);
+            }
+        }
         let card = match (shorter, grown) {
             (None, Some(grown)) => points.of_rules(grown)?,
             (card, _) => card,

@@ -29,6 +29,9 @@ pub struct Options {
     pub decreasing: Vec<String>,
     /// Tables that no line may join to, and foreign keys, as `TABLE.COLUMN`, that none may follow.
     pub barred_joins: Vec<String>,
+    /// Whether exact rules on facts are also grown literal by literal. Those may be many, and have
+    /// constants and negations. By default they are.
+    pub grows_rules: bool,
     /// Where the threshold between two classes goes, if not at even odds.
     pub threshold: Option<Threshold>,
 }
@@ -127,6 +130,7 @@ impl Default for Options {
             increasing: Vec::new(),
             decreasing: Vec::new(),
             barred_joins: Vec::new(),
+            grows_rules: true,
             threshold: None,
         }
     }

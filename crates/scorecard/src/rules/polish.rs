@@ -6,6 +6,10 @@ use super::clause::{Clause, Literal};
 use super::matcher::Matcher;
 use super::world::World;
 
+/// The steps that the check of a clause may take for each negative example, and for at least so many.
+const CHECK: u64 = 1 << 14;
+const FEWEST: usize = 100;
+
 /// The examples that rules are judged on.
 #[derive(Clone)]
 pub(super) struct Task<'a> {
@@ -21,8 +25,13 @@ impl Task<'_> {
         Matcher::new(self.world, clause, self.budget).accepted(&self.tuples, among)
     }
 
+    /// A clause counts as impure if it is too dear to check, as one may be that has lost a join.
     fn is_pure(&self, clause: &Clause) -> Result<bool, Stop> {
-        Matcher::new(self.world, clause, self.budget).rejects(&self.tuples, &self.negatives)
+        let steps = CHECK * self.negatives.count().max(FEWEST) as u64;
+        let rejects = |share: &Budget| {
+            Matcher::new(self.world, clause, share).rejects(&self.tuples, &self.negatives)
+        };
+        Ok(self.budget.attempt(steps, rejects)?.unwrap_or(false))
     }
 
     /// A pure clause without the literals that it does not need, and with round, wide bounds.
