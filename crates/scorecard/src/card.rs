@@ -143,8 +143,14 @@ pub(crate) fn learn(
             .then(|| rules(atoms.saturating_sub(1)))
             .transpose()?
             .flatten();
+        let card = match (shorter, grown) {
+            (None, Some(grown)) => points.of_rules(grown)?,
+            (card, _) => card,
+        };
         // A short count can say in one line what takes many rules.
-        let is_long = grown.as_ref().is_some_and(|all| all.len() > 2) && atoms > 4 * COUNT_ATOMS;
+        let features = card.iter().flat_map(|card| card.classifier.features());
+        let sizes = Vec::from_iter(features.map(|feature| feature.query.size()));
+        let is_long = sizes.len() > 1 && sizes.iter().sum::<usize>() > 4 * COUNT_ATOMS;
         if is_long && options.kinds != Kinds::Exists && budget.check().is_ok() {
             let short = Options {
                 max_atoms: Some(options.atoms().min(COUNT_ATOMS)),
@@ -166,10 +172,6 @@ pub(crate) fn learn(
                 return of_lines(lines.clone(), Vec::new(), 1.0);
             }
         }
-        let card = match (shorter, grown) {
-            (None, Some(grown)) => points.of_rules(grown)?,
-            (card, _) => card,
-        };
         if let Some(card) = card {
             progress(1).advance(1, budget);
             return finished(card, Vec::new(), 1.0);

@@ -21,7 +21,12 @@ struct Recovery {
 fn recover(name: &str, (db, tuples): &(Database, Tuples), truth: &[bool], noise: f64) -> Recovery {
     let (mut rng, seen) = (Rng::with_seed(11), truth.len() - UNSEEN);
     let examples = Examples::binary(tuples.select(0..seen), |at| truth[at] ^ (rng.f64() < noise));
-    let model = fit(db, &examples, &Options::default(), &Budget::default())
+    // Grown rules have tests of their own.
+    let options = Options {
+        grows_rules: false,
+        ..Options::default()
+    };
+    let model = fit(db, &examples, &options, &Budget::default())
         .unwrap()
         .classifier;
     let predictions = model

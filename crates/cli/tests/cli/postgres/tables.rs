@@ -121,7 +121,10 @@ fn money_infinity_and_microseconds_load() {
         "echo.moment>event 120"
     );
     assert_eq!(dir.role(&url, "until"), "time");
-    mentions(&dir.learns(&format!("{url} --target event.big")), &["fee"]);
+    mentions(
+        &dir.learns(&format!("{url} --target event.big")),
+        &["Fee is "],
+    );
     let predictions = dir.ok(&format!("predict model.json {url}")).out;
     assert_eq!(column(&predictions, 0)[0], "2024-01-01 00:00:00.00025");
 }
