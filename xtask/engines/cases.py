@@ -69,9 +69,16 @@ class Case:
     def compare(self, result: Result) -> int:
         """Returns the number of rows, or raises if any differs from relsep's."""
         header, rows = Sheet(self.folder / "expected.csv").read()
+        got = list(result.rows)
         places = [header.index(column) for column in result.columns]
+        # An amount keeps its decimals in a file, and is only a number in a result.
+        is_amount = "prediction" in result.columns and any(
+            isinstance(row[list(result.columns).index("prediction")], float) for row in got
+        )
+        for row in rows if is_amount else []:
+            row[header.index("prediction")] = spelt("", float(row[header.index("prediction")]))
         expected = sorted(tuple(row[place] for place in places) for row in rows)
-        actual = sorted(tuple(map(spelt, result.columns, row)) for row in result.rows)
+        actual = sorted(tuple(map(spelt, result.columns, row)) for row in got)
         if actual != expected:
             missing, extra = set(expected) - set(actual), set(actual) - set(expected)
             raise AssertionError(

@@ -206,6 +206,8 @@ def start_spark() -> Iterator[Engine]:
             "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
             "spark.local.dir": folder,
             "spark.log.level": "ERROR",
+            # Its CSV reader fails on a pushed filter when no column is read.
+            "spark.sql.csv.filterPushdown.enabled": False,
             "spark.ui.enabled": False,
             "spark.ui.showConsoleProgress": False,
             "spark.sql.session.timeZone": ZONE,

@@ -69,7 +69,15 @@ impl Reader {
 
     /// A constant of a fact.
     pub(crate) fn constant(self, mut origin: Origin) -> Result<String> {
-        Ok(self.as_text(origin.raw()?))
+        let raw = origin.raw()?;
+        let text = self.as_text(raw.clone());
+        // DuckDB takes a column of 1 and 2.5 for doubles, and would write the first as 1.0.
+        Ok(match self.dialect == Dialect::Duckdb && !self.typed {
+            true => format!(
+                "CASE typeof({raw}) WHEN 'DOUBLE' THEN regexp_replace({text}, '[.]0$', '') ELSE {text} END"
+            ),
+            false => text,
+        })
     }
 
     /// A [constant](Self::constant) as text.
