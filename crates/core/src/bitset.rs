@@ -86,6 +86,28 @@ impl BitSet {
         self.words[i / 64] |= 1 << (i % 64);
     }
 
+    /// Adds some `rising` numbers, a word at a time if they are consecutive.
+    #[inline]
+    pub(crate) fn insert_all(&mut self, rising: &[u32]) {
+        match run_of(rising) {
+            Some(masks) => masks.for_each(|(at, mask)| self.words[at] |= mask),
+            None => rising.iter().for_each(|&i| self.insert(i as usize)),
+        }
+    }
+
+    /// How many of some `rising` numbers are members.
+    #[inline]
+    pub(crate) fn count_among(&self, rising: &[u32]) -> usize {
+        let common = |(at, mask): (usize, u64)| (self.words[at] & mask).count_ones() as usize;
+        match run_of(rising) {
+            Some(masks) => masks.map(common).sum(),
+            None => (rising
+                .iter()
+                .map(|&i| usize::from(self.contains(i as usize))))
+            .sum(),
+        }
+    }
+
     /// Removes `i`, which must lie in the range.
     #[inline]
     pub fn remove(&mut self, i: usize) {
@@ -186,7 +208,25 @@ impl BitSet {
     }
 }
 
-#[multiversion(targets("x86_64+avx2+popcnt", "x86_64+popcnt"))]
+/// If some `rising` numbers are consecutive, each word that they touch and their bits in it.
+#[inline]
+fn run_of(rising: &[u32]) -> Option<impl Iterator<Item = (usize, u64)> + use<>> {
+    let (first, last) = (*rising.first()? as usize, *rising.last()? as usize);
+    let mask = move |at: usize| {
+        let (below, above) = (
+            first.saturating_sub(64 * at),
+            (64 * at + 63).saturating_sub(last),
+        );
+        (at, u64::MAX << below & u64::MAX >> above)
+    };
+    (last - first + 1 == rising.len()).then(|| (first / 64..last / 64 + 1).map(mask))
+}
+
+#[multiversion(targets(
+    "x86_64+avx512vl+avx512vpopcntdq+popcnt",
+    "x86_64+avx2+popcnt",
+    "x86_64+popcnt"
+))]
 fn count_common(a: &[u64], b: &[u64]) -> usize {
     a.iter()
         .zip(b)
@@ -249,6 +289,14 @@ mod tests {
             assert_eq!(x.clone().complement(), set(&|i| !a[i]));
             let bytes: Vec<u8> = (0..len).map(|_| rng.u8(..9)).collect();
             assert_eq!(BitSet::from_bytes(&bytes, 0..=4), set(&|i| bytes[i] <= 4));
+            for step in [1, 1, 3] {
+                let [one, other] = [(); 2].map(|()| rng.u32(..=len as u32));
+                let rising = Vec::from_iter((one.min(other)..one.max(other)).step_by(step));
+                let (listed, mut more) = (set(&|i| rising.contains(&(i as u32))), x.clone());
+                assert_eq!(x.count_among(&rising), x.count_common(&listed));
+                more.insert_all(&rising);
+                assert_eq!(more, set(&|i| a[i] || listed.contains(i)));
+            }
             let mut z = x.clone();
             z.union_with(&y);
             assert_eq!(z, set(&|i| a[i] || b[i]));

@@ -156,7 +156,7 @@ fn around_quantiles(sorted: &[f32]) -> Vec<(f32, f32)> {
     gaps
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512vl", "x86_64+avx2"))]
 fn range(values: &[f32]) -> (f32, f32) {
     // As integers that are ordered as the numbers are, since those vectorise.
     let flip = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
@@ -255,7 +255,7 @@ fn calendar(time: f32) -> impl Iterator<Item = f64> {
 }
 
 /// Bin 0 for a null, else one more than the number of cuts that the value reaches.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512vl+avx512bw", "x86_64+avx2"))]
 pub(crate) fn bins(values: &[f32], cuts: &[f64]) -> Vec<u8> {
     let cuts: Vec<f32> = cuts.iter().map(|&cut| cut as f32).collect();
     let (whole, rest) = values.as_chunks::<32>();

@@ -5,6 +5,7 @@ use relsep_core::{Budget, Database, Error, Examples};
 use crate::card::Effort;
 use crate::fitted::Fit;
 use crate::given::Given;
+use crate::progress::{Part, Stretch};
 use crate::{Options, Revision, Validation, card, rules, validate};
 
 /// Finds a few queries and whole-number points that predict the labels.
@@ -46,7 +47,7 @@ pub fn refit(
     let is_changed = before != revision;
     let (fit, before) = rayon::join(
         || validated(db, examples, options, budget, &new),
-        || is_changed.then(|| validate::of_fit(db, examples, options, budget, &old, Effort::Light)),
+        || is_changed.then(|| validate::nested(db, examples, options, budget, &old, Effort::Light)),
     );
     let fit = fit?;
     let before = before.unwrap_or_else(|| Ok(fit.validation.clone()))?;
@@ -60,7 +61,11 @@ fn validated(
     budget: &Budget,
     given: &Given,
 ) -> Result<Fit, Error> {
-    let fit = card::learn(db, examples, options, budget, given, Effort::Full(0, 2))?;
+    let fit = card::learn(db, examples, options, budget, given, Effort::Validated)?;
+    if fit.validation.is_some() {
+        Stretch::new(Part::VALIDATION, 1).advance(1, budget);
+        return Ok(fit);
+    }
     let _step = tracing::debug_span!("validate").entered();
     let is_exact = fit.curve.is_empty() && fit.train_accuracy == 1.0;
     let effort = if is_exact {
@@ -68,7 +73,7 @@ fn validated(
     } else {
         Effort::Inexact
     };
-    let validation = validate::of_fit(db, examples, options, budget, given, effort)?;
+    let validation = validate::nested(db, examples, options, budget, given, effort)?;
     Ok(Fit {
         stopped: budget.check().err().filter(|_| validation.is_none()),
         validation,

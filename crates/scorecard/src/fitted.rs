@@ -4,6 +4,7 @@ use relsep_core::{BitSet, Classifier, Examples, Line, Prediction, Stop};
 
 use crate::Validation;
 use crate::metrics::weighted_mean;
+use crate::points::Card;
 
 /// A line gives a class away if it alone errs on no more examples than this share of that class.
 const GIVEAWAY: f64 = 0.15;
@@ -83,29 +84,23 @@ pub struct SizeScore {
 }
 
 impl Fit {
-    /// `rows` has the examples in each band of each line.
-    pub(crate) fn new(classifier: Classifier, rows: &[Vec<BitSet>], examples: &Examples) -> Self {
+    pub(crate) fn new(card: Card, examples: &Examples) -> Self {
+        let (truth, Card { classifier, rows }) = (card.truth(), card);
         let first_class = u32::from(examples.classes().len() == 2);
         let cards = classifier.scorecards().iter().zip(first_class..);
         let lines =
             cards.flat_map(|(card, class)| card.lines().iter().map(move |line| (line, class)));
         let mean = |rows: &BitSet, of: &dyn Fn(usize) -> f64| weighted_mean(examples, rows, of);
-        let (mut truth, mut bands, mut giveaways) = (Vec::new(), Vec::new(), Vec::new());
-        for ((line, class), rows) in lines.zip(rows) {
+        let (mut features, mut bands, mut giveaways) = (0, Vec::new(), Vec::new());
+        for ((line, class), rows) in lines.zip(&rows) {
             let is_own = BitSet::from_fn(examples.len(), |row| examples.labels()[row] == class);
             bands.push(
                 rows.iter()
                     .map(|rows| Tally::of(rows, examples, class))
                     .collect(),
             );
-            giveaways.extend(gives_away(line, rows, &is_own).then_some(truth.len()));
-            truth.extend(
-                line.bands
-                    .iter()
-                    .zip(rows)
-                    .filter(|band| band.0.scores())
-                    .map(|band| band.1.clone()),
-            );
+            giveaways.extend(gives_away(line, rows, &is_own).then_some(features));
+            features += line.scoring().count();
         }
         let everyone = BitSet::full(examples.len());
         let predictions = Vec::from_iter(everyone.iter().map(|row| classifier.decide(&truth, row)));

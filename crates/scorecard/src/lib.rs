@@ -3,6 +3,7 @@
 mod card;
 mod column;
 mod cuts;
+mod exact;
 mod fit;
 mod fitted;
 mod given;

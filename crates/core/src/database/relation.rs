@@ -17,6 +17,8 @@ struct Shared {
     name: String,
     tuples: Tuples,
     indexes: Vec<OnceLock<Index>>,
+    /// For each position of pairs, the other elements themselves: children grouped by parent.
+    neighbours: [OnceLock<Index>; 2],
     condition: Option<Condition>,
 }
 
@@ -43,6 +45,7 @@ impl Relation {
             name,
             tuples,
             indexes,
+            neighbours: Default::default(),
             condition,
         }))
     }
@@ -71,12 +74,45 @@ impl Relation {
     /// The indices in [`tuples`](Self::tuples) of those with `element` at `position`, rising.
     #[inline]
     pub fn matches(&self, position: usize, element: Element) -> &[u32] {
-        let index = self.0.indexes[position].get_or_init(|| Index::new(self.tuples(), position));
-        index.get(element)
+        let new = || Index::new(self.tuples(), position, |at, _| at);
+        self.0.indexes[position].get_or_init(new).get(element)
+    }
+
+    /// In a relation of pairs, the other element of each with `element` at `position`, rising.
+    #[inline]
+    pub(crate) fn neighbours(&self, position: usize, element: Element) -> &[Element] {
+        let new = || Index::new(self.tuples(), position, |_, pair| pair[1 - position]);
+        self.0.neighbours[position].get_or_init(new).get(element)
+    }
+
+    /// The number of tuples with `element` at `position`.
+    #[inline]
+    pub fn degree(&self, position: usize, element: Element) -> usize {
+        match self.arity() {
+            2 => self.neighbours(position, element).len(),
+            _ => self.matches(position, element).len(),
+        }
+    }
+
+    /// Calls `visit` with each tuple that has `element` at `position`, in order.
+    #[inline]
+    pub fn follow(&self, position: usize, element: Element, mut visit: impl FnMut(&[Element])) {
+        if self.arity() == 2 {
+            for &other in self.neighbours(position, element) {
+                visit(&[[element, other], [other, element]][position]);
+            }
+        } else {
+            for &index in self.matches(position, element) {
+                visit(self.tuples().get(index as usize));
+            }
+        }
     }
 
     /// Whether `tuple` is one of the relation.
     pub fn contains(&self, tuple: &[Element]) -> bool {
+        if let (&[first, second], 2) = (tuple, self.arity()) {
+            return self.neighbours(0, first).binary_search(&second).is_ok();
+        }
         let same_start = self.matches(0, tuple[0]);
         same_start
             .binary_search_by_key(&tuple, |&i| self.tuples().get(i as usize))
@@ -111,12 +147,12 @@ fn sorted(tuples: &Tuples) -> Tuples {
     tuples.select(order.iter().map(|&i| i as usize))
 }
 
-/// Compressed sparse rows: the tuples of key `k` are `tuples[offsets[k]..offsets[k + 1]]`.
+/// Compressed sparse rows: the entries of key `k` are `entries[offsets[k]..offsets[k + 1]]`.
 #[derive(Clone, Debug)]
 struct Index {
     keys: Keys,
     offsets: Vec<u32>,
-    tuples: Vec<u32>,
+    entries: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -138,7 +174,8 @@ impl Keys {
 }
 
 impl Index {
-    fn new(tuples: &Tuples, position: usize) -> Self {
+    /// `entry` says what is stored of a tuple, given its index too.
+    fn new(tuples: &Tuples, position: usize, entry: impl Fn(u32, &[Element]) -> u32) -> Self {
         let column = || tuples.iter().map(|tuple| tuple[position]);
         let first = column().min().unwrap_or(0);
         let span = column().max().map_or(0, |last| (last - first) as usize + 1);
@@ -155,16 +192,16 @@ impl Index {
         let mut offsets = vec![0u32; slots + 2];
         slot_of_each().for_each(|slot| offsets[slot + 2] += 1);
         (2..offsets.len()).for_each(|slot| offsets[slot] += offsets[slot - 1]);
-        let mut sorted = vec![0; tuples.len()];
-        for (tuple, slot) in slot_of_each().enumerate() {
-            sorted[offsets[slot + 1] as usize] = tuple as u32;
+        let mut entries = vec![0; tuples.len()];
+        for ((at, tuple), slot) in (0..).zip(tuples.iter()).zip(slot_of_each()) {
+            entries[offsets[slot + 1] as usize] = entry(at, tuple);
             offsets[slot + 1] += 1;
         }
         offsets.pop();
         Self {
             keys,
             offsets,
-            tuples: sorted,
+            entries,
         }
     }
 
@@ -175,7 +212,7 @@ impl Index {
             .slot(element)
             .and_then(|slot| self.offsets.get(slot..slot + 2))
         {
-            Some(&[start, end]) => &self.tuples[start as usize..end as usize],
+            Some(&[start, end]) => &self.entries[start as usize..end as usize],
             _ => &[],
         }
     }
@@ -201,10 +238,12 @@ mod tests {
                 let scan = scan
                     .filter(|(_, tuple)| tuple[position] == element)
                     .map(|(i, _)| i);
-                assert_eq!(
-                    relation.matches(position, element),
-                    scan.collect::<Vec<_>>()
-                );
+                let (scan, mut followed) = (Vec::from_iter(scan), Vec::new());
+                assert_eq!(relation.matches(position, element), scan);
+                assert_eq!(relation.degree(position, element), scan.len());
+                relation.follow(position, element, |tuple| followed.push(tuple.to_vec()));
+                let tuples = scan.iter().map(|&at| relation.tuples().get(at as usize));
+                assert!(tuples.eq(&followed));
             }
         }
     }

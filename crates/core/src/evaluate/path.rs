@@ -279,10 +279,7 @@ impl<'a> Walk<'a> {
     #[inline]
     fn follow(&self, element: Element, mut visit: impl FnMut(&Way, &[Element])) {
         for way in &self.ways {
-            let tuples = way.relation.tuples();
-            for &index in way.relation.matches(way.from, element) {
-                visit(way, tuples.get(index as usize));
-            }
+            (way.relation).follow(way.from, element, |tuple| visit(way, tuple));
         }
     }
 
@@ -290,18 +287,13 @@ impl<'a> Walk<'a> {
     fn open_up(&mut self, starts: &BitSet, filter: Option<&Query>) -> Result<BitSet, Error> {
         let mut reached = BitSet::empty(self.db.size());
         for way in &self.ways {
-            let tuples = way.relation.tuples();
-            if way.is_crowded(starts) {
-                let leaving = tuples
-                    .iter()
-                    .filter(|t| starts.contains(t[way.from] as usize));
-                leaving.for_each(|tuple| reached.insert(tuple[way.to] as usize));
-            } else {
-                let leaving = starts
-                    .iter()
-                    .flat_map(|s| way.relation.matches(way.from, s as Element));
-                leaving.for_each(|&at| reached.insert(tuples.get(at as usize)[way.to] as usize));
-            }
+            let (relation, to) = (way.relation, way.to);
+            starts.iter().for_each(|start| match relation.arity() {
+                2 => reached.insert_all(relation.neighbours(way.from, start as Element)),
+                _ => relation.follow(way.from, start as Element, |tuple| {
+                    reached.insert(tuple[to] as usize);
+                }),
+            });
         }
         if let Some(filter) = filter {
             let plan = Plan::among(self.db, filter, true, &reached)?;
@@ -317,6 +309,11 @@ impl<'a> Walk<'a> {
 
     fn is_fixed_beyond(&self) -> bool {
         self.filter.is_none() && self.rest.is_fixed()
+    }
+
+    #[inline]
+    fn is_count(&self) -> bool {
+        !self.dated && self.filter.is_none() && matches!(self.rest, Matches::One)
     }
 
     #[inline]
@@ -340,7 +337,8 @@ impl<'a> Walk<'a> {
             way.relation.arity() == 2 || way.relation.tuples().iter().all(same)
         };
         let windows_fit = self.window.is_none() || self.ways.iter().all(one_clock);
-        let crowded = self.ways.iter().all(|way| way.is_crowded(starts));
+        // A count needs only the neighbours of each start, and nothing of each neighbour.
+        let crowded = !self.is_count() && self.ways.iter().all(|way| way.is_crowded(starts));
         if !(self.is_fixed_beyond() && windows_fit && (self.dated || shared || crowded)) {
             return Matches::Walked(Box::new(self));
         }
@@ -392,7 +390,7 @@ impl<'a> Walk<'a> {
     }
 
     fn from(&self, element: Element, cutoff: Option<Time>) -> Summary {
-        if let (false, None, Matches::One) = (self.dated, &self.filter, &self.rest) {
+        if self.is_count() {
             return Summary::of_count(self.count(element));
         }
         let mut merged = Summary::default();
@@ -419,17 +417,19 @@ impl<'a> Walk<'a> {
     /// The tuples from `element` to an open one: the semi-join that most features come down to.
     #[inline]
     fn count(&self, element: Element) -> usize {
-        let Some(open) = &self.open else {
-            return self
-                .ways
-                .iter()
-                .map(|way| way.relation.matches(way.from, element).len())
-                .sum();
+        let of_way = |way: &Way| match (&self.open, way.relation) {
+            (None, relation) => relation.degree(way.from, element),
+            (Some(open), pairs) if pairs.arity() == 2 => {
+                open.count_among(pairs.neighbours(way.from, element))
+            }
+            (Some(open), relation) => {
+                let mut count = 0;
+                relation.follow(way.from, element, |tuple| {
+                    count += usize::from(open.contains(tuple[way.to] as usize));
+                });
+                count
+            }
         };
-        let mut count = 0;
-        self.follow(element, |way, tuple| {
-            count += usize::from(open.contains(tuple[way.to] as usize))
-        });
-        count
+        self.ways.iter().map(of_way).sum()
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Each lane adds in a fixed order, so results are the same with and without vector instructions.
 
+use std::sync::Arc;
+
 use multiversion::multiversion;
 use relsep_core::BitSet;
 
@@ -11,8 +13,8 @@ pub(crate) type Eight = [f32; 8];
 /// The bits to which curvatures are rounded, so that popcounts sum them.
 pub(crate) const PLANES: usize = 4;
 
-/// For each word of rows, the bits of their rounded curvatures, the lowest first.
-pub(crate) type Planes = Vec<[u64; PLANES]>;
+/// For each bit of the rounded curvatures, the lowest first, the rows that have it.
+pub(crate) type Planes = [Vec<u64>; PLANES];
 
 /// The bits of each byte, as zeros and ones.
 static BITS: [Eight; 256] = {
@@ -50,22 +52,25 @@ pub(crate) fn sum_over(values: &[Eight], rows: &BitSet) -> f64 {
     sums.as_flattened().iter().map(|&sum| f64::from(sum)).sum()
 }
 
-/// The planes of `rows` alone.
-pub(crate) fn restrict(planes: &Planes, rows: &BitSet) -> Planes {
-    let words = planes.iter().zip(rows.words());
-    words.map(|(bits, word)| bits.map(|b| b & word)).collect()
-}
-
-/// The sum of the rounded curvatures of `rows`.
-#[multiversion(targets("x86_64+avx2+popcnt", "x86_64+popcnt"))]
-pub(crate) fn weigh(planes: &Planes, rows: &BitSet) -> u64 {
-    let mut sums = [0u64; PLANES];
-    for (bits, word) in planes.iter().zip(rows.words()) {
-        for plane in 0..PLANES {
-            sums[plane] += u64::from((bits[plane] & word).count_ones());
+/// For each of the `others`, the sum of the rounded curvatures of the `rows` that it has.
+#[multiversion(targets(
+    "x86_64+avx512vl+avx512vpopcntdq+popcnt",
+    "x86_64+avx2+popcnt",
+    "x86_64+popcnt"
+))]
+pub(crate) fn weigh(planes: &Planes, rows: &BitSet, others: &[Arc<BitSet>], sums: &mut [f64]) {
+    let (rows, len) = (rows.words(), rows.words().len());
+    let planes = planes.each_ref().map(|plane| &plane[..len]);
+    for (other, sum) in others.iter().zip(sums) {
+        let (other, mut total) = (&other.words()[..len], 0u64);
+        for at in 0..len {
+            let both = rows[at] & other[at];
+            for (bit, plane) in planes.iter().enumerate() {
+                total += u64::from((plane[at] & both).count_ones()) << bit;
+            }
         }
+        *sum = total as f64;
     }
-    sums.iter().rev().fold(0, |sum, plane| 2 * sum + plane)
 }
 
 /// The curvatures in whole `unit`s. Each row's rounding error is carried to the next, so that sums
@@ -78,16 +83,15 @@ pub(crate) fn planes(curvatures: &[f32], unit: f32) -> Planes {
         (sum >> 16) as u8
     };
     let levels: Vec<u8> = curvatures.iter().map(level).collect();
-    let planes = |levels: &[u8; 64]| {
-        let eights = levels.as_chunks().0.iter().rev();
-        std::array::from_fn(|plane| {
-            eights.clone().fold(0, |word, eight| {
+    std::array::from_fn(|plane| {
+        let word = |levels: &[u8; 64]| {
+            levels.as_chunks().0.iter().rev().fold(0, |word, eight| {
                 let bits = u64::from_le_bytes(*eight) >> plane & 0x0101_0101_0101_0101;
                 word << 8 | bits.wrapping_mul(0x0102_0408_1020_4080) >> 56
             })
-        })
-    };
-    levels.as_chunks().0.iter().map(planes).collect()
+        };
+        levels.as_chunks().0.iter().map(word).collect()
+    })
 }
 
 /// `exp(-x)` for `x >= 0`, to six digits and down to 1e-13, in a form that vectorises.

@@ -7,7 +7,8 @@ use relsep_core::{BitSet, Examples};
 use super::amount::{Absolute, Squared, mean, median};
 use super::logistic::Logistic;
 use super::loss::Loss;
-use super::regression::{Regression, offsets};
+use super::regression::Regression;
+use super::softmax::Softmax;
 
 #[derive(Clone)]
 pub(crate) struct Objective {
@@ -105,10 +106,9 @@ impl Objective {
 
     /// With each label moved by that `share` of the way to what the scorecards' `scores` predict.
     pub(crate) fn smoothed(&self, scores: &[Vec<f32>], share: f32) -> Self {
-        let smoothed =
-            |(card, loss): (usize, &Arc<dyn Loss>)| loss.smoothed(&net(scores, card), share);
+        let smoothed = |(loss, net): (&Arc<dyn Loss>, Vec<f32>)| loss.smoothed(&net, share);
         Self {
-            losses: self.losses.iter().enumerate().map(smoothed).collect(),
+            losses: self.losses.iter().zip(net(scores)).map(smoothed).collect(),
             // Those scores have had the prior already.
             prior: 1.0 - f64::from(share),
             ..self.clone()
@@ -118,8 +118,8 @@ impl Objective {
     /// The weighted loss of each of the `rows`, given each scorecard's scores of just those.
     pub(crate) fn values(&self, rows: &[usize], scores: &[Vec<f32>]) -> Vec<f32> {
         let mut values = vec![0.0; rows.len()];
-        for (card, loss) in self.losses.iter().enumerate() {
-            for ((value, &row), &score) in values.iter_mut().zip(rows).zip(&net(scores, card)) {
+        for ((card, loss), net) in self.losses.iter().enumerate().zip(net(scores)) {
+            for ((value, &row), score) in values.iter_mut().zip(rows).zip(net) {
                 // Against the others' offsets, the loss of the true class is that of the softmax.
                 if scores.len() == 1 || self.classes[card].contains(row) {
                     *value = self.weights[row] * loss.value(row, score);
@@ -130,14 +130,19 @@ impl Objective {
     }
 }
 
-/// A scorecard's scores, less what those of the other classes take away.
-fn net(scores: &[Vec<f32>], card: usize) -> Vec<f32> {
-    let mut own = scores[card].clone();
-    if scores.len() > 1 {
-        let offsets = offsets(scores.iter().map(Vec::as_slice), card);
-        (own.iter_mut().zip(&*offsets)).for_each(|(score, offset)| *score -= offset);
-    }
-    own
+/// Each scorecard's scores, less what those of the other classes take away.
+fn net(scores: &[Vec<f32>]) -> impl Iterator<Item = Vec<f32>> {
+    let softmax = Softmax::new(scores.iter().map(Vec::as_slice));
+    scores
+        .iter()
+        .cloned()
+        .enumerate()
+        .map(move |(card, mut own)| {
+            if let Some(offsets) = softmax.as_ref().map(|all| all.offsets(card)) {
+                (own.iter_mut().zip(&*offsets)).for_each(|(score, offset)| *score -= offset);
+            }
+            own
+        })
 }
 
 #[cfg(test)]
@@ -173,6 +178,8 @@ mod tests {
         for (at, loss) in all.iter().enumerate() {
             let (mut gradients, mut curvatures) = (vec![9.0; len], vec![9.0; len]);
             let total = loss.differentiate(&scores, &weights, [&mut gradients, &mut curvatures]);
+            let each = (0..len).map(|row| loss.value(row, scores[row]));
+            assert_eq!(loss.values(scores.clone()), Vec::from_iter(each));
             let of = |row: usize, score| f64::from(weights[row] * loss.value(row, score));
             assert!((total - (0..len).map(|row| of(row, scores[row])).sum::<f64>()).abs() < 0.01);
             for row in 0..len {

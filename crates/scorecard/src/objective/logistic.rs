@@ -25,6 +25,11 @@ impl Loss for Logistic {
         value(self.0[example], score, exp_of_minus(score.abs()))
     }
 
+    fn values(&self, mut scores: Vec<f32>) -> Vec<f32> {
+        values(&self.0, &mut scores);
+        scores
+    }
+
     fn differentiate(&self, scores: &[f32], weights: &[f32], slopes: [&mut [f32]; 2]) -> f64 {
         let [gradients, curvatures] = slopes;
         differentiate(&self.0, scores, weights, gradients, curvatures)
@@ -66,8 +71,15 @@ fn value(label: f32, score: f32, small: f32) -> f32 {
     hinge + z * series
 }
 
+#[multiversion(targets("x86_64+avx512vl", "x86_64+avx2"))]
+fn values(labels: &[f32], scores: &mut [f32]) {
+    for (score, &label) in scores.iter_mut().zip(labels) {
+        *score = value(label, *score, exp_of_minus(score.abs()));
+    }
+}
+
 /// Each lane adds in a fixed order, so results are the same with and without vector instructions.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512vl", "x86_64+avx2"))]
 fn differentiate(
     labels: &[f32],
     scores: &[f32],

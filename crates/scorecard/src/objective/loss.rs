@@ -12,6 +12,13 @@ pub(crate) trait Loss: Send + Sync {
     /// The loss of one example.
     fn value(&self, example: usize, score: f32) -> f32;
 
+    /// That of each example in place of its score.
+    fn values(&self, mut scores: Vec<f32>) -> Vec<f32> {
+        let each = scores.iter_mut().enumerate();
+        each.for_each(|(example, score)| *score = self.value(example, *score));
+        scores
+    }
+
     /// Sets the gradient of each example's weighted log-likelihood and the curvature of its loss,
     /// and gives the sum of those losses.
     fn differentiate(&self, scores: &[f32], weights: &[f32], slopes: [&mut [f32]; 2]) -> f64;

@@ -7,7 +7,9 @@ mod logistic;
 mod loss;
 mod matrix;
 mod regression;
+mod softmax;
 
 pub(crate) use labels::Objective;
-pub(crate) use matrix::{Matrix, dot};
-pub(crate) use regression::{Regression, offsets};
+pub(crate) use matrix::{Few, Matrix, dot};
+pub(crate) use regression::Regression;
+pub(crate) use softmax::Softmax;

@@ -65,7 +65,7 @@ impl Regression {
             curvatures: blank,
             loss: 0.0,
             bare_loss: 0.0,
-            planes: Vec::new(),
+            planes: Planes::default(),
             plane_unit: 0.0,
             hessian: Matrix::default(),
             inverse: Matrix::default(),
@@ -83,7 +83,7 @@ impl Regression {
         model
     }
 
-    /// Refits against the other classes' [`offsets`].
+    /// Refits against the other classes' [offsets](super::Softmax::offsets).
     pub(crate) fn set_offsets(&mut self, offsets: Arc<[f32]>) {
         self.offsets = offsets;
         self.refit();
@@ -114,10 +114,16 @@ impl Regression {
         both.map(|(&g, &h)| [g, h]).collect()
     }
 
-    /// The loss of one row, were its score higher by so much.
-    pub(crate) fn loss_of(&self, row: usize, by: f64) -> f64 {
-        let net = self.scores()[row] - self.offsets.get(row).unwrap_or(&0.0);
-        f64::from(self.counts[row] * self.labels.value(row, net + by as f32))
+    /// How much each row counts.
+    pub(crate) fn counts(&self) -> &[f32] {
+        &self.counts[..self.len()]
+    }
+
+    /// The unweighted loss of each row, were its score higher by so much.
+    pub(crate) fn losses(&self, by: impl Iterator<Item = f32>) -> Vec<f32> {
+        let mut net = Vec::from_iter(self.scores().iter().zip(by).map(|(score, by)| score + by));
+        (net.iter_mut().zip(&*self.offsets)).for_each(|(score, offset)| *score -= offset);
+        self.labels.values(net)
     }
 
     /// The loss without the prior's penalty, which favours one weight over two.
@@ -221,15 +227,16 @@ impl Regression {
         let unit = f32::from_bits(most).max(1e-9) / ((1 << PLANES) - 1) as f32;
         (self.planes, self.plane_unit) = (kernels::planes(curvatures, unit), f64::from(unit));
         let row = |(at, rows): (usize, &Arc<BitSet>)| {
-            let earlier = self.features[..=at].iter().map(|rows| &**rows);
-            self.overlaps(rows, earlier).collect()
+            let mut shared = vec![0.0; at + 1];
+            self.overlaps(rows, &self.features, &mut shared);
+            shared
         };
         let features = self.features.par_iter().enumerate();
         let features = features.with_min_len(self.grain(self.features.len()));
         let rows: Vec<Vec<f64>> = features.map(row).collect();
         let cell = |i: usize, j: usize| rows[i][j] + if i == j { self.precision(i) } else { 0.0 };
         self.hessian = Matrix::from_fn(rows.len(), cell);
-        self.inverse = self.hessian.inverse();
+        self.inverse = self.hessian.clone().inverse();
     }
 
     /// The gradient of the log-likelihood in the weight of a feature.
@@ -237,14 +244,10 @@ impl Regression {
         kernels::sum_over(&self.gradients, rows)
     }
 
-    /// The curvature that `rows` shares with each of the `others`.
-    pub(crate) fn overlaps<'a, I: Iterator<Item = &'a BitSet>>(
-        &self,
-        rows: &BitSet,
-        others: I,
-    ) -> impl Iterator<Item = f64> + use<'a, I> {
-        let (own, unit) = (kernels::restrict(&self.planes, rows), self.plane_unit);
-        others.map(move |other| kernels::weigh(&own, other) as f64 * unit)
+    /// Sets the curvature that `rows` shares with each of the `others`, as far as `shared` has room.
+    pub(crate) fn overlaps(&self, rows: &BitSet, others: &[Arc<BitSet>], shared: &mut [f64]) {
+        kernels::weigh(&self.planes, rows, others, shared);
+        shared.iter_mut().for_each(|sum| *sum *= self.plane_unit);
     }
 
     /// Whether some threshold on the scores makes no training error.
@@ -262,22 +265,4 @@ impl Regression {
     pub(crate) fn support(&self) -> f64 {
         ((self.train.count() / 8) as f64).clamp(1.0, SUPPORT)
     }
-}
-
-/// For each row, the log of the summed exponentials of the scores of all classes but one.
-pub(crate) fn offsets<'a>(scores: impl Iterator<Item = &'a [f32]>, class: usize) -> Arc<[f32]> {
-    let others = scores.enumerate().filter(|(at, _)| *at != class);
-    let scores: Vec<&[f32]> = others.map(|(_, scores)| scores).collect();
-    let (mut tops, mut sums) = (scores[0].to_vec(), vec![0.0; scores[0].len()]);
-    for scores in &scores {
-        let pairs = tops.iter_mut().zip(*scores);
-        pairs.for_each(|(top, &score)| *top = if score > *top { score } else { *top });
-    }
-    for scores in &scores {
-        let rows = sums.iter_mut().zip(&tops).zip(*scores);
-        rows.for_each(|((sum, top), score)| *sum += kernels::exp_of_minus(top - score));
-    }
-    (tops.iter().zip(sums))
-        .map(|(top, sum)| top + sum.ln())
-        .collect()
 }

@@ -1,5 +1,7 @@
 //! The last step of a fit: the chosen lines get their cuts and points on all examples.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use relsep_core::{
     Band, BitSet, Calibration, Classifier, Database, Error, Examples, Line as Shown,
@@ -9,8 +11,9 @@ use relsep_core::{
 use super::bands::{Banded, banded};
 use super::place::{self, Raw};
 use super::{round, threshold};
+use crate::column::Column;
 use crate::limits::Limits;
-use crate::objective::{Objective, offsets};
+use crate::objective::{Objective, Softmax};
 use crate::search::{Line, Selection};
 use crate::tuning::{BANDS, FINAL_PRICE, ROUNDER};
 use crate::{Kinds, Options, Threshold};
@@ -22,12 +25,24 @@ pub(crate) struct Card {
 }
 
 impl Card {
-    /// With the threshold that the user has asked for. The chance of each score stays.
-    pub(crate) fn with_threshold(
-        mut self,
-        wanted: Threshold,
-        examples: &Examples,
-    ) -> Result<Self, Error> {
+    /// For each feature, the examples that it is true of.
+    pub(crate) fn truth(&self) -> Vec<BitSet> {
+        let lines = self
+            .classifier
+            .scorecards()
+            .iter()
+            .flat_map(|it| it.lines());
+        let bands = lines.flat_map(|line| &line.bands);
+        let scoring = bands.zip(self.rows.iter().flatten());
+        let scoring = scoring.filter(|(band, _)| band.scores());
+        scoring.map(|(_, rows)| rows.clone()).collect()
+    }
+
+    /// With the threshold that the user has asked for, if any. The chance of each score stays.
+    fn with_threshold(mut self, options: &Options, examples: &Examples) -> Result<Self, Error> {
+        let Some(wanted) = options.threshold.map(Threshold::checked).transpose()? else {
+            return Ok(self);
+        };
         let ([card], Some(old)) = (self.classifier.scorecards(), self.classifier.calibration())
         else {
             return Err(Error::Examples("--flag and --cost set the threshold between two classes, and these labels are not such".into()));
@@ -59,11 +74,15 @@ impl Card {
 }
 
 /// What lines get their points on.
+#[derive(Clone, Copy)]
 pub(crate) struct Points<'a> {
     pub(crate) db: &'a Database,
     pub(crate) examples: &'a Examples,
     pub(crate) options: &'a Options,
     pub(crate) limits: &'a Limits<'a>,
+    /// For a card that is only to give a figure, those of the examples that it learns from. The
+    /// examples must then be those that the search saw.
+    pub(crate) train: Option<&'a BitSet>,
 }
 
 impl Points<'_> {
@@ -86,7 +105,8 @@ impl Points<'_> {
         );
         let classifier =
             Classifier::new(classes, vec![card], Some(threshold::of_rules(&positive)))?;
-        Ok((accepted == positive).then_some(Card { classifier, rows }))
+        let card = (accepted == positive).then_some(Card { classifier, rows });
+        (card.map(|card| card.with_threshold(self.options, self.examples))).transpose()
     }
 
     /// The card of each class's `lines`, whose weights are multiplied by `shrinkage`.
@@ -118,14 +138,14 @@ impl Points<'_> {
                 .for_each(|points| *points *= unit.max(1.0) as i64);
             let (card, rows) = self.scorecard(&cards[0], &points[1..], -points[0])?;
             let decimals = (-unit.log10()).round().max(0.0) as u8;
-            return Ok(Card {
-                classifier: Classifier::of_amount(card, decimals),
-                rows,
-            });
+            let classifier = Classifier::of_amount(card, decimals);
+            return Card { classifier, rows }.with_threshold(self.options, self.examples);
         }
         let positive = &objective.classes[0];
-        let separates =
-            |points: &[i64]| threshold::separating(&scores(&cards[0], points), positive).is_some();
+        let weights = cards[0].model.counts();
+        let separates = |points: &[i64]| {
+            threshold::separating(&scores(&cards[0], points), positive, weights).is_some()
+        };
         let (unit, points) = round::smallest(&cards, separates);
         let slope = unit
             * if cards[0].model.separates() {
@@ -135,12 +155,8 @@ impl Points<'_> {
             };
         let (thresholds, calibration) = match &points[..] {
             [only] => {
-                let (least, calibration) = threshold::calibrate(
-                    &scores(&cards[0], &only[1..]),
-                    positive,
-                    &objective.weights,
-                    slope,
-                );
+                let (least, calibration) =
+                    threshold::calibrate(&scores(&cards[0], &only[1..]), positive, weights, slope);
                 (vec![least], calibration)
             }
             all => (
@@ -159,7 +175,7 @@ impl Points<'_> {
             scorecards,
             Some(calibration),
         )?;
-        Ok(Card { classifier, rows })
+        Card { classifier, rows }.with_threshold(self.options, self.examples)
     }
 
     /// The lines with their weights on the true labels, their cuts in place, and nothing that does not pay.
@@ -169,7 +185,12 @@ impl Points<'_> {
         objective: &Objective,
         price: f64,
     ) -> Result<Vec<Selection<'_>>, Error> {
-        let evaluated = |line| place::evaluated(line, self.db, self.examples.tuples());
+        let everyone = BitSet::full(objective.len());
+        let train = self.train.unwrap_or(&everyone);
+        let evaluated = |line: &Line| match self.train {
+            Some(_) if !place::is_coarse(line) => Ok((line.clone(), None)),
+            _ => place::evaluated(line, self.db, self.examples.tuples(), train),
+        };
         let all = Vec::from_iter(lines.iter().flatten())
             .into_par_iter()
             .with_max_len(1)
@@ -188,44 +209,25 @@ impl Points<'_> {
             Selection::new(model, self.limits, prices)
                 .with(all.by_ref().take(own.len()).collect(), [])
         };
-        let bare = objective.bare(&BitSet::full(objective.len()));
+        let bare = objective.bare(train);
         let mut cards = Vec::from_iter(bare.into_iter().zip(lines).map(start));
-        let sweeps = if cards.len() > 1 { 6 } else { 3 };
-        for (sweep, class) in
-            (0..sweeps).flat_map(|sweep| (0..lines.len()).map(move |class| (sweep, class)))
-        {
-            let mut card = cards[class].clone();
-            if cards.len() > 1 {
-                card.model
-                    .set_offsets(offsets(cards.iter().map(|card| card.model.scores()), class));
-            }
-            // The classes first find their levels. Cuts then go to their best places, and last to round ones.
-            if let Some(turn) = (sweep + 3usize).checked_sub(sweeps) {
-                card = card.in_direction();
-                for (column, raw) in &raws {
-                    let is_it = |line: &Line| line.column().is_some_and(|own| own.is_same(column));
-                    if let Some(at) = card.lines.iter().position(is_it) {
-                        let is_exact = turn < 2 || card.model.separates();
-                        let allowed = if is_exact {
-                            0.0
-                        } else {
-                            ROUNDER * card.prices().turn
-                        };
-                        card = place::place(card, at, raw, allowed);
-                        if turn < 2
-                            && card.lines[at].features() + 1 >= BANDS
-                            && !card.model.separates()
-                        {
-                            card = card.without_stand_in(at, &raw.finer()).unwrap_or(card);
-                        }
-                    }
+        // The classes first find their levels. Cuts then go to their best places, and last to round
+        // ones. A figure needs only one turn of that.
+        let levelling = if cards.len() > 1 { 3 } else { 0 };
+        let turns = if self.train.is_some() { 1 } else { 3 };
+        for sweep in 0..levelling + turns {
+            let mut softmax = Softmax::new(cards.iter().map(|card| card.model.scores()));
+            for (class, card) in cards.iter_mut().enumerate() {
+                if let Some(softmax) = &softmax {
+                    card.model.set_offsets(softmax.offsets(class));
                 }
-                match card.model.separates() {
-                    true => card = fewest(card),
-                    false => card.prune(),
+                if let Some(turn) = usize::checked_sub(sweep, levelling) {
+                    *card = placed(card.clone(), &raws, turn == 2);
+                }
+                if let Some(softmax) = &mut softmax {
+                    softmax.set(class, card.model.scores());
                 }
             }
-            cards[class] = card;
         }
         Ok(cards)
     }
@@ -280,6 +282,30 @@ impl Points<'_> {
         let (lines, rows) = lines.into_iter().map(|it| (it.line, it.rows)).unzip();
         Ok((LinearClassifier::of_lines(lines, threshold.into())?, rows))
     }
+}
+
+/// With each cut at its best place or at a `round` one near that, and nothing that does not pay.
+fn placed<'a>(card: Selection<'a>, raws: &[(Arc<Column>, Raw)], round: bool) -> Selection<'a> {
+    let mut card = card.in_direction();
+    for (column, raw) in raws {
+        let is_it = |line: &Line| line.column().is_some_and(|own| own.is_same(column));
+        let Some(at) = card.lines.iter().position(is_it) else {
+            continue;
+        };
+        let allowed = match round && !card.model.separates() {
+            true => ROUNDER * card.prices().turn,
+            false => 0.0,
+        };
+        card = place::place(card, at, raw, allowed);
+        if !round && card.lines[at].features() + 1 >= BANDS && !card.model.separates() {
+            card = card.without_stand_in(at, || raw.finer()).unwrap_or(card);
+        }
+    }
+    match card.model.separates() {
+        true => card = fewest(card),
+        false => card.trim(),
+    }
+    card
 }
 
 /// A card that makes no error, without the lines and bands that it does not need for that.

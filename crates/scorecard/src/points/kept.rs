@@ -119,7 +119,7 @@ fn ranges(
         return Ok(vec![whole]);
     };
     if whole != Range::Other
-        && let (own, Some(raw)) = place::evaluated(&found, db, tuples)?
+        && let (own, Some(raw)) = place::evaluated(&found, db, tuples, chosen.model.train())?
     {
         let (last, mut card) = (
             chosen.lines.len(),

@@ -5,25 +5,97 @@ use std::sync::Arc;
 use relsep_core::{BitSet, DAY, Database, Error, Range, Subject, Tuples};
 
 use crate::column::{Cells, Split};
-use crate::cuts::{Unit, digits, roundest};
+use crate::cuts::{self, Unit, digits, roundest};
+use crate::objective::Regression;
 use crate::search::{Line, Selection, Term};
 use crate::tuning::FINE_BANDS;
 
-/// What a line's column holds of each example, and the order of those that are quantities.
+/// What a line's column holds of each example, with the order of the quantities that count.
 pub(super) struct Raw {
     values: Vec<f64>,
-    order: Vec<u32>,
+    /// Each once, rising.
+    distinct: Vec<f32>,
+    /// The number of examples below each of those, and then that of all.
+    below: Vec<usize>,
+    /// For each example its place among those, or else their number.
+    ranks: Vec<u32>,
 }
 
 impl Raw {
+    fn new(values: Vec<f64>, counted: &BitSet) -> Self {
+        // As integers that are ordered as the numbers are, with the row beside each.
+        let key = |row: usize| {
+            let bits = (values[row] as f32 + 0.0).to_bits() as i32;
+            i64::from(bits ^ ((bits >> 31) as u32 >> 1) as i32) << 32 | row as i64
+        };
+        let rows = counted.iter().filter(|&row| !values[row].is_nan());
+        let mut order = Vec::from_iter(rows.map(key));
+        order.sort_unstable();
+        let (mut distinct, mut below) = (Vec::new(), vec![0]);
+        let mut ranks = vec![u32::MAX; values.len()];
+        for same in order.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let rows = same.iter().map(|&key| key as u32 as usize);
+            rows.for_each(|row| ranks[row] = distinct.len() as u32);
+            distinct.push(values[same[0] as u32 as usize] as f32);
+            below.push(below[below.len() - 1] + same.len());
+        }
+        (ranks.iter_mut()).for_each(|rank| *rank = (distinct.len() as u32).min(*rank));
+        Self {
+            values,
+            distinct,
+            below,
+            ranks,
+        }
+    }
+
     /// The examples from each of some evenly spread cuts on.
     pub(super) fn finer(&self) -> Vec<Arc<BitSet>> {
-        let spread = self.order.iter().step_by(1 + self.order.len() / FINE_BANDS);
-        let mut cuts = Vec::from_iter(spread.skip(1).map(|&row| self.values[row as usize]));
+        let all = self.below[self.distinct.len()];
+        let spread = (0..all).step_by(1 + all / FINE_BANDS).skip(1);
+        let rank = |place: usize| self.below.partition_point(|&below| below <= place) - 1;
+        let mut cuts = Vec::from_iter(spread.map(|place| self.distinct[rank(place)]));
         cuts.dedup();
-        let from = |cut| BitSet::from_fn(self.values.len(), |row| self.values[row] >= cut).into();
-        cuts.into_iter().map(from).collect()
+        let values = Vec::from_iter(self.values.iter().map(|&value| value as f32));
+        let bins = cuts::bins(
+            &values,
+            &Vec::from_iter(cuts.iter().copied().map(f64::from)),
+        );
+        let from = |cut: usize| BitSet::from_bytes(&bins, cut as u8 + 2..=u8::MAX).into();
+        (0..cuts.len()).map(from).collect()
     }
+
+    /// The number of distinct values below a cut.
+    fn rank(&self, cut: f64) -> usize {
+        self.distinct.partition_point(|&value| value < cut as f32)
+    }
+
+    /// For each distinct value, how much more its examples would lose in the band above their own,
+    /// and in that below. The line `rises` so much at its `steps`.
+    fn losses(&self, model: &Regression, steps: &[f64], rises: &[f64]) -> Vec<[f64; 2]> {
+        let mut shifts = vec![[0.0; 2]; self.distinct.len() + 1];
+        let ends = steps.iter().map(|&cut| self.rank(cut));
+        let mut start = 0;
+        for (band, end) in ends.chain([self.distinct.len()]).enumerate() {
+            let rise = |step: usize| rises.get(step).map_or(0.0, |&rise| rise as f32);
+            shifts[start..end].fill([rise(band), -rise(band.wrapping_sub(1))]);
+            start = end;
+        }
+        let now = model.losses(std::iter::repeat(0.0));
+        let ranks = || self.ranks.iter().map(|&rank| rank as usize);
+        let [up, down] = [0, 1].map(|side| model.losses(ranks().map(|rank| shifts[rank][side])));
+        let mut sums = vec![[0.0; 2]; shifts.len()];
+        for (row, (rank, count)) in ranks().zip(model.counts()).enumerate() {
+            sums[rank][0] += f64::from(count * (up[row] - now[row]));
+            sums[rank][1] += f64::from(count * (down[row] - now[row]));
+        }
+        sums
+    }
+}
+
+/// Whether the best cuts of a line may well lie between those of its bins.
+pub(super) fn is_coarse(line: &Line) -> bool {
+    let cells = line.column().map(|column| &column.cells);
+    matches!(cells, Some(Cells::Ordered { unit, .. }) if *unit != Unit::Count)
 }
 
 /// The line as prediction sees it on the `tuples`, where the search saw a sample and rounded numbers.
@@ -31,6 +103,7 @@ pub(super) fn evaluated(
     line: &Line,
     db: &Database,
     tuples: &Tuples,
+    train: &BitSet,
 ) -> Result<(Line, Option<Raw>), Error> {
     if line.is_kept() {
         return Ok((line.clone(), None));
@@ -40,18 +113,10 @@ pub(super) fn evaluated(
     {
         let values = column.subject(tuples.arity()).values(db, tuples)?;
         let line = recut(line, &values, &steps(line));
-        let mut order = Vec::from_iter(0..values.len() as u32);
-        let apart = Vec::from_iter(line.terms.iter().filter(|term| term.is_given()));
-        order.retain(|&row| {
-            !values[row as usize].is_nan()
-                && !apart.iter().any(|term| term.rows.contains(row as usize))
-        });
-        order.sort_unstable_by(|&a, &b| {
-            values[a as usize]
-                .total_cmp(&values[b as usize])
-                .then(a.cmp(&b))
-        });
-        return Ok((line, Some(Raw { values, order })));
+        let mut counted = train.clone();
+        let apart = line.terms.iter().filter(|term| term.is_given());
+        apart.for_each(|term| counted.subtract(&term.rows));
+        return Ok((line, Some(Raw::new(values, &counted))));
     }
     let term = |term: &Term| {
         let is_known = term.rows.universe() == tuples.len()
@@ -140,29 +205,20 @@ pub(super) fn place<'a>(
     let Some(Cells::Ordered { unit, .. }) = line.column().map(|column| &column.cells) else {
         return chosen;
     };
-    let (old, value) = (steps(line), |row: &u32| raw.values[*row as usize]);
+    let old = steps(line);
     let rises = Vec::from_iter(line.rises(chosen.weights(at)).map(|rise| rise.1));
-    // What the line gives a value, less what it gives the lowest.
-    let level = |cuts: &[f64], number: f64| {
-        rises[..cuts.partition_point(|&cut| cut <= number)]
-            .iter()
-            .sum::<f64>()
-    };
+    let losses = raw.losses(model, &old, &rises);
     let (mut new, support) = (old.clone(), model.support() as usize);
     for step in 0..new.len() {
-        let end = |cut: Option<&f64>, or| {
-            cut.map_or(or, |&cut| raw.order.partition_point(|row| value(row) < cut))
-        };
-        let rows = &raw.order[end(new[..step].last(), 0)..end(new.get(step + 1), raw.order.len())];
-        let (below, mut cost, mut gaps) = (rises[..step].iter().sum::<f64>(), 0.0, Vec::new());
-        for (count, pair) in (1..).zip(rows.windows(2)) {
-            let (row, by) = (pair[0] as usize, below - level(&old, value(&pair[0])));
-            cost += model.loss_of(row, by) - model.loss_of(row, by + rises[step]);
-            let [low, high] = [0, 1].map(|side| value(&pair[side]) as f32);
-            gaps.extend(
-                (low < high && count.min(rows.len() - count) >= support)
-                    .then_some((cost, low, high)),
-            );
+        let first = (step.checked_sub(1)).map_or(0, |last| raw.rank(old[last].max(new[last])));
+        let end = (old.get(step + 1)).map_or(raw.distinct.len(), |&next| raw.rank(next));
+        let (own, mut cost, mut gaps) = (raw.rank(old[step]), 0.0, Vec::new());
+        for (rank, [up, down]) in (first + 1..end).map(|rank| (rank, losses[rank - 1])) {
+            cost += if rank <= own { -up } else { down };
+            let [before, at, after] = [first, rank, end].map(|rank| raw.below[rank]);
+            if (at - before).min(after - at) >= support {
+                gaps.push((cost, raw.distinct[rank - 1], raw.distinct[rank]));
+            }
         }
         let least = gaps.iter().map(|gap| gap.0).fold(f64::MAX, f64::min);
         let is_near = |gap: &(f64, f32, f32)| gap.0 <= least + allowed;

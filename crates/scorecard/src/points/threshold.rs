@@ -7,9 +7,9 @@ use relsep_core::{BitSet, Calibration};
 use crate::Threshold;
 
 /// The thresholds that make no error, if there are any.
-pub(super) fn separating(scores: &[i64], positive: &BitSet) -> Option<(i64, i64)> {
-    let side =
-        |is_positive| (0..scores.len()).filter(move |&row| positive.contains(row) == is_positive);
+pub(super) fn separating(scores: &[i64], positive: &BitSet, weights: &[f32]) -> Option<(i64, i64)> {
+    let counted = || (0..scores.len()).filter(|&row| weights[row] > 0.0);
+    let side = |is_positive| counted().filter(move |&row| positive.contains(row) == is_positive);
     let lowest = side(true).map(|row| scores[row]).min()?;
     let highest = side(false).map(|row| scores[row]).max()?;
     (highest < lowest).then_some((highest + 1, lowest))
@@ -40,7 +40,8 @@ pub(super) fn calibrate(
 ) -> (i64, Calibration) {
     // The weight of all examples with each score, and of the positive ones.
     let mut tally: BTreeMap<i64, [f64; 2]> = BTreeMap::new();
-    for (row, (&score, &weight)) in scores.iter().zip(weights).enumerate() {
+    let rows = scores.iter().zip(weights).enumerate();
+    for (row, (&score, &weight)) in rows.filter(|row| *row.1.1 > 0.0) {
         let [all, hits] = tally.entry(score).or_default();
         *all += f64::from(weight);
         *hits += f64::from(weight) * f64::from(positive.contains(row));
@@ -61,7 +62,7 @@ pub(super) fn calibrate(
         }
     }
     let mut threshold = (-low / slope - 1e-6).ceil() as i64;
-    if let Some((least, most)) = separating(scores, positive)
+    if let Some((least, most)) = separating(scores, positive, weights)
         && !(least..=most).contains(&threshold)
     {
         return (

@@ -2,6 +2,7 @@
 
 mod beam;
 mod gradients;
+mod miner;
 mod motif;
 mod pool;
 mod proposer;

@@ -7,7 +7,8 @@ use relsep_core::{BitSet, Budget};
 
 use super::beam::{Beam, Parent, Width};
 use super::gradients::{Gradients, PARENTS, SCANNED};
-use super::motif::Miner;
+use super::miner::Miner;
+use super::motif::Matcher;
 use super::pool::Pool;
 use super::ratios::Ratios;
 use super::scan::Scan;
@@ -77,6 +78,7 @@ pub(crate) struct Proposer<'a> {
     credit: f32,
     price: f32,
     ratios: Ratios,
+    matcher: Matcher,
 }
 
 struct Record {
@@ -114,6 +116,7 @@ impl<'a> Proposer<'a> {
             credit: 0.0,
             price,
             ratios: Ratios::default(),
+            matcher: Matcher::default(),
         };
         proposer.credit = (FIRST_ROUND - 1.0) * proposer.allowance();
         proposer
@@ -217,7 +220,8 @@ impl<'a> Proposer<'a> {
     fn mine(&mut self, route: &Route, slopes: &[[f32; 2]], benchmark: f32) {
         let room = self.space.max_atoms.saturating_sub(route.path.atoms());
         let bar = (MOTIF_BAR * benchmark).max(2.0);
-        let motifs = Miner::new(slopes, self.price).mine(&route.censuses, bar, room);
+        let motifs =
+            Miner::new(slopes, self.price, &mut self.matcher).mine(&route.censuses, bar, room);
         let motifs: Vec<Arc<Column>> = motifs.into_iter().map(Arc::new).collect();
         let filter = |motif| {
             let test = Literal::new(motif, Split::AtLeast(0));

@@ -1,5 +1,7 @@
 //! The best bands of one column, from its histogram of gradients and curvatures.
 
+use smallvec::SmallVec;
+
 use super::line::turns;
 use super::prices::Prices;
 use crate::column::{Cells, Column, Split, list_charge};
@@ -7,6 +9,9 @@ use crate::tuning::{BANDS, LONGEST_LIST, RIDGE};
 
 /// The gradient, the curvature and the number of the training examples in a bin.
 pub(super) type Sums = [f64; 3];
+
+/// The indices of some cuts, rising.
+type Cuts = SmallVec<[usize; BANDS]>;
 
 /// What the bands may be.
 #[derive(Clone, Copy)]
@@ -88,41 +93,52 @@ fn steps(bins: &[Sums], most: usize, terms: Terms) -> Vec<Split> {
         }
         bands
     };
-    let worth = |cuts: &[usize]| {
-        let bands = &bands(cuts)[..=cuts.len()];
-        let value = |band: &Sums| band[0] / (band[1] + RIDGE);
-        let rises = bands
-            .windows(2)
-            .map(|pair| value(&pair[1]) - value(&pair[0]));
-        if bands.iter().any(|band| band[2] < terms.support)
-            || rises.clone().any(|rise| rise * terms.direction < 0.0)
-        {
-            return f64::MIN;
-        }
-        let charge = terms.prices.band() * cuts.len() as f64 + terms.prices.turn * turns(rises);
-        bands.iter().copied().map(gain).sum::<f64>() - charge
-    };
+    let value = |band: Sums| band[0] / (band[1] + RIDGE);
+    // A new cut changes one band alone.
     let with_best = |cuts: &[usize]| {
-        let (mut best, mut trial) = ((f64::MIN, cuts.to_vec()), Vec::new());
-        for new in (0..places).filter(|new| !cuts.contains(new)) {
-            let at = cuts.partition_point(|&cut| cut < new);
-            trial.clear();
-            trial.extend(cuts[..at].iter().chain([&new]).chain(&cuts[at..]));
-            let worth = worth(&trial);
-            if worth > best.0 {
-                best = (worth, trial.clone());
+        let (old, count) = (bands(cuts), cuts.len() + 1);
+        let (gains, values) = (old.map(gain), old.map(value));
+        let known = gains.iter().sum::<f64>() - terms.prices.band() * count as f64;
+        let (mut best, mut first) = ((f64::MIN, None), 0);
+        for (at, &end) in cuts.iter().chain([&places]).enumerate() {
+            let start = if at == 0 { [0.0; 3] } else { below[first] };
+            for new in std::mem::replace(&mut first, end + 1)..end {
+                let halves = [
+                    minus(below[new + 1], start),
+                    minus(below[end + 1], below[new + 1]),
+                ];
+                let most = known - gains[at] + gain(halves[0]) + gain(halves[1]);
+                if most <= best.0 || halves[0][2].min(halves[1][2]) < terms.support {
+                    continue;
+                }
+                let level = |band: usize| match band.checked_sub(at) {
+                    None => values[band],
+                    Some(half @ 0..2) => value(halves[half]),
+                    Some(_) => values[band - 1],
+                };
+                let mut rises = [0.0; BANDS];
+                (0..count).for_each(|step| rises[step] = level(step + 1) - level(step));
+                let rises = rises[..count].iter().copied();
+                let worth = most - terms.prices.turn * turns(rises.clone());
+                if worth > best.0 && rises.into_iter().all(|it| it * terms.direction >= 0.0) {
+                    best = (worth, Some((at, new)));
+                }
             }
         }
-        best
+        let mut cuts = Cuts::from_slice(cuts);
+        if let Some((at, new)) = best.1 {
+            cuts.insert(at, new);
+        }
+        (best.0, cuts)
     };
-    let mut best = (f64::MIN, Vec::new());
+    let mut best = (f64::MIN, Cuts::new());
     while best.1.len() < most {
         let mut more = with_best(&best.1);
-        for at in (0..more.1.len())
-            .filter(|_| more.0 > f64::MIN && !best.1.is_empty())
-            .collect::<Vec<_>>()
-        {
-            more = with_best(&[&more.1[..at], &more.1[at + 1..]].concat());
+        if more.0 > f64::MIN && !best.1.is_empty() {
+            for at in 0..more.1.len() {
+                more.1.remove(at);
+                more = with_best(&more.1);
+            }
         }
         if more.0 <= best.0 {
             break;

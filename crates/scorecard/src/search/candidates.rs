@@ -1,5 +1,6 @@
 //! From the columns and conjunctions that follow the gradient to lines that could go on the card.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
@@ -123,21 +124,21 @@ fn of_rule(chosen: &Selection, rule: &Rule) -> Option<Line> {
     if !model.is_supported(&line.terms[0].rows) {
         return None;
     }
+    let forecast = LazyCell::new(|| chosen.forecast(&line));
     let is_in = |old: &Line| old.terms[0].rule.shares_columns(rule);
     if rule.0.len() > 1 && !chosen.lines.iter().any(is_in) {
-        let parts = Vec::from_iter(rule.0.iter().map(Literal::rows).map(Arc::new));
-        let apart = Forecast::new(model, &Vec::from_iter(&parts)).gain;
-        if chosen.forecast(&line).gain < apart + chosen.prices().conjunction() {
+        let parts = || Vec::from_iter(rule.0.iter().map(Literal::rows).map(Arc::new));
+        let spare = forecast.gain - chosen.prices().conjunction();
+        if spare < 0.0 || spare < Forecast::new(model, &parts()).gain {
             return None;
         }
     }
     // With its points on the rare side, a reader would have to negate each test.
-    if rule.0.len() > 1
-        && 2 * line.terms[0].rows.count() > model.len()
-        && chosen.forecast(&line).weights[0] < 0.0
+    if rule.0.len() > 1 && 2 * line.terms[0].rows.count() > model.len() && forecast.weights[0] < 0.0
     {
         return None;
     }
+    drop(forecast);
     line.words = chosen.limits.words_of_rule(rule)?;
     Some(line)
 }

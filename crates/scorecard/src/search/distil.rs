@@ -10,7 +10,7 @@ use super::grow::{Search, schedule};
 use super::line::Line;
 use super::outcome::Outcome;
 use super::selection::Selection;
-use crate::objective::{Objective, offsets};
+use crate::objective::{Objective, Softmax};
 use crate::tuning::{POLISHING_ROUNDS, SMOOTHED_PRICE, SURE_PRICE};
 
 impl<'a> Search<'a> {
@@ -82,12 +82,11 @@ impl<'a> Search<'a> {
         let growth = schedule(most);
         for round in 0..growth.len() + POLISHING_ROUNDS {
             let mut changed = false;
-            for class in 0..cards.len() {
-                if cards.len() > 1 {
-                    let offsets = offsets(cards.iter().map(|card| card.0.model.scores()), class);
-                    cards[class].0.model.set_offsets(offsets);
+            let mut softmax = Softmax::new(cards.iter().map(|card| card.0.model.scores()));
+            for (class, (chosen, known)) in cards.iter_mut().enumerate() {
+                if let Some(softmax) = &softmax {
+                    chosen.model.set_offsets(softmax.offsets(class));
                 }
-                let (chosen, known) = &mut cards[class];
                 let rules = chosen.lines.iter().map(|line| &line.terms[0].rule);
                 let near = rules
                     .filter(|rule| rule.0.len() > 1)
@@ -105,6 +104,9 @@ impl<'a> Search<'a> {
                 changed |= chosen.lines.len() >= size && size < self.size(class, most);
                 changed |= chosen.improve(size, &mut lines).is_some();
                 chosen.prune();
+                if let Some(softmax) = &mut softmax {
+                    softmax.set(class, chosen.model.scores());
+                }
             }
             if !changed {
                 break;

@@ -6,40 +6,43 @@ use std::sync::Arc;
 
 use relsep_core::BitSet;
 
-use crate::objective::{Matrix, Regression, dot};
+use crate::objective::{Few, Matrix, Regression, dot};
 
 /// What adding some features to a model would do.
 pub(super) struct Forecast<'a> {
     model: &'a Regression,
     /// For each new feature, how far each weight of the model falls for each unit of its own.
-    displacements: Vec<Vec<f64>>,
+    displacements: Vec<f64>,
     /// The inverse of their Hessian, beyond what the model explains.
     spread: Matrix,
-    pub(super) weights: Vec<f64>,
+    pub(super) weights: Few,
     /// The loss that they save.
     pub(super) gain: f64,
 }
 
 impl<'a> Forecast<'a> {
-    pub(super) fn new(model: &'a Regression, new: &[&Arc<BitSet>]) -> Self {
-        let old = model.features.len();
-        let overlaps = |(at, rows): (usize, &&Arc<BitSet>)| {
-            let others = model.features.iter().chain(new[..at].iter().copied());
-            Vec::from_iter(model.overlaps(rows, others.map(|rows| &**rows)))
-        };
-        let shared = Vec::from_iter(new.iter().enumerate().map(overlaps));
-        let displacements =
-            Vec::from_iter(shared.iter().map(|own| model.inverse.times(&own[..old])));
+    pub(super) fn new(model: &'a Regression, new: &[Arc<BitSet>]) -> Self {
+        let (old, len) = (model.features.len(), new.len());
+        let mut displacements = vec![0.0; len * (2 * old + len)];
+        let (falls, shared) = displacements.split_at_mut(len * old);
+        for (at, shared) in shared.chunks_exact_mut(old + len).enumerate() {
+            let (with_old, with_new) = shared.split_at_mut(old);
+            model.overlaps(&new[at], &model.features, with_old);
+            model.overlaps(&new[at], &new[..at], with_new);
+            (model.inverse).add_times(with_old, &mut falls[at * old..][..old]);
+        }
         let beyond = |i: usize, j: usize| {
-            let explained = dot(&shared[i][..old], &displacements[j]);
+            let own = &shared[i * (old + len)..];
+            let explained = dot(&own[..old], &falls[j * old..]);
             match i == j {
-                true => (shared[i][0] - explained).max(0.0) + model.ridge(),
-                false => shared[i][old + j] - explained,
+                true => (own[0] - explained).max(0.0) + model.ridge(),
+                false => own[old + j] - explained,
             }
         };
-        let spread = Matrix::from_fn(new.len(), beyond).inverse();
-        let gradients = Vec::from_iter(new.iter().map(|rows| model.gradient(rows)));
+        let spread = Matrix::from_fn(len, beyond).inverse();
+        let gradients = Few::from_iter(new.iter().map(|rows| model.gradient(rows)));
         let weights = spread.times(&gradients);
+        displacements.truncate(len * old);
         Self {
             gain: dot(&weights, &gradients) / 2.0,
             model,
@@ -52,34 +55,30 @@ impl<'a> Forecast<'a> {
     /// What the first `count` of the new features save beside the others.
     pub(super) fn gain_of_first(&self, count: usize) -> f64 {
         let spread = Matrix::from_fn(count, |i, j| self.spread.row(i)[j]);
-        dot(
-            &self.weights[..count],
-            &spread.inverse().times(&self.weights[..count]),
-        ) / 2.0
-    }
-
-    /// The weight of a feature of the model, once the new ones are in.
-    pub(super) fn weight(&self, at: usize) -> f64 {
-        let falls = self.displacements.iter().zip(&self.weights);
-        self.model.weights[at] - falls.map(|(fall, weight)| fall[at] * weight).sum::<f64>()
+        spread.half_form(&mut self.weights.clone())
     }
 
     /// The loss that dropping some features of the model would then add.
     pub(super) fn loss_without(&self, features: Range<usize>) -> f64 {
-        let shift = |at: usize| Vec::from_iter(self.displacements.iter().map(|fall| fall[at]));
-        let shifts = Vec::from_iter(features.clone().map(shift));
-        let spreads = Vec::from_iter(shifts.iter().map(|shift| self.spread.times(shift)));
-        let first = features.start;
-        let cell = |i: usize, j: usize| {
-            self.model.inverse.row(first + i)[first + j] + dot(&shifts[i], &spreads[j])
+        let (model, first) = (self.model, features.start);
+        let falls = |at: usize| {
+            self.displacements
+                .iter()
+                .skip(at)
+                .step_by(model.features.len())
         };
-        let weights = Vec::from_iter(features.clone().map(|at| self.weight(at)));
-        dot(
-            &weights,
-            &Matrix::from_fn(features.len(), cell)
-                .inverse()
-                .times(&weights),
-        ) / 2.0
+        let mut weights = Few::from_slice(&model.weights[features.clone()]);
+        let (mut row, mut spread) = (usize::MAX, Few::new());
+        let covariances = Matrix::from_fn(features.len(), |i, j| {
+            if row != i {
+                let own = Few::from_iter(falls(first + i).copied());
+                weights[i] -= dot(&own, &self.weights);
+                (row, spread) = (i, self.spread.times(&own));
+            }
+            let added: f64 = falls(first + j).zip(&spread).map(|(a, b)| a * b).sum();
+            model.inverse.row(first + i)[first + j] + added
+        });
+        covariances.half_form(&mut weights)
     }
 }
 
@@ -104,7 +103,7 @@ mod tests {
         let fitted = |sets: &[Arc<BitSet>]| bare.with(sets.iter().map(|rows| (rows.clone(), 0.0)));
         for old in 1..5 {
             let (model, both) = (fitted(&sets[..old]), fitted(&sets));
-            let forecast = Forecast::new(&model, &Vec::from_iter(&sets[old..]));
+            let forecast = Forecast::new(&model, &sets[old..]);
             assert!((model.loss - both.loss - forecast.gain).abs() < 0.1 + 0.06 * forecast.gain);
             let rest = fitted(&[&sets[..old], &sets[old + 1..]].concat()).loss - both.loss;
             assert!((rest - forecast.gain_of_first(1)).abs() < 0.1 + 0.06 * rest);

@@ -8,7 +8,7 @@ use super::outcome::{Outcome, Stage};
 use super::selection::Selection;
 use crate::column::Rule;
 use crate::limits::Limits;
-use crate::objective::{Objective, Regression, offsets};
+use crate::objective::{Objective, Regression, Softmax};
 use crate::progress::Stretch;
 use crate::propose::{Parent, Proposer};
 use crate::space::Space;
@@ -95,11 +95,10 @@ impl<'a> Search<'a> {
         let (mut done, mut idle) = (0, 0);
         while done < schedule.len() && idle < 2 && self.budget.check().is_ok() {
             let (size, mut changed) = (schedule[done], false);
+            let mut softmax = Softmax::new(cards.iter().map(|card| card.chosen.model.scores()));
             for class in (0..cards.len()).take_while(|_| self.budget.check().is_ok()) {
-                if cards.len() > 1 {
-                    let offsets =
-                        offsets(cards.iter().map(|card| card.chosen.model.scores()), class);
-                    cards[class].chosen.model.set_offsets(offsets);
+                if let Some(softmax) = &softmax {
+                    (cards[class].chosen.model).set_offsets(softmax.offsets(class));
                 }
                 let chosen = &cards[class].chosen;
                 let (len, size) = (chosen.lines.len(), self.size(class, size));
@@ -107,6 +106,9 @@ impl<'a> Search<'a> {
                 // A rule that was taken apart may have filled the card ahead of time.
                 changed |= !is_exact(chosen) && len >= size && size < self.limits.lines;
                 changed |= cards[class].round(done, size, self);
+                if let Some(softmax) = &mut softmax {
+                    softmax.set(class, cards[class].chosen.model.scores());
+                }
             }
             stages.retain(|stage| stage.size < size);
             stages.push(stage(&cards, size));
@@ -116,7 +118,11 @@ impl<'a> Search<'a> {
         }
         progress.advance(schedule.len() - done, self.budget);
         let exact = is_exact(&cards[0].chosen);
-        Outcome { stages, exact }
+        Outcome {
+            stages,
+            exact,
+            price: self.price,
+        }
     }
 }
 

@@ -5,26 +5,23 @@ use std::sync::Arc;
 
 use relsep_core::BitSet;
 
+use super::profile::Profile;
 use crate::column::{Cells, Column, Literal, Rule, Source, Split, mix};
 use crate::tuning::{
     AKIN, AND_WORDS, ATOM_CHARGE, BAND_CHARGE, BAND_WORDS, LINE_WORDS, SLIVER, TURN_CHARGE, TWINS,
 };
 
-/// The examples that show whether two lines are twins.
-const SAMPLE: usize = 512;
-
 /// One rule, or else tests on one column. Each test on a number is a step between two bands.
 #[derive(Clone)]
 pub(crate) struct Line {
-    pub(crate) terms: Vec<Term>,
+    pub(crate) terms: Arc<[Term]>,
     /// Its description length.
     pub(crate) charge: f64,
     /// The length of its name.
     pub(crate) words: usize,
     /// Equal for lines that split the examples alike.
     pub(crate) fingerprint: u64,
-    /// Its values on a sample, centred and of length one.
-    profile: Arc<[[f32; 8]]>,
+    profile: Arc<Profile>,
 }
 
 #[derive(Clone)]
@@ -87,19 +84,10 @@ impl Line {
     pub(crate) fn new(terms: Vec<Term>, words: usize) -> Self {
         let (first, len) = (&terms[0], terms[0].rows.universe());
         let column = graded(&terms);
-        let sample = (0..len).step_by((len / SAMPLE) | 1);
-        let mut profile: Vec<f32> = match column.map(|column| &column.cells) {
-            Some(Cells::Ordered { bins, .. }) => sample.map(|row| bins[row].into()).collect(),
-            _ => sample.map(|row| first.rows.contains(row).into()).collect(),
+        let profile = match column.map(|column| &column.cells) {
+            Some(Cells::Ordered { bins, .. }) => Profile::new(len, |row| bins[row]),
+            _ => Profile::new(len, |row| first.rows.contains(row).into()),
         };
-        let mean = profile.iter().sum::<f32>() / profile.len() as f32;
-        let length = profile
-            .iter()
-            .map(|x| (x - mean).powi(2))
-            .sum::<f32>()
-            .sqrt();
-        (profile.iter_mut()).for_each(|x| *x = (*x - mean) / length.max(1e-6));
-        profile.resize(profile.len().next_multiple_of(8), 0.0);
         // The column is paid for once, and then each band.
         let shared = column.map_or(0.0, |column| column.charge);
         let chosen = terms.iter().filter(|term| !term.is_given());
@@ -108,8 +96,8 @@ impl Line {
         Self {
             charge: (shared - BAND_CHARGE + bands.sum::<f64>()).max(ATOM_CHARGE),
             fingerprint: terms.iter().map(split).fold(0, u64::wrapping_add),
-            profile: profile.as_chunks().0.into(),
-            terms,
+            profile: profile.into(),
+            terms: terms.into(),
             words,
         }
     }
@@ -160,7 +148,7 @@ impl Line {
 
     /// Without one term, unless no other is left.
     pub(crate) fn without(&self, term: usize) -> Option<Self> {
-        let mut terms = self.terms.clone();
+        let mut terms = self.terms.to_vec();
         terms.remove(term);
         (!terms.is_empty()).then(|| Self::new(terms, self.words))
     }
@@ -196,7 +184,7 @@ impl Line {
     /// Whether a reader would take the two for the same.
     pub(crate) fn is_twin(&self, other: &Self) -> bool {
         let is_same = (self.column().zip(other.column())).is_some_and(|(a, b)| a.is_same(b));
-        is_same || self.correlation(other) > TWINS
+        is_same || self.profile.correlation(&other.profile) > TWINS
     }
 
     /// Whether a reader would ask why both are there: one tests the other's measure, or they are one
@@ -211,16 +199,7 @@ impl Line {
                 && discriminant(&a.source) == discriminant(&b.source)
                 && a.source.column() == b.source.column()
         });
-        is_shared || is_alike && self.correlation(other) > AKIN
-    }
-
-    fn correlation(&self, other: &Self) -> f32 {
-        // In eight sums, as one would not vectorise.
-        let mut sums = [0.0; 8];
-        for (a, b) in self.profile.iter().zip(&*other.profile) {
-            sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-        }
-        sums.iter().sum::<f32>().abs()
+        is_shared || is_alike && self.profile.correlation(&other.profile) > AKIN
     }
 }
 

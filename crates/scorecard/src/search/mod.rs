@@ -10,6 +10,7 @@ mod grow;
 mod line;
 mod outcome;
 mod prices;
+mod profile;
 mod selection;
 
 pub(crate) use candidates::best_bands;

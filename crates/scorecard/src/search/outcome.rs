@@ -16,6 +16,8 @@ pub(crate) struct Outcome {
     pub(crate) stages: Vec<Stage>,
     /// Whether the last stage is a short model with no training error.
     pub(crate) exact: bool,
+    /// What a nat of description cost.
+    pub(crate) price: f64,
 }
 
 impl Stage {

@@ -1,11 +1,13 @@
 //! Choosing lines from a list: add the best given the others, exchange, and prune.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
 use relsep_core::BitSet;
+use smallvec::SmallVec;
 
 use super::forecast::Forecast;
 use super::line::Line;
@@ -95,7 +97,7 @@ impl<'a> Selection<'a> {
     pub(crate) fn with(&self, lines: Vec<Line>, weights: impl IntoIterator<Item = f64>) -> Self {
         let terms = lines
             .iter()
-            .flat_map(|line| &line.terms)
+            .flat_map(|line| &*line.terms)
             .map(|term| term.rows.clone());
         let model = self
             .model
@@ -179,10 +181,8 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn forecast(&self, line: &Line) -> Forecast<'_> {
-        Forecast::new(
-            &self.model,
-            &Vec::from_iter(line.terms.iter().map(|term| &term.rows)),
-        )
+        let rows = SmallVec::<[_; 6]>::from_iter(line.terms.iter().map(|term| term.rows.clone()));
+        Forecast::new(&self.model, &rows)
     }
 
     fn after(&self, new: &Line, leaving: Option<usize>) -> Self {
@@ -259,9 +259,13 @@ impl<'a> Selection<'a> {
 
     /// Without a minor line that gains little once the line `at` has these `finer` bands. It would
     /// seem to say something of its own.
-    pub(crate) fn without_stand_in(&self, at: usize, finer: &[Arc<BitSet>]) -> Option<Self> {
-        let [now, then] =
-            [&[][..], finer].map(|new| Forecast::new(&self.model, &Vec::from_iter(new)));
+    pub(crate) fn without_stand_in(
+        &self,
+        at: usize,
+        finer: impl Fn() -> Vec<Arc<BitSet>>,
+    ) -> Option<Self> {
+        let now = Forecast::new(&self.model, &[]);
+        let then = LazyCell::new(|| Forecast::new(&self.model, &finer()));
         let is_stand_in = |&line: &usize| {
             let gain = now.loss_without(self.span(line));
             line != at
@@ -302,8 +306,9 @@ impl<'a> Selection<'a> {
         (apart.model.misfit() < self.model.misfit()).then_some(apart)
     }
 
-    /// Drops each line and each band that saves less than its charge beside the others.
-    pub(crate) fn prune(&mut self) {
+    /// Takes rules apart where that pays, and then [trims](Self::trim). The examples must be those
+    /// that the columns have.
+    pub(super) fn prune(&mut self) {
         for at in (0..self.lines.len()).rev() {
             if let Some(apart) = (at < self.lines.len())
                 .then(|| self.taken_apart(at))
@@ -312,6 +317,11 @@ impl<'a> Selection<'a> {
                 *self = apart;
             }
         }
+        self.trim();
+    }
+
+    /// Drops each line and each band that saves less than its charge beside the others.
+    pub(crate) fn trim(&mut self) {
         loop {
             let (forecast, prices) = (Forecast::new(&self.model, &[]), self.prices());
             let mut cuts = Vec::new();

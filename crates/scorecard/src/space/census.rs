@@ -15,6 +15,8 @@ pub(crate) struct Colouring {
     pub(crate) below: Option<(Arc<Path>, Box<Colouring>)>,
     pub(super) offsets: Vec<u32>,
     pub(super) neighbours: Vec<u32>,
+    /// For each colour one depth down, those that have it as a neighbour, once for each time.
+    pub(super) above: Vec<Vec<u32>>,
 }
 
 /// A colouring of the end of a route, with the examples that reach each colour.

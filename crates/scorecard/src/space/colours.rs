@@ -41,6 +41,7 @@ impl Colouring {
             below: None,
             offsets: vec![0],
             neighbours: Vec::new(),
+            above: vec![Vec::new(); below.as_ref().map_or(0, |below| below.1.len())],
         };
         let mut known = HashMap::new();
         for row in 0..node.len {
@@ -55,7 +56,10 @@ impl Colouring {
             let colour = *known.entry(hash).or_insert_with(|| {
                 let start = new.neighbours.len();
                 new.codes.extend(codes);
-                new.neighbours.extend(near);
+                for colour in near {
+                    new.neighbours.push(colour);
+                    new.above[colour as usize].push(new.offsets.len() as u32 - 1);
+                }
                 new.neighbours[start..].sort_unstable();
                 new.offsets.push(new.neighbours.len() as u32);
                 new.offsets.len() as u32 - 2
@@ -74,6 +78,11 @@ impl Colouring {
     #[inline]
     pub(crate) fn code(&self, colour: u32, column: usize) -> u32 {
         self.codes[colour as usize * self.columns.len() + column]
+    }
+
+    #[inline]
+    pub(crate) fn above(&self, below: usize) -> &[u32] {
+        &self.above[below]
     }
 
     /// The colours of the neighbours, sorted.

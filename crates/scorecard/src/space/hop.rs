@@ -75,7 +75,7 @@ impl<'a> Hop<'a> {
         Self {
             from: db.sort_of(sample[edge.from]),
             to: db.sort_of(sample[edge.to]),
-            single: starts.all(|start| relation.matches(edge.from, start).len() == 1),
+            single: starts.all(|start| relation.degree(edge.from, start) == 1),
             in_union: false,
             is_last: is_doubtful(db, arguments[1]),
             arguments,
@@ -166,7 +166,7 @@ impl<'a> Hop<'a> {
     /// Whether each of its ways leads on from at least a twentieth as many of `starts` as the other.
     pub(super) fn is_used(&self, starts: &[Element]) -> bool {
         let used = |(relation, edge): &(Relation, Edge)| {
-            let leads = |&&start: &&Element| !relation.matches(edge.from, start).is_empty();
+            let leads = |&&start: &&Element| relation.degree(edge.from, start) > 0;
             starts.iter().filter(leads).count()
         };
         let uses: Vec<usize> = self.ways.iter().map(used).collect();
@@ -188,13 +188,13 @@ impl<'a> Hop<'a> {
 
     pub(super) fn fan_out(&self, start: Element) -> usize {
         let ways = self.ways.iter();
-        ways.map(|(relation, edge)| relation.matches(edge.from, start).len())
+        ways.map(|(relation, edge)| relation.degree(edge.from, start))
             .sum()
     }
 
     pub(super) fn fan_in(&self, end: Element) -> usize {
         let ways = self.ways.iter();
-        ways.map(|(relation, edge)| relation.matches(edge.to, end).len())
+        ways.map(|(relation, edge)| relation.degree(edge.to, end))
             .sum()
     }
 
@@ -213,10 +213,9 @@ impl<'a> Hop<'a> {
     #[inline]
     pub(super) fn follow(&self, start: Element, dated: bool, mut visit: impl FnMut(Time, Element)) {
         for ((relation, edge), clock) in self.ways.iter().zip(&self.clocks) {
-            for &index in relation.matches(edge.from, start) {
-                let tuple = relation.tuples().get(index as usize);
+            relation.follow(edge.from, start, |tuple| {
                 visit(if dated { clock(tuple) } else { Time::MIN }, tuple[edge.to]);
-            }
+            });
         }
     }
 }

@@ -48,7 +48,7 @@ fn check((db, tuples): &(Database, Tuples), kinds: Kinds, seed: u64) -> String {
         };
         let stages = search.run(&BitSet::full(len), &Stretch::silent()).stages;
         let lines = stages.into_iter().flat_map(|stage| stage.lines).flatten();
-        let terms = lines.flat_map(|line| line.terms);
+        let terms = lines.flat_map(|line| line.terms.to_vec());
         rules.extend(terms.filter(|term| !term.is_given()).map(|term| term.rule));
     }
     let mut texts = String::new();

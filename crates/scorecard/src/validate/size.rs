@@ -7,8 +7,10 @@ use crate::SizeScore;
 use crate::groups::standard_score;
 use crate::metrics::{auc, mean};
 use crate::objective::Objective;
-use crate::search::{Line, Outcome, Selection};
-use crate::tuning::{AGREED_SLACK, CLEARLY, FAINTLY, SHRINKAGE_PRIOR, SLACK, SURE_SLACK};
+use crate::search::{Line, Outcome, Search, Selection};
+use crate::tuning::{
+    AGREED_SLACK, BEYOND_DOUBT, CLEARLY, FAINTLY, FEW, SHRINKAGE_PRIOR, SLACK, SURE_SLACK,
+};
 
 /// The searches that each left out one fold of the examples.
 pub(crate) struct Trials<'a> {
@@ -27,6 +29,16 @@ pub(crate) struct Trial {
     pub(crate) shrinkage: f64,
     /// The held-out loss with the penalty on that factor.
     loss: f64,
+}
+
+/// The best stage, and the largest that is not clearly worse; or twice an early one that is as good,
+/// if all searches agree on it.
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
+    best: usize,
+    widest: usize,
+    /// Whether a fit to fewer examples would surely have had lines too.
+    pub(crate) is_beyond_doubt: bool,
 }
 
 impl Trials<'_> {
@@ -165,10 +177,8 @@ impl Trials<'_> {
         )
     }
 
-    /// The best stage, and the largest that is not clearly worse; or twice an early one that is
-    /// as good, if all searches agree on it. So many examples count as one as
-    /// the `redundancy` says.
-    pub(crate) fn size(&self, curve: &[Trial], redundancy: f64) -> (usize, usize) {
+    /// So many examples count as one as the `redundancy` says.
+    pub(crate) fn size(&self, curve: &[Trial], redundancy: f64) -> Size {
         // Each stage's loss is blended with its neighbours', against noise.
         let cost = |at: usize| {
             let near = &curve[at.saturating_sub(1).max(at.min(1))..curve.len().min(at + 2)];
@@ -183,27 +193,49 @@ impl Trials<'_> {
                 .rposition(|&cost| cost <= least + slack)
                 .unwrap_or(0)
         };
-        match within(0.0) {
-            best if best == 0
-                || self.evidence(&self.scores(0, 1.0), best) < CLEARLY * self.share.sqrt() =>
-            {
-                (0, 0)
-            }
-            best => {
-                let slack = (redundancy * SLACK).min((costs[0] - least) / 2.0);
-                let is_enough = |&at: &usize| {
-                    curve[at].loss <= least + redundancy * AGREED_SLACK && self.agree(at)
-                };
-                match (1..curve.len()).find(is_enough) {
-                    Some(few) => (few, few),
-                    None => (best, within(slack)),
-                }
-            }
+        let best = within(0.0);
+        let evidence = match best {
+            0 => 0.0,
+            _ => self.evidence(&self.scores(0, 1.0), best),
+        };
+        let slack = (redundancy * SLACK).min((costs[0] - least) / 2.0);
+        let is_enough =
+            |&at: &usize| curve[at].loss <= least + redundancy * AGREED_SLACK && self.agree(at);
+        let (best, widest) = match (1..curve.len()).find(is_enough) {
+            _ if evidence < CLEARLY * self.share.sqrt() => (0, 0),
+            Some(few) => (few, few),
+            None => (best, within(slack)),
+        };
+        Size {
+            best,
+            widest,
+            is_beyond_doubt: evidence >= BEYOND_DOUBT,
         }
     }
 
+    /// The final lines of each scorecard, and the factor on their weights.
+    pub(crate) fn lines(
+        &self,
+        search: &Search,
+        curve: &[Trial],
+        Size { best, widest, .. }: Size,
+    ) -> (Vec<Vec<Line>>, f64) {
+        let searches: Vec<&Outcome> = self.folds.iter().map(|fold| &fold.1).collect();
+        let (most, best) = (curve[widest].score.features, &curve[best]);
+        let surest = search.surest(&searches, most);
+        let is_short = surest.iter().all(|card| {
+            card.lines.iter().filter(|line| !line.is_kept()).count() as f64 <= FEW * most as f64
+        });
+        let (cards, shrinkage) =
+            match is_short && widest > 0 && self.add_nothing(&surest, widest, best) {
+                true => (surest, best.shrinkage.max(1.0)),
+                false => (search.distil(&searches, widest, most), best.shrinkage),
+            };
+        (cards.into_iter().map(|it| it.lines).collect(), shrinkage)
+    }
+
     /// Whether the searches found nothing at a stage that these `cards` lack, and did no better at their `best`.
-    pub(crate) fn add_nothing(&self, cards: &[Selection], stage: usize, best: &Trial) -> bool {
+    fn add_nothing(&self, cards: &[Selection], stage: usize, best: &Trial) -> bool {
         let rows = self.rows();
         let held_out =
             |card: &Selection| Vec::from_iter(rows.iter().map(|&row| card.model.scores()[row]));

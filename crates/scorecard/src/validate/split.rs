@@ -8,8 +8,11 @@ use super::validation::Scheme;
 /// The folds of a fit's own validation.
 const FOLDS: usize = 5;
 
+/// With fewer examples than this, a fit has no validation.
+const FEWEST: usize = 12;
+
 /// A fit tests on this many examples or on one fold, whichever is more.
-const ENOUGH: usize = 1500;
+pub(super) const ENOUGH: usize = 1500;
 
 /// The latest period has at most this share of the examples, so that it is still recent.
 const LATEST: f64 = 1.0 / 3.0;
@@ -28,6 +31,27 @@ pub(super) struct Split {
     pub(super) test: Vec<usize>,
 }
 
+impl Split {
+    /// Whether it leaves enough to learn from.
+    pub(super) fn teaches(&self, examples: &Examples) -> bool {
+        examples.len() >= FEWEST
+            && 2 * self.train.len() >= FEWEST
+            && examples.select(&self.train).varies()
+    }
+}
+
+/// The splits for `count` periods, or else the one that gives a fit its figure. There are none if
+/// the cutoffs hardly vary.
+pub(super) fn latest(db: &Database, examples: &Examples, count: Option<usize>) -> Vec<Split> {
+    let cutoffs = db.cutoffs(examples.tuples());
+    let share = match count {
+        Some(_) => LATEST,
+        None => (ENOUGH as f64 / examples.len() as f64).clamp(1.0 / FOLDS as f64, LATEST),
+    };
+    let starts = periods(examples, &cutoffs, share, count.unwrap_or(1));
+    forward(examples, &cutoffs, &starts)
+}
+
 /// The splits for `count` folds, or else the few that give a fit its figure.
 pub(super) fn splits(
     db: &Database,
@@ -35,14 +59,9 @@ pub(super) fn splits(
     count: Option<usize>,
     seed: u64,
 ) -> (Scheme, Vec<Split>) {
-    let (cutoffs, len) = (db.cutoffs(examples.tuples()), examples.len());
-    let share = match count {
-        Some(_) => LATEST,
-        None => (ENOUGH as f64 / len as f64).clamp(1.0 / FOLDS as f64, LATEST),
-    };
-    let starts = periods(examples, &cutoffs, share, count.unwrap_or(1));
-    if !starts.is_empty() {
-        return (Scheme::Time, forward(examples, &cutoffs, &starts));
+    let latest = latest(db, examples, count);
+    if !latest.is_empty() {
+        return (Scheme::Time, latest);
     }
     let folds = count.unwrap_or(FOLDS);
     let grouped =
@@ -52,7 +71,7 @@ pub(super) fn splits(
         None => (Scheme::Random, folds::stratified(examples, folds, seed)),
     };
     let mut splits = of_folds(&fold_of);
-    splits.truncate(count.unwrap_or((ENOUGH * FOLDS).div_ceil(len)));
+    splits.truncate(count.unwrap_or((ENOUGH * FOLDS).div_ceil(examples.len())));
     (scheme, splits)
 }
 
