@@ -18,7 +18,7 @@ TICK = pd.Timedelta(microseconds=1)
 
 class Implementation(Peer):
     def features(self, db: Database, labels: pd.Series, rows: pd.Index) -> pd.DataFrame:
-        entities = db.tables[db.entity].loc[rows]
+        entities = db.population.loc[rows]
         ids = entities[db.primary_keys[db.entity]]
         days = self.settings.approximate_days
         if days:
@@ -37,7 +37,8 @@ class Implementation(Peer):
             max_depth=self.settings.depth,
             approximate=f"{days} days" if days else None,
         )
-        return matrix.loc[ids, sorted(matrix.columns)].set_axis(rows)
+        in_order = matrix if db.cutoff else matrix.loc[ids]
+        return in_order[sorted(matrix.columns)].set_axis(rows)
 
 
 def _entity_set(db: Database, where_values: int) -> ft.EntitySet:

@@ -6,15 +6,13 @@ started where loopback is the sole interface. run.py arranges this.
 
 from __future__ import annotations
 
-import socket
 import tempfile
 from dataclasses import dataclass, field
 
 import getml
 import pandas as pd
-import psutil
 from getml.data import Placeholder, relationship
-from peer import Peer, Settings
+from peer import Peer, Settings, has_only_loopback
 from task import Database, ForeignKey
 
 NUM_FEATURES = 500
@@ -36,7 +34,7 @@ class Implementation(Peer):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        if not has_only_loopback():
             raise RuntimeError("getML must run in a network namespace with loopback only")
         self.home = tempfile.TemporaryDirectory()
         getml.engine.launch(
@@ -93,10 +91,7 @@ class Implementation(Peer):
             self._join(model, right, child, name)
 
     def close(self) -> None:
-        started = psutil.Process().children(recursive=True)
-        for process in started:
-            process.kill()
-        psutil.wait_procs(started, timeout=2)
+        super().close()
         self.home.cleanup()
 
 
@@ -132,7 +127,7 @@ def _unroll(db: Database, table: str, via: ForeignKey | None, depth: int) -> Nod
                 child = _unroll(db, fk.child.table, fk, depth - 1)
                 node.joins.append((prefix + fk.parent.name, fk.child.name, child))
 
-    node.frame = db.tables[table].copy()
+    node.frame = (db.population if is_root else db.tables[table]).copy()
     absorb(table, "", via, depth)
     if db.cutoff and is_root:
         node.frame[TIME] = node.frame[db.cutoff] - pd.Timedelta(seconds=1)

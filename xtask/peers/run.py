@@ -4,8 +4,8 @@ import argparse
 import importlib
 import json
 import os
+import resource
 import signal
-import socket
 import sys
 import time
 import tomllib
@@ -17,7 +17,7 @@ from types import FrameType
 import psutil
 import task as tasks
 from models import LightGBM, Model, SparseLogistic
-from peer import Peer, Settings
+from peer import Peer, Settings, has_only_loopback
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
@@ -28,16 +28,14 @@ class OutOfTime(BaseException):
     """Not an Exception, so that no library swallows it."""
 
 
-def fit(folder: Path, peer: Peer) -> dict[str, object]:
-    """From the files to the 20-feature model, which is the quicker of the two."""
-    task = tasks.load(folder)
-    x = peer.features(task.db, task.labels, task.labels.index)
-    SparseLogistic().fit(x, task.labels.to_numpy())
+def fit(task: tasks.Task, peer: Peer) -> dict[str, object]:
+    peer.fit(task.db, task.labels)
     return {}
 
 
-def cross_validate(folder: Path, peer: Peer) -> dict[str, object]:
-    task = tasks.load(folder)
+def cross_validate(task: tasks.Task, peer: Peer) -> dict[str, object]:
+    if task.folds is None:
+        raise ValueError("a forecast has no folds")
     labels, rows, x = task.labels, task.labels.index, None
     scores: dict[str, list[tuple[float, float, int]]] = {name: [] for name in MODELS}
     for fold in sorted(task.folds.unique()):
@@ -65,14 +63,16 @@ def cpu_seconds() -> float:
     return float(sum(sum(process.cpu_times()[:4]) for process in family()))
 
 
-def peak_bytes() -> int:
+def peak_bytes(has_ended: bool) -> int:
+    """With that of an engine that `has_ended`, if the peer waits for one."""
     lines = "".join(Path(f"/proc/{p.pid}/status").read_text() for p in family()).splitlines()
-    return 1024 * sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM:"))
+    running = sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM:"))
+    return 1024 * (running + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * has_ended)
 
 
 def confine_to_loopback() -> None:
     """Starts again in a private network namespace, unless already in one."""
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+    if not has_only_loopback():
         as_user = [] if os.geteuid() == 0 else ["--map-root-user"]
         shell = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
         os.execvp("unshare", ["unshare", *as_user, "--net", *shell, sys.executable, *sys.argv])
@@ -85,12 +85,13 @@ def out_of_time(signum: int, frame: FrameType | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=["fit", "cv"])
-    parser.add_argument("peer", choices=["featuretools", "getml"])
+    parser.add_argument("peer", choices=["featuretools", "getml", "khiops"])
     parser.add_argument("task", type=Path, help="a folder with tables/, relsep.toml and folds.csv")
+    parser.add_argument("--examples", type=Path, help="the training examples of a forecast")
     parser.add_argument("--depth", type=int, default=2, help="the most joins in a feature")
     parser.add_argument("--limit", type=int, default=300, help="seconds")
     args = parser.parse_args()
-    if args.peer == "getml":
+    if args.peer != "featuretools":
         confine_to_loopback()
 
     # The peers print their progress, and standard output is for the result alone.
@@ -108,12 +109,13 @@ def main() -> None:
         cpu, wall = cpu_seconds(), time.perf_counter()
         try:
             signal.alarm(args.limit)
-            result = (fit if args.job == "fit" else cross_validate)(args.task, peer)
+            task = tasks.load(args.task, args.examples)
+            result = (fit if args.job == "fit" else cross_validate)(task, peer)
             signal.alarm(0)
         except OutOfTime:
             result = {"stopped": "limit"}
         result |= {"wall": time.perf_counter() - wall, "cpu": cpu_seconds() - cpu}
-        print(json.dumps(result | {"peak": peak_bytes()}), file=out, flush=True)
+        print(json.dumps(result | {"peak": peak_bytes(args.peer == "khiops")}), file=out, flush=True)
     finally:
         peer.close()
 

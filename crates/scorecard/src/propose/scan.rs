@@ -13,7 +13,7 @@ use crate::tuning::LONGEST_LIST;
 pub(super) const BINS: usize = MAX_CUTS + 2;
 
 /// The columns that are read together, so that additions to one crowded bin need not wait.
-pub(super) const WIDTH: usize = 4;
+pub(super) const WIDTH: usize = 8;
 
 /// A test on a column that improves on a parent.
 pub(super) struct Found {
@@ -157,12 +157,10 @@ pub(super) fn histograms(
     histograms: &mut [[Sums; BINS]; WIDTH],
 ) {
     let len = columns[0].len();
-    let [a, b, c, d] = columns;
-    let (b, c, d) = (&b[..len], &c[..len], &d[..len]);
+    let columns = columns.map(|column| &column[..len]);
     for (&row, &slope) in panel.rows.iter().zip(&panel.slopes) {
-        let row = row as usize;
-        for (histogram, bin) in histograms.iter_mut().zip([a[row], b[row], c[row], d[row]]) {
-            let sums = &mut histogram[bin as usize % BINS];
+        for (histogram, column) in histograms.iter_mut().zip(columns) {
+            let sums = &mut histogram[column[row as usize] as usize % BINS];
             *sums = sums.plus(slope);
         }
     }
