@@ -83,12 +83,19 @@ pub(crate) fn python(folder: &str) -> Result<PathBuf> {
     if let Some(path) = std::env::var_os("RELSEP_PYTHON") {
         return Ok(path.into());
     }
-    let venv = target()?.join("venv").join(folder);
+    venv(
+        folder,
+        &root().join("xtask").join(folder).join("requirements.txt"),
+    )
+}
+
+/// The Python of an environment that has just these `requirements`.
+pub(crate) fn venv(name: &str, requirements: &Path) -> Result<PathBuf> {
+    let venv = target()?.join("venv").join(name);
     let python = venv.join("bin/python");
     if !python.exists() {
         run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
     }
-    let requirements = root().join("xtask").join(folder).join("requirements.txt");
     let install = "-m pip install --quiet --disable-pip-version-check -r".split(' ');
     run(Command::new(&python).args(install).arg(requirements))?;
     Ok(python)

@@ -13,84 +13,109 @@ use super::setting::Bench;
 use crate::shell;
 use crate::task::Task;
 
+/// A question about a database, with past examples and later ones.
+pub(super) struct Forecast {
+    pub(super) name: String,
+    pub(super) database: Task,
+    pub(super) is_amount: bool,
+    folder: PathBuf,
+}
+
+impl Forecast {
+    /// Those under `DATA/forecast`.
+    pub(super) fn all(bench: &Bench) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for database in Task::find(&bench.data("forecast"), &[]).unwrap_or_default() {
+            for folder in tasks(&database)? {
+                let labels = labels(&folder.join("test.csv"))?;
+                all.push(Self {
+                    name: format!("{}/{}", database.name, Task::new(folder.clone()).name),
+                    database: Task::new(database.folder.clone()),
+                    is_amount: labels.iter().any(|label| ![0.0, 1.0].contains(label)),
+                    folder,
+                });
+            }
+        }
+        Ok(all)
+    }
+
+    pub(super) fn past(&self) -> PathBuf {
+        self.folder.join("train.csv")
+    }
+
+    /// The command that fits it to the past examples.
+    pub(super) fn fit(&self, bench: &Bench) -> Result<Command> {
+        let about = fs::read_to_string(self.folder.join("task.json"))?;
+        let within = serde_json::from_str::<Value>(&about)?["horizon_days"].as_f64();
+        let within = within.context("task.json has no horizon_days")?;
+        let mut fit = self.database.command(bench.relsep()?, "fit");
+        fit.arg("--examples").arg(self.past());
+        fit.args(["--within", &format!("{within}d")]);
+        fit.args(self.is_amount.then_some("--loss=absolute"));
+        Ok(fit)
+    }
+}
+
 pub(super) fn on_later_examples(bench: &Bench) -> Result<Option<Section>> {
-    let Ok(databases) = Task::find(&bench.data("forecast"), &[]) else {
+    let forecasts = Forecast::all(bench)?;
+    if forecasts.is_empty() {
         return Ok(None);
-    };
+    }
     let mut section = Section::table(
         "Task | Examples | Validated | Its interval | Test | Lines | Words | Processor time (s) | MiB",
     );
     let (model, mut aucs) = (shell::scratch("forecast")?.join("model.json"), Vec::new());
-    for database in &databases {
-        for folder in tasks(database)? {
-            let labels = labels(&folder.join("test.csv"))?;
-            let is_amount = labels.iter().any(|label| ![0.0, 1.0].contains(label));
-            let about: Value =
-                serde_json::from_str(&fs::read_to_string(folder.join("task.json"))?)?;
-            let within = about["horizon_days"]
-                .as_f64()
-                .context("task.json has no horizon_days")?;
-            let mut fit = database.command(bench.relsep()?, "fit");
-            fit.arg("--examples").arg(folder.join("train.csv"));
-            fit.args(["--within", &format!("{within}d"), "-o"])
-                .arg(&model);
-            fit.args(is_amount.then_some("--loss=absolute"));
-            let fit = measure::median(|| measure::once(&mut fit))?;
+    for forecast in &forecasts {
+        let (later, is_amount) = (forecast.folder.join("test.csv"), forecast.is_amount);
+        let labels = labels(&later)?;
+        let mut fit = forecast.fit(bench)?;
+        fit.arg("-o").arg(&model);
+        let fit = measure::median(|| measure::once(&mut fit))?;
 
-            let mut predict = Command::new(bench.relsep()?);
-            predict
-                .args(["predict", "--quiet"])
-                .arg(&model)
-                .arg(database.tables());
-            let (scored, _) =
-                measure::output(predict.arg("--examples").arg(folder.join("test.csv")))?;
-            let scores = scored.lines().skip(1).map(|line| {
-                line.split(',')
-                    .nth(if is_amount { 1 } else { 2 })?
-                    .parse()
-                    .ok()
-            });
-            let scores: Vec<f64> = scores
-                .collect::<Option<_>>()
-                .context("a score is no number")?;
-            ensure!(
-                scores.len() == labels.len(),
-                "some test examples have no score"
-            );
+        let mut predict = Command::new(bench.relsep()?);
+        predict
+            .args(["predict", "--quiet"])
+            .arg(&model)
+            .arg(forecast.database.tables());
+        let (scored, _) = measure::output(predict.arg("--examples").arg(later))?;
+        let scores = scored.lines().skip(1).map(|line| {
+            line.split(',')
+                .nth(if is_amount { 1 } else { 2 })?
+                .parse()
+                .ok()
+        });
+        let scores: Vec<f64> = scores
+            .collect::<Option<_>>()
+            .context("a score is no number")?;
+        ensure!(
+            scores.len() == labels.len(),
+            "some test examples have no score"
+        );
 
-            let errors = scores
-                .iter()
-                .zip(&labels)
-                .map(|(score, label)| (score - label).abs());
-            let (validated, tested) = match is_amount {
-                true => (fit.figure("/validation/mae"), mean(errors)),
-                false => (fit.figure("/validation/auc"), auc(&scores, &labels)),
-            };
-            let shown =
-                |figure: Option<f64>| fixed(figure, if figure > Some(100.0) { 0 } else { 3 });
-            let [low, high] =
-                [0, 1].map(|end| shown(fit.figure(&format!("/validation/interval/{end}"))));
-            let cells = [
-                grouped(fit.output["examples"].as_u64().unwrap_or(0)),
-                shown(validated),
-                format!("{low} to {high}"),
-                shown(tested),
-                fit.words().len().to_string(),
-                fixed(fit.words().iter().sum::<f64>(), 0),
-                rough(fit.cpu),
-                fixed(fit.peak / MIB, 0),
-            ];
-            section.row(
-                &format!(
-                    "{}/{}{}",
-                    database.name,
-                    Task::new(folder).name,
-                    if is_amount { " *" } else { "" }
-                ),
-                cells,
-            );
-            aucs.extend((!is_amount).then_some([validated, tested]));
-        }
+        let errors = scores
+            .iter()
+            .zip(&labels)
+            .map(|(score, label)| (score - label).abs());
+        let (validated, tested) = match is_amount {
+            true => (fit.figure("/validation/mae"), mean(errors)),
+            false => (fit.figure("/validation/auc"), auc(&scores, &labels)),
+        };
+        let shown = |figure: Option<f64>| fixed(figure, if figure > Some(100.0) { 0 } else { 3 });
+        let [low, high] =
+            [0, 1].map(|end| shown(fit.figure(&format!("/validation/interval/{end}"))));
+        let cells = [
+            grouped(fit.output["examples"].as_u64().unwrap_or(0)),
+            shown(validated),
+            format!("{low} to {high}"),
+            shown(tested),
+            fit.words().len().to_string(),
+            fixed(fit.words().iter().sum::<f64>(), 0),
+            rough(fit.cpu),
+            fixed(fit.peak / MIB, 0),
+        ];
+        let mark = if is_amount { " *" } else { "" };
+        section.row(&format!("{}{mark}", forecast.name), cells);
+        aucs.extend((!is_amount).then_some([validated, tested]));
     }
     let [validated, tested] =
         [0, 1].map(|kind| fixed(mean(aucs.iter().filter_map(|both| both[kind])), 3));

@@ -12,10 +12,11 @@ mod peers;
 mod plot;
 mod quality;
 mod questions;
+mod race;
 mod saved;
 mod scale;
 mod setting;
-mod speed;
+mod threads;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -53,8 +54,8 @@ const SECTIONS: [(&str, Needs, Measure); 24] = [
     ("focn-learner", Seed, |bench| {
         growth::of("focn-learner", bench)
     }),
-    ("race", Peers, speed::race),
-    ("threads", Data, speed::threads),
+    ("race", Peers, race::against_peers),
+    ("threads", Data, threads::one_and_two),
     ("quality", Data, quality::against_peers),
     ("larger", Data, quality::larger),
     ("shuffled", Data, quality::shuffled),
@@ -92,7 +93,7 @@ pub(crate) struct Args {
     /// Put the tables and plots into docs/
     #[arg(long)]
     write: bool,
-    /// Also race Featuretools and getML, and --write
+    /// Also race Featuretools, getML and Khiops, and --write
     #[arg(long, requires = "data")]
     peers: bool,
 }

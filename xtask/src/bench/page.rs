@@ -46,7 +46,7 @@ impl Section {
         self.paragraph(&kinds.iter().map(line).collect::<Vec<_>>().join("\n"));
     }
 
-    pub(super) fn plot(&mut self, name: &'static str, plot: &Plot) {
+    pub(super) fn plot<const TOOLS: usize>(&mut self, name: &'static str, plot: &Plot<TOOLS>) {
         self.paragraph(&format!("![{}](plots/{name}.svg)", plot.title));
         self.plots.push((name, plot.svg()));
     }

@@ -1,4 +1,4 @@
-//! Featuretools and getML, through the drivers in `xtask/peers`.
+//! Featuretools, getML and Khiops, through the drivers in `xtask/peers`.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -19,17 +19,33 @@ pub(super) fn file(name: &str) -> PathBuf {
     shell::root().join("xtask/peers").join(name)
 }
 
-/// The Python that has the peers.
-pub(super) struct Peers(PathBuf);
+/// The Pythons that have the peers.
+pub(super) struct Peers {
+    shared: PathBuf,
+    khiops: PathBuf,
+}
 
 impl Peers {
     pub(super) fn install() -> Result<Self> {
-        shell::python("peers").map(Self)
+        Ok(Self {
+            shared: shell::python("peers")?,
+            khiops: shell::venv("khiops", &file("khiops.txt"))?,
+        })
     }
 
     /// A whole fit, from the files to the model. Its output has `stopped` if it met the limit.
-    pub(super) fn fit(&self, peer: &str, task: &Task, limit: u64) -> Result<Run> {
-        measure::median(|| self.run(&["fit", peer], task, limit))
+    pub(super) fn fit(
+        &self,
+        peer: &str,
+        task: &Task,
+        examples: Option<&Path>,
+        limit: u64,
+    ) -> Result<Run> {
+        let mut command = self.driver("fit", peer, task, limit);
+        if let Some(examples) = examples {
+            command.arg("--examples").arg(examples);
+        }
+        measure::median(|| run(&mut command))
     }
 
     /// Cross-validates each peer at each depth, and writes the rows of a baselines file.
@@ -39,7 +55,9 @@ impl Peers {
         let settings = ["featuretools", "getml"].map(|peer| [(peer, "2"), (peer, "3")]);
         for task in tasks {
             for &(peer, depth) in settings.as_flattened() {
-                let run = self.run(&["cv", peer, "--depth", depth], task, CV_LIMIT)?;
+                let run = run(self
+                    .driver("cv", peer, task, CV_LIMIT)
+                    .args(["--depth", depth]))?;
                 for (model, means) in run.output["models"].as_object().into_iter().flatten() {
                     let [accuracy, auc, used] = [0, 1, 2].map(|at| fixed(means[at].as_f64(), 4));
                     let row = [&task.name, peer, depth, model, "ok", &accuracy, &auc, &used];
@@ -51,22 +69,32 @@ impl Peers {
         Ok(())
     }
 
-    fn run(&self, args: &[&str], task: &Task, limit: u64) -> Result<Run> {
-        let log = shell::scratch("peer")?.join("log");
-        let mut command = Command::new(&self.0);
-        command.arg(file("run.py")).args(args).arg(&task.folder);
+    fn driver(&self, job: &str, peer: &str, task: &Task, limit: u64) -> Command {
+        let mut command = Command::new(match peer {
+            "khiops" => &self.khiops,
+            _ => &self.shared,
+        });
+        command
+            .arg(file("run.py"))
+            .args([job, peer])
+            .arg(&task.folder);
         command.args(["--limit", &limit.to_string()]);
-        let run = measure::once(command.stderr(File::create(&log)?));
-        let run = run.with_context(|| fs::read_to_string(&log).unwrap_or_default())?;
-        // The driver's own figures leave out the imports, and count getML's engine.
-        let figure = |pointer| run.figure(pointer).context("the peer gave no figures");
-        Ok(Run {
-            wall: figure("/wall")?,
-            cpu: figure("/cpu")?,
-            peak: figure("/peak")?,
-            ..run
-        })
+        command
     }
+}
+
+fn run(command: &mut Command) -> Result<Run> {
+    let log = shell::scratch("peer")?.join("log");
+    let run = measure::once(command.stderr(File::create(&log)?));
+    let run = run.with_context(|| fs::read_to_string(&log).unwrap_or_default())?;
+    // The driver's own figures leave out the imports, and count getML's engine.
+    let figure = |pointer| run.figure(pointer).context("the peer gave no figures");
+    Ok(Run {
+        wall: figure("/wall")?,
+        cpu: figure("/cpu")?,
+        peak: figure("/peak")?,
+        ..run
+    })
 }
 
 /// A row of a CSV file of figures that were measured before.

@@ -7,10 +7,11 @@ const TOP: f64 = 66.0;
 const LINE: f64 = 30.0;
 
 /// Each tool has a colour and a shape about the origin, so that colour is never the only cue.
-const MARKS: [(&str, &str); 3] = [
+const MARKS: [(&str, &str); 4] = [
     ("#0072b2", "M-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0"),
     ("#d55e00", "M-5-5h10v10h-10z"),
     ("#009e73", "M0-7l7 12h-14z"),
+    ("#cc79a7", "M0-7l7 7l-7 7l-7-7z"),
 ];
 
 #[derive(Clone, Copy)]
@@ -20,11 +21,11 @@ pub(super) enum Axis {
     Logarithmic,
 }
 
-pub(super) struct Plot {
+pub(super) struct Plot<const TOOLS: usize> {
     pub(super) title: &'static str,
     pub(super) axis: Axis,
-    pub(super) tools: [&'static str; 3],
-    pub(super) lines: Vec<(String, [Option<f64>; 3])>,
+    pub(super) tools: [&'static str; TOOLS],
+    pub(super) lines: Vec<(String, [Option<f64>; TOOLS])>,
 }
 
 impl Axis {
@@ -44,7 +45,7 @@ impl Axis {
     }
 }
 
-impl Plot {
+impl<const TOOLS: usize> Plot<TOOLS> {
     pub(super) fn svg(&self) -> String {
         let values = self.lines.iter().flat_map(|line| line.1).flatten();
         let places = values.map(|value| self.axis.place(value));
