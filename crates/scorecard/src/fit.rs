@@ -1,4 +1,4 @@
-//! A whole fit: a card from all examples, and its figure from fits to some of them.
+//! A whole fit: a card from all examples, and its figure from cards of some of them.
 
 use relsep_core::{Budget, Database, Error, Examples};
 

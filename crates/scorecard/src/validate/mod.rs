@@ -1,4 +1,4 @@
-//! Honest figures: whole fits, tested on examples that had no say in them.
+//! Honest figures: cards that are tested on examples that had no say in them.
 
 mod figure;
 pub(crate) mod folds;
