@@ -1,7 +1,7 @@
 //! The figure under a card, against what that card then does on later examples.
 
 use fastrand::Rng;
-use relsep_core::{Budget, Examples};
+use relsep_core::{Budget, Database, Examples};
 
 use super::synthetic::{DAY, Draft, assemble};
 use crate::metrics::{auc, mean};
@@ -9,11 +9,10 @@ use crate::{Options, Scheme, Validation, fit};
 
 const LATER: usize = 3000;
 
-/// The validation of a fit to `len` examples, and the AUC of its card on those that follow.
 /// Labels follow two of five numbers with that `strength`. A group has four examples that share
 /// their numbers and much of their luck.
-fn simulate(seed: u64, scheme: Scheme, len: usize, strength: f64) -> (Validation, f64) {
-    let (mut rng, all) = (Rng::with_seed(seed), len + LATER);
+fn task(seed: u64, scheme: Scheme, all: usize, strength: f64) -> (Database, Examples) {
+    let mut rng = Rng::with_seed(seed);
     let copies = if scheme == Scheme::Group { 4 } else { 1 };
     let units: Vec<[f64; 6]> = (0..all)
         .map(|_| std::array::from_fn(|_| rng.f64() - 0.5))
@@ -30,10 +29,20 @@ fn simulate(seed: u64, scheme: Scheme, len: usize, strength: f64) -> (Validation
         let [a, b, .., luck] = units[at / copies];
         strength * (a + b) + luck + (rng.f64() - 0.5) / 2.0 > 0.1
     });
-    let mut past = examples.select(&Vec::from_iter(0..len));
-    if copies > 1 {
-        past = past.in_groups((0..len).map(|at| (at / copies) as u32).collect());
+    match copies {
+        1 => (db, examples),
+        _ => (
+            db,
+            examples.in_groups((0..all).map(|at| (at / copies) as u32).collect()),
+        ),
     }
+}
+
+/// The validation of a fit to `len` examples, and the AUC of its card on those that follow.
+fn simulate(seed: u64, scheme: Scheme, len: usize, strength: f64) -> (Validation, f64) {
+    let all = len + LATER;
+    let (db, examples) = task(seed, scheme, all, strength);
+    let past = examples.select(&Vec::from_iter(0..len));
     let options = Options {
         max_features: 6,
         seed,
@@ -90,5 +99,26 @@ fn the_interval_covers_the_later_result() {
             "{scheme:?}: {figure} for {later}"
         );
         assert!(covered >= 0.85, "{scheme:?}: {covered}");
+    }
+}
+
+#[test]
+fn a_tested_label_has_no_say_in_its_prediction() {
+    // A strong signal gets its figure from the fit's own searches, and a faint one from a whole fit.
+    for (seed, strength) in (0..4).flat_map(|seed| [(seed, 2.0), (seed, 0.1)]) {
+        let (db, examples) = task(seed, Scheme::Time, 450, strength);
+        let held_out = |examples: &Examples| {
+            let fit = fit(&db, examples, &Options::default(), &Budget::default());
+            fit.unwrap().validation.unwrap().held_out
+        };
+        let before = held_out(&examples);
+        let is_flipped = |at: usize| at >= before[0].example && at.is_multiple_of(10);
+        let label = |at: usize| (examples.labels()[at] == 1) != is_flipped(at);
+        let after = held_out(&Examples::binary(examples.tuples().clone(), label));
+        assert_eq!(
+            (before.len(), &before),
+            (150, &after),
+            "seed {seed}, strength {strength}"
+        );
     }
 }
