@@ -8,16 +8,11 @@ use relsep_workflow::Measures;
 use serde_json::{Value, json};
 
 use crate::Rows;
-use crate::rows::{cutoff, end_row, named, with_cutoff};
+use crate::rows::{cutoff, end_row, named, with_cutoff, write_header};
 
 impl Rows for Measures {
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        write!(
-            out,
-            "{}",
-            [&["id".into()], &self.names[..]].concat().join(",")
-        )?;
-        end_row(out, self.cutoffs.as_ref().map(|_| "cutoff"))?;
+        write_header(out, &self.names, self.cutoffs.is_some())?;
         for (row, id) in self.ids.iter().enumerate() {
             write!(out, "{}", csv_field(id))?;
             for column in &self.columns {

@@ -55,12 +55,7 @@ impl Rows for Predictions {
 
 impl Rows for Features {
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        write!(
-            out,
-            "{}",
-            [&["id".into()], &self.names[..]].concat().join(",")
-        )?;
-        end_row(out, self.cutoffs.as_ref().map(|_| "cutoff"))?;
+        write_header(out, &self.names, self.cutoffs.is_some())?;
         self.ids.iter().enumerate().try_for_each(|(row, id)| {
             let mut line = csv_field(id).into_owned().into_bytes();
             line.extend(bits(self, row).flat_map(|bit| [b',', b'0' + bit]));
@@ -81,6 +76,15 @@ impl Rows for Features {
         }
         result
     }
+}
+
+pub(crate) fn write_header(
+    out: &mut dyn Write,
+    names: &[String],
+    is_dated: bool,
+) -> io::Result<()> {
+    write!(out, "{}", [&["id".into()], names].concat().join(","))?;
+    end_row(out, is_dated.then_some("cutoff"))
 }
 
 pub(crate) fn named(names: &[String], texts: &[String]) -> Value {
