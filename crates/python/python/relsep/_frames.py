@@ -30,7 +30,11 @@ def to_arrow(name: str, frame: Frame) -> pa.Table:
     try:
         if home == "pandas":
             return _of_pandas(frame.to_frame() if frame.ndim == 1 else frame)
-        return pa.table(frame.collect() if is_lazy else frame)
+        if home == "polars":
+            # Its stream, and its older layouts, would copy the columns.
+            newest = importlib.import_module("polars").CompatLevel.newest()
+            frame = (frame.collect() if is_lazy else frame).to_arrow(compat_level=newest)
+        return pa.table(frame)
     except Exception as error:
         raise DataError(f"the table {name}: {error}") from error
 
