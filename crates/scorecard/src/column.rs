@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use relsep_core::{Calendar, Query, Step, Time, Var};
+use relsep_core::{BitSet, Calendar, Query, Step, Time, Var};
 
 use crate::cuts::{self, Unit};
 use crate::tuning::{AND_CHARGE, ATOM_CHARGE, CHOICE_CHARGE, OR_CHARGE};
@@ -165,6 +165,12 @@ impl Cells {
         let cuts = cuts::cuts(values, (values.len(), |row| values[row]), unit);
         let bins = cuts::bins(values, &cuts);
         Self::Ordered { bins, cuts, unit }
+    }
+
+    /// Whether each of the `codes` is in the `set`.
+    pub(crate) fn among(codes: &[u32], set: &BitSet) -> Self {
+        let flags = Vec::from_iter((0..set.universe()).map(|code| set.contains(code)));
+        Self::flags(codes.iter().map(|&code| Some(flags[code as usize])))
     }
 
     /// A column of yes, no and null.

@@ -84,8 +84,14 @@ impl Database {
             }
             (Test::Mentions(words), Values::Category { codes, names }) => {
                 let is_listed = |word: &str| words.iter().any(|own| own.eq_ignore_ascii_case(word));
-                let passes =
-                    Vec::from_iter(names.iter().map(|text| Test::words(text).any(is_listed)));
+                // Most texts lack all the letters of a word in a row, which is quicker to find out.
+                let lower = Vec::from_iter(words.iter().map(|word| word.to_ascii_lowercase()));
+                let mentions = |text: &String| {
+                    let text = text.to_ascii_lowercase();
+                    lower.iter().any(|word| text.contains(word))
+                        && Test::words(&text).any(is_listed)
+                };
+                let passes = Vec::from_iter(names.iter().map(mentions));
                 BitSet::from_fn(len, |row| passes.get(codes[row] as usize) == Some(&true))
             }
             (Test::AtLeast(t), Values::Number(x)) => BitSet::from_fn(len, |row| x[row] >= *t),

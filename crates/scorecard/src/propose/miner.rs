@@ -65,8 +65,7 @@ impl<'a> Miner<'a> {
             let mut examples: Vec<u32> = census.holders(colour).iter().map(|h| h[0]).collect();
             examples.sort_unstable();
             covered.push(examples);
-            let rows = census.colouring.of_row.iter();
-            let cells = Cells::flags(rows.map(|&colour| Some(colours.contains(colour as usize))));
+            let cells = Cells::among(&census.colouring.of_row, &colours);
             let source = Source::Clause(motif.query(&census.colouring));
             columns.extend(Column::new(&Arc::default(), None, source, cells));
         }

@@ -14,21 +14,23 @@ const SHORTLIST: usize = 40;
 /// For each sign of the gradient, the best word, and longer lists while each further word pays.
 pub(super) fn lists(vocabulary: &Vocabulary, slopes: &[[f32; 2]], price: f32) -> Vec<Column> {
     let add = |sums: [f32; 2], slope: &[f32; 2]| [sums[0] + slope[0], sums[1] + slope[1]];
-    let all = slopes.iter().fold([0.0, 1e-9], add);
+    let index = &vocabulary.index;
+    let mut of_text = vec![[0.0; 2]; index.texts];
+    for (&text, slope) in index.of_row.iter().zip(slopes) {
+        of_text[text as usize] = add(of_text[text as usize], slope);
+    }
+    let all = of_text.iter().fold([0.0, 1e-9], add);
     let gain = |[gradient, curvature]: [f32; 2]| {
         let (share, centred) = (curvature / all[1], gradient - all[0] * curvature / all[1]);
         0.5 * centred * centred.abs() / (curvature * (1.0 - share).abs() + RIDGE as f32)
     };
-    let (words, mut columns) = (&vocabulary.words, Vec::new());
+    let (words, mut columns) = (&index.words, Vec::new());
     let with = |sums: [f32; 2], covered: &BitSet, word: usize| {
-        let new = words[word]
-            .1
-            .iter()
-            .map(|&row| row as usize)
-            .filter(|&row| !covered.contains(row));
-        new.map(|row| &slopes[row]).fold(sums, add)
+        let texts = words[word].1.iter().map(|&text| text as usize);
+        let new = texts.filter(|&text| !covered.contains(text));
+        new.map(|text| &of_text[text]).fold(sums, add)
     };
-    let nothing = BitSet::empty(slopes.len());
+    let nothing = BitSet::empty(index.texts);
     let mut ranked =
         Vec::from_iter((0..words.len()).map(|word| (gain(with([0.0; 2], &nothing, word)), word)));
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -54,14 +56,14 @@ pub(super) fn lists(vocabulary: &Vocabulary, slopes: &[[f32; 2]], price: f32) ->
             words[word]
                 .1
                 .iter()
-                .for_each(|&row| covered.insert(row as usize));
+                .for_each(|&text| covered.insert(text as usize));
             let source = Source::Mentions(
                 vocabulary.table.clone(),
                 vocabulary.column.clone(),
                 list.clone(),
                 words.len(),
             );
-            let flags = Cells::flags((0..slopes.len()).map(|row| Some(covered.contains(row))));
+            let flags = Cells::among(&index.of_row, &covered);
             columns.extend(Column::new(
                 &Arc::clone(&vocabulary.path),
                 None,

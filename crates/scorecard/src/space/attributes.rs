@@ -7,7 +7,7 @@ use relsep_core::{Coding, Database, Element, NULL, Relation, Sort, Time, Values}
 
 use super::draft::Lookup;
 use super::lists::renumber;
-use super::text::{self, Vocabulary};
+use super::text::{Index, Vocabulary};
 use crate::Kinds;
 use crate::column::{Cells, Column, Path, Rule, Source};
 use crate::cuts::{self, Unit};
@@ -170,12 +170,7 @@ impl Lookup {
                     path: self.path.clone(),
                     table: db.sorts()[self.sort].name().into(),
                     column: column.name.clone(),
-                    words: text::words(
-                        reached
-                            .spread(&reached.each(|row| codes[row]), NULL)
-                            .into_iter(),
-                        names,
-                    ),
+                    index: Index::new(reached.spread(&reached.each(|row| codes[row]), NULL), names),
                 })
             };
         self.attributes(db, moments)

@@ -284,12 +284,15 @@ pub(crate) fn resembles(text: &Text) -> bool {
 
 /// Whether the word has the digits of a date, though it may be in no known format or language.
 fn looks_like(word: &str) -> bool {
+    if word.len() > 60 {
+        return false;
+    }
     let numbers = || runs(word).filter(|run| run.starts_with(|c: char| c.is_ascii_digit()));
     let is_year = |run: &str| run.len() == 4 && (run.starts_with("19") || run.starts_with("20"));
     let years = numbers().filter(|run| is_year(run)).count();
     let short = numbers().take(3).filter(|run| run.len() <= 2).count();
     let is_dotted = word.matches(['/', '-']).count() >= 2 && short == 3;
-    word.len() <= 60 && ((years == 1 && short >= 1 && runs(word).count() >= 3) || is_dotted)
+    (years == 1 && short >= 1 && runs(word).count() >= 3) || is_dotted
 }
 
 /// Whether some word starts as `1/2/24` does, so that the order of day and month may matter.
