@@ -302,7 +302,10 @@ impl ExamplesFile {
         let element = |row| {
             let part =
                 |&column: &usize| self.table.columns[column].spelled(row).unwrap_or_default();
-            let id = columns.iter().map(part).collect::<Vec<_>>().join("|");
+            let id = match &columns[..] {
+                [only] => part(only),
+                all => Vec::from_iter(all.iter().map(part)).join("|").into(),
+            };
             let unknown = || -> Error {
                 let cause = match sort.name() {
                     "" => format!("unknown id: no fact mentions {}", quoted(&id)),

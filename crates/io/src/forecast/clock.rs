@@ -142,7 +142,8 @@ pub fn as_of(schema: &Schema, options: &Options) -> Result<Schema> {
 }
 
 impl Draft<'_> {
-    /// Lets features test the parts of the cutoff that the examples have seen often enough.
+    /// Lets features test the parts of the cutoff that the examples have seen often enough. The
+    /// `cutoffs` are in order.
     pub(super) fn offer_calendar(&mut self, cutoffs: &[Time], file: &SchemaFile) {
         let column = self
             .schema
@@ -156,25 +157,19 @@ impl Draft<'_> {
             file.ignore.0.iter().any(names)
                 || column.is_some_and(|(t, name)| self.hints[t].ignored.contains(name))
         };
-        let cutoffs = || {
-            cutoffs
-                .iter()
-                .copied()
-                .filter(|&cutoff| cutoff != Time::MIN)
-        };
+        let hours = cutoffs.chunk_by(|a, b| a.div_euclid(DAY / 24) == b.div_euclid(DAY / 24));
+        let hours = Vec::from_iter(hours.map(|same| same[0]));
         let is_seen = |part: Calendar| {
-            let days: HashSet<_> = cutoffs()
-                .map(|cutoff| (part.of(cutoff), cutoff.div_euclid(DAY)))
-                .collect();
+            let mut days =
+                Vec::from_iter(hours.iter().map(|&it| (part.of(it), it.div_euclid(DAY))));
+            days.dedup();
             let values = days
                 .iter()
                 .map(|(value, _)| value)
                 .collect::<HashSet<_>>()
                 .len();
             // The last month of two years may be a little short.
-            let is_long = cutoffs()
-                .min()
-                .zip(cutoffs().max())
+            let is_long = (cutoffs.first().zip(cutoffs.last()))
                 .is_some_and(|(first, last)| last - first >= 2 * YEAR - 32 * DAY);
             values > 1
                 && if part == Calendar::Month {

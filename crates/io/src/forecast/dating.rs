@@ -129,7 +129,8 @@ impl Draft<'_> {
             return false;
         }
         let mut seen = hashbrown::HashSet::new();
-        self.parents(t, k).into_iter().all(|row| seen.insert(row))
+        let parents = self.parents(t, k);
+        (0..self.len(t)).all(|row| seen.insert(parents.of(row)))
     }
 
     /// Where time is in steps, no date can be placed.
@@ -218,16 +219,7 @@ impl Draft<'_> {
         }
         let ways = (0..self.table(t).references.len()).filter_map(|k| {
             let above = &owners[self.position(&self.table(t).references[k].table)?];
-            let owner = |row: u32| above.get(row as usize).copied().unwrap_or(NULL);
-            (!above.is_empty()).then(|| {
-                (
-                    k,
-                    self.parents(t, k)
-                        .into_iter()
-                        .map(owner)
-                        .collect::<Vec<_>>(),
-                )
-            })
+            (!above.is_empty()).then(|| (k, self.parents(t, k).inherit(|row| above[row])))
         });
         let mut ways: Vec<(usize, Vec<u32>)> = ways.collect();
         let agrees = |other: &[u32]| {

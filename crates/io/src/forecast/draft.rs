@@ -1,6 +1,6 @@
 //! The decisions so far, which each step reads and adds to.
 
-use relsep_core::{Database, Join, NULL, Schema, Table, Time, Values};
+use relsep_core::{Database, Schema, Table, Time, Values};
 
 use super::hints::Hints;
 use crate::finding::Reason;
@@ -64,37 +64,15 @@ impl<'a> Draft<'a> {
 
     /// The tables that refer to table `t`, each with the position of its foreign key.
     pub(super) fn children(&self, t: usize) -> Vec<(usize, usize)> {
-        let keys = |(child, table): (usize, &Table)| -> Vec<(usize, usize)> {
+        let (name, mut found) = (&self.table(t).name, Vec::new());
+        for (child, table) in self.schema.tables.iter().enumerate() {
             let keys = table.references.iter().enumerate();
-            keys.filter(|(_, key)| key.table == self.table(t).name)
-                .map(|(k, _)| (child, k))
-                .collect()
-        };
-        self.schema
-            .tables
-            .iter()
-            .enumerate()
-            .flat_map(keys)
-            .collect()
-    }
-
-    /// The parent of each row of table `t` by its foreign key `k`, or [`NULL`]. A link has none.
-    pub(super) fn parents(&self, t: usize, k: usize) -> Vec<u32> {
-        let (table, key) = (self.table(t), &self.table(t).references[k]);
-        let mut rows = vec![NULL; self.len(t)];
-        let relation = self
-            .db
-            .relation(&Join::ForeignKey(table, key).relation(), 2);
-        if let (Some(relation), Some(own), Some(parent)) = (
-            relation,
-            self.db.sort(&table.name),
-            self.db.sort(&key.table),
-        ) {
-            let (own, parent) = (own.elements().start, parent.elements().start);
-            (relation.tuples().iter())
-                .for_each(|pair| rows[(pair[0] - own) as usize] = pair[1] - parent);
+            found.extend(
+                keys.filter(|it| it.1.table == *name)
+                    .map(|it| (child, it.0)),
+            );
         }
-        rows
+        found
     }
 
     /// The attributes of table `t` that are still in use and that no declaration or role settles.

@@ -1,7 +1,6 @@
 //! Columns that merely rise with time, such as a year, a serial number or the id of a season.
 //! A test on one would mean another thing each year.
 
-use hashbrown::HashMap;
 use rayon::prelude::*;
 use relsep_core::{Coding, Column, Kind, NEVER, NULL, Time, Values};
 
@@ -34,7 +33,7 @@ impl Draft<'_> {
                     || (column.coding == Coding::Year && self.clock(t).is_some())
             };
             columns.retain(|name| self.table(t).column(name).is_some_and(is_plain));
-            let mut all = vec![own[t].clone()];
+            let mut all = Vec::new();
             // A row that many refer to, such as a season, is in use when they are.
             for (child, k) in self
                 .children(t)
@@ -42,15 +41,19 @@ impl Draft<'_> {
                 .filter(|(child, _)| !columns.is_empty() && !own[*child].is_empty())
             {
                 let parents = self.parents(child, k);
-                let uses = own[child].iter().filter(|(row, _)| parents[*row] != NULL);
-                all.push(
-                    uses.map(|&(row, time)| (parents[row] as usize, time))
-                        .collect(),
-                );
+                let uses = own[child]
+                    .iter()
+                    .map(|&(row, time)| (parents.of(row), time));
+                let uses = uses.filter(|it| it.0 != NULL);
+                all.push(uses.map(|(row, time)| (row as usize, time)).collect());
             }
             columns.retain(|name| {
-                self.values(t, name)
-                    .is_some_and(|values| all.iter().any(|uses| drifts(values, uses)))
+                self.values(t, name).is_some_and(|values| {
+                    [&own[t]]
+                        .into_iter()
+                        .chain(&all)
+                        .any(|uses| drifts(values, uses))
+                })
             });
             columns
         });
@@ -65,8 +68,10 @@ impl Draft<'_> {
         if self.is_entity(t) {
             let own = sample(entities.len())
                 .map(|at| &entities[at])
-                .filter(|entity| entity.table == t);
-            return own.map(|entity| (entity.row, entity.cutoff)).collect();
+                .filter(|entity| entity.table as usize == t);
+            return own
+                .map(|entity| (entity.row as usize, entity.cutoff))
+                .collect();
         }
         let times = self.clock(t).unwrap_or_default();
         let dated = sample(times.len()).filter(|&row| ![NEVER, Time::MIN].contains(&times[row]));
@@ -84,15 +89,15 @@ fn drifts(values: &Values, uses: &Uses) -> bool {
     let compared = compared.step_by((set.len() / 2 / PAIRED) | 1);
     let pairs: Vec<(f64, Time)> = match values {
         // Categories are put in the order of other rows' times, so that rare ones prove nothing.
-        Values::Category { codes, .. } => {
-            let mut sums: HashMap<u32, (f64, f64)> = HashMap::new();
+        Values::Category { codes, names } => {
+            let mut sums = vec![(0.0, 0.0); names.len()];
             for &(row, time) in others {
-                let (sum, count) = sums.entry(codes[row]).or_default();
+                let (sum, count) = &mut sums[codes[row] as usize];
                 (*sum, *count) = (*sum + time as f64, *count + 1.0);
             }
             let placed = |&(row, time): &(usize, Time)| {
-                sums.get(&codes[row])
-                    .map(|(sum, count)| (sum / count, time))
+                let (sum, count) = sums[codes[row] as usize];
+                (count > 0.0).then(|| (sum / count, time))
             };
             compared.filter_map(placed).collect()
         }

@@ -87,6 +87,39 @@ pub(super) fn correlation(a: &[f64], b: &[f64]) -> f64 {
     }
 }
 
+/// The [`ranks`] of numbers that are compared with many others.
+pub(super) struct Ranked {
+    ranks: Vec<f64>,
+    /// What makes their distances from the middle a vector of length 1.
+    scale: f64,
+}
+
+impl Ranked {
+    pub(super) fn new(numbers: &[f64]) -> Self {
+        let ranks = ranks(numbers);
+        let square: f64 = ranks.iter().map(|it| (it - 0.5).powi(2)).sum();
+        let scale = 1.0 / square.sqrt().max(1e-9);
+        Self { ranks, scale }
+    }
+
+    /// The [`correlation`], or perhaps 0 if it is nearer to that than `least` is.
+    ///
+    /// Unit vectors with correlation r are √(2 - 2r) apart, so a few rows rule out most pairs.
+    pub(super) fn correlation(&self, other: &Self, least: f64) -> f64 {
+        let (mut apart, mut opposed) = (0.0, 0.0);
+        for (own, others) in self.ranks.chunks(16).zip(other.ranks.chunks(16)) {
+            for (a, b) in own.iter().zip(others) {
+                let (a, b) = ((a - 0.5) * self.scale, (b - 0.5) * other.scale);
+                (apart, opposed) = (apart + (a - b).powi(2), opposed + (a + b).powi(2));
+            }
+            if f64::min(apart, opposed) > 2.0 * (1.0 - least) + 1e-6 {
+                return 0.0;
+            }
+        }
+        correlation(&self.ranks, &other.ranks)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -98,5 +131,20 @@ mod tests {
         assert!((of(&[1.0, 2.0, 3.0], &[1.0, 10.0, 1e9]) - 1.0).abs() < 1e-9);
         assert!((of(&[1.0, 2.0, 3.0], &[3.0, 2.0, 1.0]) + 1.0).abs() < 1e-9);
         assert_eq!(of(&[1.0, 2.0, 3.0], &[7.0; 3]), 0.0);
+    }
+
+    #[test]
+    fn only_weak_correlations_are_cut_short() {
+        let (mut rng, mut cut) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..500 {
+            let (len, slope, least) = (rng.usize(1..100), f64::from(rng.i8(-4..5)), rng.f64());
+            let a = Vec::from_iter((0..len).map(|_| f64::from(rng.u8(..9))));
+            let b = Vec::from_iter(a.iter().map(|a| a * slope + f64::from(rng.u8(..9))));
+            let exact = correlation(&ranks(&a), &ranks(&b));
+            let found = Ranked::new(&a).correlation(&Ranked::new(&b), least);
+            assert!(found == exact || (found == 0.0 && exact.abs() < least));
+            cut += usize::from(found != exact);
+        }
+        assert!(cut > 50, "{cut}");
     }
 }

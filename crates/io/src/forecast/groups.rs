@@ -117,7 +117,7 @@ impl Draft<'_> {
     }
 
     fn above(&self, ancestor: &Ancestor, k: usize) -> Option<Ancestor> {
-        let parents = self.parents(ancestor.table, k);
+        let parents = self.parents(ancestor.table, k).inherit(|row| row as u32);
         Some(Ancestor {
             table: self.position(&self.table(ancestor.table).references[k].table)?,
             rows: ancestor
@@ -143,28 +143,19 @@ impl Draft<'_> {
     fn shared(&self, mut level: Vec<Ancestor>) -> Option<Grouping> {
         let (mut all, mut seen) = (Vec::new(), Vec::new());
         for _ in 0..=DEPTH {
-            let is_shared = |ancestor: &Ancestor| distinct(&ancestor.rows).1 > 1;
-            all.extend(
-                level
-                    .iter()
-                    .filter(|a| is_shared(a))
-                    .map(|ancestor| self.by_row(ancestor)),
-            );
-            level.retain(|ancestor| !is_shared(ancestor));
+            level.retain(|ancestor| {
+                let sizes = distinct(&ancestor.rows);
+                all.extend((sizes.1 > 1).then(|| (sizes, self.by_row(ancestor))));
+                sizes.1 <= 1
+            });
             for ancestor in &level {
-                all.extend(
-                    self.hints[ancestor.table]
-                        .ids
-                        .iter()
-                        .filter_map(|id| self.by_value(ancestor, id)),
-                );
+                let ids = self.hints[ancestor.table].ids.iter();
+                let groupings = ids.filter_map(|id| self.by_value(ancestor, id));
+                all.extend(groupings.map(|it| (distinct(&it.keys), it)));
             }
             level = self.next_level(&level, &mut seen);
         }
-        let sized = all
-            .into_iter()
-            .map(|grouping| (distinct(&grouping.keys), grouping));
-        let sound = sized.filter(|((count, largest), own)| {
+        let sound = all.into_iter().filter(|((count, largest), own)| {
             *count >= FEWEST && (2..=own.keys.len() / 2).contains(largest)
         });
         sound

@@ -333,7 +333,7 @@ impl Draft<'_> {
                         .any(|column| self.hints[t].known.contains(column));
                 is_free && {
                     let parents = self.parents(t, *k);
-                    let parents: Vec<u32> = rows.iter().map(|&row| parents[row]).collect();
+                    let parents: Vec<u32> = rows.iter().map(|&row| parents.of(row)).collect();
                     // A parent is a value too: a status may have a table of its own.
                     let is_lookup = tally(&parents, &is_set).len() <= 30;
                     let coarse = parents.iter().map(|&parent| {

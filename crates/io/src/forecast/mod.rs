@@ -3,6 +3,7 @@
 //! It goes by names and by what the data shows, and never by the labels. Where a value may have
 //! come after a cutoff, it is delayed or left out.
 
+mod below;
 mod clock;
 mod copies;
 mod dating;
@@ -13,6 +14,7 @@ mod groups;
 mod hints;
 mod later;
 mod missing;
+mod parents;
 mod question;
 mod reach;
 mod row_time;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use relsep_core::{Database, NEVER, Time, Tuples};
+use relsep_core::{Database, Kind, NEVER, Time, Tuples};
 
 use super::draft::Draft;
 
@@ -13,13 +13,13 @@ const UNREACHED: [Time; 2] = [NEVER, Time::MIN];
 
 /// A member of an example that has a cutoff.
 pub(super) struct EntityRow {
-    pub(super) table: usize,
-    pub(super) row: usize,
+    pub(super) table: u32,
+    pub(super) row: u32,
     pub(super) cutoff: Time,
 }
 
 pub(super) fn entity_rows(db: &Database, tuples: &Tuples, cutoffs: &[Time]) -> Vec<EntityRow> {
-    let mut rows = Vec::new();
+    let mut rows = Vec::with_capacity(tuples.len());
     for (position, name) in db.schema().entities.iter().enumerate() {
         let table = db
             .schema()
@@ -35,8 +35,8 @@ pub(super) fn entity_rows(db: &Database, tuples: &Tuples, cutoffs: &[Time]) -> V
             .filter(|(_, cutoff)| **cutoff != Time::MIN);
         rows.extend(timed.filter_map(|(tuple, &cutoff)| {
             Some(EntityRow {
-                table,
-                row: sort.row(tuple[position])?,
+                table: table as u32,
+                row: sort.row(tuple[position])? as u32,
                 cutoff,
             })
         }));
@@ -44,81 +44,87 @@ pub(super) fn entity_rows(db: &Database, tuples: &Tuples, cutoffs: &[Time]) -> V
     rows
 }
 
+/// The different cutoffs, in order.
+pub(super) fn distinct(mut cutoffs: Vec<Time>) -> Vec<Time> {
+    cutoffs.dedup();
+    cutoffs.retain(|&cutoff| cutoff != Time::MIN);
+    cutoffs.sort_unstable();
+    cutoffs.dedup();
+    cutoffs.shrink_to_fit();
+    cutoffs
+}
+
 impl Draft<'_> {
-    /// For each table, the first cutoff that sees each row by a shortest path, or [`NEVER`].
-    pub(super) fn horizons(&self, entities: &[EntityRow]) -> Vec<Vec<Time>> {
-        let mut cutoffs: Vec<Time> = entities.iter().map(|entity| entity.cutoff).collect();
-        cutoffs.sort_unstable();
-        cutoffs.dedup();
+    /// For each table that [needs](Self::needs_horizons) them, the first of the [`distinct`] `cutoffs`
+    /// that sees each row by a shortest path, or [`NEVER`].
+    pub(super) fn horizons(&self, entities: &[EntityRow], cutoffs: &[Time]) -> Vec<Vec<Time>> {
         let count = self.hints.len();
         let mut reaches: Vec<Option<Reach>> = vec![None; count];
         for &EntityRow { table, row, cutoff } in entities {
+            let (table, row) = (table as usize, row as usize);
             let reach = reaches[table].get_or_insert_with(|| vec![UNREACHED; self.len(table)]);
             reach[row] = widened(reach[row], [cutoff; 2]);
         }
+        let mut horizons = vec![Vec::new(); count];
+        let mut note = |t: usize, reach: &Reach| {
+            if self.needs_horizons(t) {
+                horizons[t] = reach.iter().map(|it| it[0]).collect();
+            }
+        };
         let mut pending: VecDeque<usize> = (0..count).filter(|&t| reaches[t].is_some()).collect();
         while let Some(t) = pending.pop_front() {
-            let own = reaches[t].clone().unwrap_or_default();
-            let mut found: Vec<(usize, Reach)> = Vec::new();
-            let mut add = |other: usize, pairs: &mut dyn Iterator<Item = (usize, usize)>| {
-                if !found.iter().any(|entry| entry.0 == other) {
-                    found.push((other, vec![UNREACHED; self.len(other)]));
-                }
-                for (_, reach) in found.iter_mut().filter(|entry| entry.0 == other) {
-                    for (from, to) in &mut *pairs {
-                        if let (Some(&from), Some(to)) = (own.get(from), reach.get_mut(to)) {
-                            *to = widened(*to, from);
-                        }
-                    }
-                }
-            };
+            let own = reaches[t].replace(Vec::new()).unwrap_or_default();
             let is_new = |t: &usize| reaches[*t].is_none() && !self.table(*t).link;
-            for (k, key) in self.table(t).references.iter().enumerate() {
-                if let Some(parent) = self.position(&key.table).filter(is_new) {
-                    add(
-                        parent,
-                        &mut self
-                            .parents(t, k)
-                            .into_iter()
-                            .map(|p| p as usize)
-                            .enumerate(),
-                    );
-                }
+            let mut steps = Vec::from_iter(self.parent_tables(t).map(|(k, it)| (it, k, true)));
+            steps.extend(self.children(t).iter().map(|&(it, k)| (it, k, false)));
+            steps.retain(|step| is_new(&step.0));
+            // The largest tables are often dead ends.
+            steps.retain(|&(other, ..)| {
+                self.needs_horizons(other) || self.parent_tables(other).any(|it| is_new(&it.1))
+            });
+            let first = pending.len();
+            for (other, k, is_up) in steps {
+                let reach = reaches[other].get_or_insert_with(|| {
+                    pending.push_back(other);
+                    vec![UNREACHED; self.len(other)]
+                });
+                let pairs = self.parents(if is_up { t } else { other }, k).pairs();
+                pairs.for_each(|(row, parent)| {
+                    let (from, to) = if is_up { (row, parent) } else { (parent, row) };
+                    reach[to] = widened(reach[to], own[from]);
+                });
             }
-            for (child, k) in self
-                .children(t)
-                .into_iter()
-                .filter(|(child, _)| is_new(child))
-            {
-                add(
-                    child,
-                    &mut self
-                        .parents(child, k)
-                        .into_iter()
-                        .map(|p| p as usize)
-                        .zip(0..),
-                );
+            for &other in pending.range(first..) {
+                (reaches[other].iter_mut()).for_each(|it| self.keep_visible(other, it, cutoffs));
             }
-            for (other, mut reach) in found {
-                self.keep_visible(other, &mut reach, &cutoffs);
-                reaches[other] = Some(reach);
-                pending.push_back(other);
-            }
+            note(t, &own);
         }
         // Past a link table, any example may reach any row.
         let all = cutoffs
             .first()
             .zip(cutoffs.last())
             .map_or(UNREACHED, |(a, b)| [*a, *b]);
-        let firsts = |(t, reach): (usize, Option<Reach>)| {
-            let reach = reach.unwrap_or_else(|| {
-                let mut reach = vec![all; self.len(t)];
-                self.keep_visible(t, &mut reach, &cutoffs);
-                reach
-            });
-            reach.into_iter().map(|[first, _]| first).collect()
-        };
-        reaches.into_iter().enumerate().map(firsts).collect()
+        for t in (0..count).filter(|&t| reaches[t].is_none() && self.needs_horizons(t)) {
+            let mut reach = vec![all; self.len(t)];
+            self.keep_visible(t, &mut reach, cutoffs);
+            note(t, &reach);
+        }
+        horizons
+    }
+
+    /// Each foreign key of table `t`, with the table that it refers to.
+    fn parent_tables(&self, t: usize) -> impl Iterator<Item = (usize, usize)> {
+        let keys = self.table(t).references.iter().enumerate();
+        keys.filter_map(|(k, key)| Some((k, self.position(&key.table)?)))
+    }
+
+    /// Whether a column of table `t` may be a later time, or a total of other rows.
+    fn needs_horizons(&self, t: usize) -> bool {
+        let table = self.table(t);
+        let mut times = table.columns.iter().filter(|it| it.kind == Kind::Time);
+        self.is_entity(t)
+            || times.any(|it| table.time.as_ref() != Some(&it.name))
+            || !self.children(t).is_empty()
     }
 
     /// Narrows the reach of each row of table `t` to the `cutoffs` that see it.

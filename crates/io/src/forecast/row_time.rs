@@ -1,6 +1,6 @@
 //! Which of a table's time columns dates its rows.
 
-use relsep_core::{Coding, Column, DAY, Kind, NEVER, NULL, Time};
+use relsep_core::{Coding, Column, DAY, Kind, NEVER, Time};
 
 use super::dating::Place;
 use super::draft::Draft;
@@ -146,10 +146,7 @@ impl Draft<'_> {
             return false;
         };
         let mut firsts = hashbrown::HashMap::new();
-        let rows = parents
-            .iter()
-            .zip(times)
-            .filter(|(parent, _)| **parent != NULL);
+        let rows = parents.pairs().map(|(row, parent)| (parent, times[row]));
         rows.clone()
             .all(|(parent, time)| *firsts.entry(parent).or_insert(time) == time)
             && 3 * firsts.len() < 2 * rows.count()
@@ -162,7 +159,7 @@ impl Draft<'_> {
         let above = self.times(parent, self.table(parent).time.as_ref()?);
         let (parents, times) = (self.parents(t, k), self.times(t, column));
         let pairs = sample(times.len())
-            .filter_map(|row| Some((times[row], *above.get(parents[row] as usize)?)));
+            .filter_map(|row| Some((times[row], *above.get(parents.of(row) as usize)?)));
         // A date may stand before a time of the same day.
         let lags = pairs
             .filter(|pair| pair.0 != NEVER && pair.1 != NEVER)

@@ -45,7 +45,8 @@ pub(crate) fn settle(data: &mut Dataset, hints: &[Hints], labels: &[String]) -> 
         let rows = asked.map_or(Vec::new(), |asked| {
             reach::entity_rows(&draft.db, asked, &cutoffs)
         });
-        let horizons = draft.horizons(&rows);
+        let cutoffs = reach::distinct(cutoffs);
+        let horizons = draft.horizons(&rows, &cutoffs);
         draft.delay_times(&horizons);
         draft.drop_totals(&horizons);
         later = draft.withheld.len();

@@ -59,11 +59,12 @@ impl Conventions {
             (no != yes).then_some(yes)
         };
         let (declared, latest_year) = (Self::declared(dates, decimal), latest_year(tables));
+        let common_order = agreed(&orders);
         let conventions = |(t, table): (usize, &RawTable)| Self {
             day_first: declared
                 .day_first
                 .or(agreed(&orders[t..=t]))
-                .or(agreed(&orders)),
+                .or(common_order),
             // One table's commas are no reason to read another's 1.234 as a thousand and more.
             comma: declared.comma.or(agreed(&marks[t..=t])),
             semicolons: table.origin.semicolons,

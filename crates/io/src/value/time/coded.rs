@@ -21,6 +21,9 @@ const CODINGS: [(Coding, RangeInclusive<i64>); 10] = [
     (Coding::SerialDays, 1925..=2065),
 ];
 
+/// No smaller number is in the years of any coding.
+const LEAST: f64 = 1799.0;
+
 /// Placeholders and misprints may lie outside those years.
 const FITTING: f64 = 0.8;
 
@@ -35,14 +38,16 @@ pub(crate) fn coding_of(numbers: &[f64]) -> Option<Coding> {
             .copied()
             .filter(|&n| !n.is_nan() && n != 0.0 && n != 99_991_231.0)
     };
-    let count = set().count();
+    let (count, small) = set().fold((0, 0), |(all, small), n| {
+        (all + 1, small + usize::from(n < LEAST))
+    });
+    let most_odd = ((1.0 - FITTING) * count as f64) as usize;
+    if count == 0 || small > most_odd {
+        return None;
+    }
     let fits = |(coding, years): &(Coding, RangeInclusive<i64>)| {
         let is_odd = |&n: &f64| !decode(n, coding).is_some_and(|time| years.contains(&year(time)));
-        count > 0
-            && set()
-                .filter(is_odd)
-                .nth(((1.0 - FITTING) * count as f64) as usize)
-                .is_none()
+        set().filter(is_odd).nth(most_odd).is_none()
     };
     CODINGS.into_iter().find(fits).map(|(coding, _)| coding)
 }
@@ -95,6 +100,10 @@ mod tests {
         for (number, time) in cases {
             let coding = coding_of(&[number, f64::NAN, 0.0]).unwrap();
             assert_eq!(spelled(decode(number, &coding).unwrap()), time);
+        }
+        for (coding, years) in CODINGS {
+            let time = decode(LEAST - 0.5, &coding).or(decode(LEAST - 1.0, &coding));
+            assert!(time.is_none_or(|time| year(time) < *years.start()));
         }
         for number in [0.0, 200.0, -45_501.0, 20_241_345.0, 5e6] {
             assert_eq!(coding_of(&[number]), None, "{number}");

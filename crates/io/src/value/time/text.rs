@@ -43,6 +43,9 @@ const FORMATS: [(&str, &str, Option<Period>); 18] = [
     ("Ywnn", "%G w %V %u 1", None),
 ];
 
+/// The bytes of a time. None is shorter than `1/2/24` or `2024Q1`.
+const LENGTHS: std::ops::RangeInclusive<usize> = 6..=80;
+
 const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%H.%M.%S%.f", "%H%M%S"];
 
 /// The abbreviations of mail and of most logs, with their offsets in minutes. IST has three.
@@ -108,7 +111,7 @@ pub(crate) fn read(word: &str, day_first: bool, last_year: i16) -> Option<Writte
             None,
             false,
         );
-    } else if word.len() > 80 || !word.contains(|c: char| c.is_ascii_digit()) {
+    } else if !LENGTHS.contains(&word.len()) || !word.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
     let (date, time, zone) = split(word)?;
@@ -212,7 +215,7 @@ fn starts_with(text: &str, start: &str) -> bool {
 
 /// The runs of digits and of letters. What Chinese and Japanese put between them counts as a mark.
 fn runs(text: &str) -> impl Iterator<Item = &str> {
-    let pieces = text.split(|c| " ,.-/:_'年月日".contains(c));
+    let pieces = text.split([' ', ',', '.', '-', '/', ':', '_', '\'', '年', '月', '日']);
     pieces.flat_map(|mut piece| {
         std::iter::from_fn(move || {
             let digits = piece.chars().next()?.is_ascii_digit();
