@@ -15,6 +15,7 @@ mod language;
 mod limit;
 mod line;
 mod local;
+mod named;
 mod progress;
 mod query;
 mod reads;

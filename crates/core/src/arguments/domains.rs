@@ -84,9 +84,10 @@ impl Domains<'_> {
         sets: &[(&[Element], Vec<usize>)],
     ) {
         let mut doubtful = Vec::new();
-        for (index, (own, places)) in sets.iter().enumerate() {
+        let nearest = nearest(&Vec::from_iter(sets.iter().map(|it| it.0)));
+        for ((own, places), nearest) in sets.iter().zip(nearest) {
             places.iter().for_each(|&at| self.link(places[0], at));
-            let Some((other, others)) = nearest(index, sets).map(|at| &sets[at]) else {
+            let Some((other, others)) = nearest.map(|at| &sets[at]) else {
                 continue;
             };
             let all = |test: fn(&Column<'_>) -> bool| places.iter().all(|&at| test(&columns[at]));
@@ -129,23 +130,42 @@ impl Domains<'_> {
     }
 }
 
-/// Of the sets that are no smaller and have half of this one, that which is most like it.
-fn nearest(index: usize, sets: &[(&[Element], Vec<usize>)]) -> Option<usize> {
-    let own = sets[index].0;
-    let probes = Vec::from_iter(own.iter().step_by(own.len().div_ceil(PROBES)));
-    let likeness = |(at, (other, _)): (usize, &(&[Element], _))| {
-        if (other.len(), at) <= (own.len(), index) {
-            return None;
+/// For each set: of those that are no smaller and have half of it, that which is most like it.
+fn nearest(sets: &[&[Element]]) -> Vec<Option<usize>> {
+    // Only sets that share a number are compared.
+    let mut seekers: HashMap<Element, Vec<usize>> = HashMap::new();
+    for (at, set) in sets.iter().enumerate() {
+        probes(set).for_each(|&probe| seekers.entry(probe).or_default().push(at));
+    }
+    let (mut best, mut found) = (vec![None; sets.len()], vec![0; sets.len()]);
+    for (other, set) in sets.iter().enumerate() {
+        let mut met = Vec::new();
+        for &at in set.iter().filter_map(|it| seekers.get(it)).flatten() {
+            met.extend((found[at] == 0).then_some(at));
+            found[at] += 1;
         }
-        let found = probes.iter().filter(|it| other.binary_search(it).is_ok());
-        let share = found.count() as f64 / probes.len() as f64;
-        let common = share * own.len() as f64;
-        let jaccard = common / ((own.len() + other.len()) as f64 - common);
-        (share >= 0.5).then_some((share >= 0.9 || jaccard >= 0.5, jaccard, at))
-    };
-    let candidates = sets.iter().enumerate().filter_map(likeness);
-    let best = candidates.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    best.map(|(_, _, at)| at)
+        for at in met {
+            let found = std::mem::take(&mut found[at]);
+            let likeness = likeness(sets[at], set.len(), found).map(|it| (it, other));
+            if (set.len(), other) > (sets[at].len(), at) && likeness > best[at] {
+                best[at] = likeness;
+            }
+        }
+    }
+    best.into_iter().map(|it| Some(it?.1)).collect()
+}
+
+fn probes(set: &[Element]) -> impl ExactSizeIterator<Item = &Element> {
+    set.iter().step_by(set.len().div_ceil(PROBES))
+}
+
+/// Whether a set of `len` members, among which so many probes of `own` are `found`, is close to
+/// that, and their Jaccard index. There is none with under half of the probes.
+fn likeness(own: &[Element], len: usize, found: usize) -> Option<(bool, f64)> {
+    let share = found as f64 / probes(own).len() as f64;
+    let common = share * own.len() as f64;
+    let jaccard = common / ((own.len() + len) as f64 - common);
+    (share >= 0.5).then_some((share >= 0.9 || jaccard >= 0.5, jaccard))
 }
 
 /// Whether `own` lies all over `other` and hardly beyond, as a random choice from it would and a
@@ -176,4 +196,33 @@ fn is_successor(db: &Database, column: &Column<'_>) -> bool {
         let step = |pair: &[Element]| (db.number(pair[1]) - db.number(pair[0])).abs();
         column.uses == column.distinct() && relation.tuples().iter().all(|it| step(it) == 1.0)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_set_is_the_best_of_all_pairs() {
+        let (mut rng, mut linked) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..100 {
+            let set = |_| {
+                let (end, sparse) = (rng.u32(1..200), rng.u8(1..4));
+                Vec::from_iter((0..end).filter(|&it| it + 1 == end || rng.u8(..sparse) == 0))
+            };
+            let sets = Vec::from_iter((0..8).map(set));
+            let found = nearest(&Vec::from_iter(sets.iter().map(Vec::as_slice)));
+            for (at, own) in sets.iter().enumerate() {
+                let larger = (0..sets.len()).filter(|&it| (sets[it].len(), it) > (own.len(), at));
+                let rated = larger.filter_map(|other| {
+                    let found = probes(own).filter(|it| sets[other].contains(it)).count();
+                    Some((likeness(own, sets[other].len(), found)?, other))
+                });
+                let best = rated.max_by(|a, b| a.partial_cmp(b).unwrap());
+                assert_eq!(found[at], best.map(|it| it.1));
+                linked += usize::from(best.is_some());
+            }
+        }
+        assert!(linked > 100, "{linked}");
+    }
 }

@@ -1,10 +1,11 @@
 //! What a database holds, and how its parts are looked up.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::relation::Relation;
 use super::sort::{Names, Sort};
 use crate::limit::Limit;
+use crate::named::position;
 use crate::{Atom, Budget, Element, Error, Schema, Tuples, Values, Var};
 
 /// An indexed relational structure, made [from tables](Self::from_tables) or from
@@ -16,6 +17,8 @@ pub struct Database {
     pub(super) schema: Arc<Schema>,
     pub(super) sorts: Arc<[Sort]>,
     pub(super) relations: Vec<Relation>,
+    /// Their indices in the order of their names and arities, once one is looked up.
+    pub(super) by_name: OnceLock<Arc<[usize]>>,
     /// One for each sort of a database of tables.
     pub(super) timetables: Arc<[Timetable]>,
     pub(crate) limit: Option<Arc<Limit>>,
@@ -54,6 +57,7 @@ impl Database {
             schema: schema.into(),
             sorts: sorts.into(),
             relations,
+            by_name: OnceLock::new(),
             timetables: Arc::default(),
             limit: None,
         }
@@ -65,7 +69,7 @@ impl Database {
     /// If a tuple has an element that the database lacks.
     #[must_use]
     pub fn with_relations(&self, more: impl IntoIterator<Item = Relation>) -> Self {
-        let mut extended = self.clone();
+        let mut extended = self.with_only(self.relations.clone());
         for relation in more {
             let known = |&element: &Element| (element as usize) < self.size();
             assert!(relation.tuples().iter().flatten().all(known));
@@ -93,6 +97,7 @@ impl Database {
     pub(crate) fn with_only(&self, relations: Vec<Relation>) -> Self {
         Self {
             relations,
+            by_name: OnceLock::new(),
             ..self.clone()
         }
     }
@@ -116,7 +121,7 @@ impl Database {
 
     /// The sort of that table.
     pub fn sort(&self, name: &str) -> Option<&Sort> {
-        self.sorts.iter().find(|sort| sort.name() == name)
+        position(&self.sorts, name, Sort::name).map(|at| &self.sorts[at])
     }
 
     /// The index in [`sorts`](Self::sorts) of the sort of `element`.
@@ -132,9 +137,14 @@ impl Database {
 
     /// The relation of that name and arity. Queries take a missing one as empty.
     pub fn relation(&self, name: &str, arity: usize) -> Option<&Relation> {
-        self.relations
-            .iter()
-            .find(|r| r.arity() == arity && r.name() == name)
+        let key = |&at: &usize| (self.relations[at].name(), self.relations[at].arity());
+        let order = self.by_name.get_or_init(|| {
+            let mut order = Vec::from_iter(0..self.relations.len());
+            order.sort_by_key(key);
+            order.into()
+        });
+        let first = order.get(order.partition_point(|at| key(at) < (name, arity)))?;
+        (key(first) == (name, arity)).then(|| &self.relations[*first])
     }
 
     /// The id of a tuple as users see it: the names of its elements, joined with `|`.

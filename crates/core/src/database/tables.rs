@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::named::position;
 use crate::{
     Database, Element, Error, Join, NULL, Names, Reference, Relation, Schema, Sort, Table, Tuples,
     Values,
@@ -162,7 +163,7 @@ fn joins(
     if parents.len() != table.references.len() || parents.iter().any(|rows| rows.len() != len) {
         return Err(fault(table, "each foreign key needs a parent for each row"));
     }
-    let sort = |name: &str| sorts.iter().find(|sort| sort.name == name);
+    let sort = |name: &str| position(sorts, name, Sort::name).map(|at| &sorts[at]);
     let first_parent = |(key, rows): (&Reference, &Vec<u32>)| {
         let parent = sort(&key.table).filter(|parent| are_below(rows, parent.ids.len()));
         let missing = || fault(table, format!("it refers to rows that {} lacks", key.table));

@@ -1,6 +1,7 @@
 //! When each row and each delayed value becomes visible, as the schema has it.
 
 use super::store::{Times, Timetable};
+use crate::named::position;
 use crate::{
     Arrival, Database, Edge, Element, Error, Guard, Join, NEVER, Relation, Sort, Table, Time,
     Tuples, Values,
@@ -144,8 +145,7 @@ impl Database {
     }
 
     fn timetable_of(&self, sort: &Sort) -> Option<&Timetable> {
-        let same = |other: &Sort| other.name == sort.name;
-        self.timetables.get(self.sorts.iter().position(same)?)
+        (self.timetables).get(position(&self.sorts, &sort.name, Sort::name)?)
     }
 
     /// The instant after which each row of `sort` is visible however it is reached, unless no

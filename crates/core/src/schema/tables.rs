@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::background::Background;
 use super::clock::{Clock, Dating};
 use super::column::{Column, is_default};
+use crate::named::position;
 
 /// What the tables are and how they join. A database of facts has no tables.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,7 +114,7 @@ impl Schema {
 
     /// The table of that name.
     pub fn table(&self, name: &str) -> Option<&Table> {
-        self.tables.iter().find(|table| table.name == name)
+        position(&self.tables, name, |table| &table.name).map(|at| &self.tables[at])
     }
 
     /// The [`special`](Column::special) codes of an attribute.
@@ -124,16 +125,20 @@ impl Schema {
 
     /// Every link table, and every foreign key of another table.
     pub fn joins(&self) -> impl Iterator<Item = Join<'_>> {
-        self.tables.iter().flat_map(|table| {
-            let keys = table.references.iter().filter(|_| !table.link);
-            let keys = keys.map(move |reference| Join::ForeignKey(table, reference));
-            keys.chain(table.link.then_some(Join::Link(table)))
-        })
+        self.tables.iter().flat_map(Table::joins)
     }
 
     /// The join that a query means by `relation`.
     pub fn join(&self, relation: &str) -> Option<Join<'_>> {
-        self.joins().find(|join| join.relation() == relation)
+        // Its name begins with that of its table. A scan serves where the tables are not sorted.
+        let ends = relation.match_indices('.').map(|it| it.0);
+        let sorted = ends.chain([relation.len()]).filter_map(|end| {
+            let found = (self.tables).binary_search_by(|it| (*it.name).cmp(&relation[..end]));
+            Some(&self.tables[found.ok()?])
+        });
+        let scanned = (self.tables.iter()).filter(|it| relation.starts_with(&it.name));
+        let mut joins = sorted.chain(scanned).flat_map(Table::joins);
+        joins.find(|join| join.relation() == relation)
     }
 }
 
@@ -149,6 +154,12 @@ impl Table {
     /// The attribute of that name.
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.name == name)
+    }
+
+    fn joins(&self) -> impl Iterator<Item = Join<'_>> {
+        let keys = self.references.iter().filter(|_| !self.link);
+        let keys = keys.map(|reference| Join::ForeignKey(self, reference));
+        keys.chain(self.link.then_some(Join::Link(self)))
     }
 }
 
@@ -206,5 +217,32 @@ impl<'a> Join<'a> {
 impl fmt::Display for ColumnName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.table, self.column)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tables_and_joins_are_found_in_any_order() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let table = |name: &str| Table {
+            references: Vec::from(["x", "x.y"].map(|it| Reference::new(vec![it.into()], "a"))),
+            link: name.ends_with('l'),
+            ..Table::new(name)
+        };
+        let mut schema = Schema {
+            tables: ["a", "a-b", "a.b", "a.l", "ab", "l"].map(table).into(),
+            ..Schema::default()
+        };
+        for _ in 0..20 {
+            assert!((schema.tables.iter()).all(|it| schema.table(&it.name) == Some(it)));
+            assert!((schema.joins()).all(|it| schema.join(&it.relation()) == Some(it)));
+            for name in ["", "b", "a.", "a.y", "l.x"] {
+                assert_eq!((schema.table(name), schema.join(name)), (None, None));
+            }
+            rng.shuffle(&mut schema.tables);
+        }
     }
 }

@@ -35,8 +35,11 @@ struct Reached {
 }
 
 pub(crate) fn unary_relations(db: &Database) -> impl Iterator<Item = &Relation> {
-    let relations = db.relations().iter();
-    relations.filter(|r| r.arity() == 1 && r.name() != "entity" && r.condition().is_none())
+    db.relations().iter().filter(|it| is_mark(it))
+}
+
+fn is_mark(relation: &Relation) -> bool {
+    relation.arity() == 1 && relation.name() != "entity" && relation.condition().is_none()
 }
 
 impl Numbers<'_> {
@@ -123,6 +126,17 @@ impl Reached {
 }
 
 impl Lookup {
+    /// The unary relations that may hold of its elements.
+    fn marks<'a>(&self, db: &'a Database) -> Vec<&'a Relation> {
+        let Some(end) = self.end(db) else {
+            return unary_relations(db).collect();
+        };
+        let all = db.schema().background.arguments.iter();
+        let alike = all.filter(|it| it.arity == 1 && it.domain == end.domain);
+        let relations = alike.filter_map(|it| db.relation(it.relation.as_ref()?, 1));
+        relations.filter(|it| is_mark(it)).collect()
+    }
+
     /// The attributes that a feature may test, each with the rows whose value is known.
     /// `moments` has the cutoff that each row is seen under, or none if that is not known.
     fn attributes<'a>(
@@ -228,7 +242,7 @@ impl Lookup {
             let present = self.elements.iter().map(|&element| Some(element != NULL));
             add(Source::Count(Rule::default()), Cells::flags(present));
         }
-        for relation in unary_relations(db) {
+        for relation in self.marks(db) {
             let member = |&element: &u32| Some(relation.contains(&[element]));
             let source = Source::Member(relation.name().into());
             add(source, Cells::flags(self.elements.iter().map(member)));

@@ -56,14 +56,16 @@ impl Lookup {
         span < 2.0 * distinct.len() as f64
     }
 
+    /// In typed facts, the argument at which its path ends, if it has one.
+    pub(super) fn end<'a>(&self, db: &'a Database) -> Option<&'a Argument> {
+        let edge = &self.path.steps.last()?.edges[0];
+        (db.schema().background).argument(Some((&edge.relation, edge.arity)), edge.to)
+    }
+
     fn role(&self, db: &Database, is_root: bool) -> Option<Role> {
         let background = &db.schema().background;
-        if let Some(edge) = self.path.steps.last().map(|step| &step.edges[0]) {
-            return Some(
-                background
-                    .argument(Some((&edge.relation, edge.arity)), edge.to)?
-                    .role,
-            );
+        if !self.path.steps.is_empty() {
+            return Some(self.end(db)?.role);
         } else if is_root {
             return Some(background.argument(None, self.path.var as usize)?.role);
         }

@@ -10,7 +10,7 @@ use relsep_core::{BitSet, Budget, Database, Element, NULL, Query, Time, Tuples, 
 
 use super::draft::Lookup;
 use super::hop::Hop;
-use super::lists::Lists;
+use super::lists::{Lists, renumber};
 use crate::column::Path;
 
 /// The examples on which cycles are tried out, and those of them that must close one.
@@ -60,6 +60,11 @@ impl Walks {
         &self.walks[self.offsets[example] as usize..self.offsets[example + 1] as usize]
     }
 
+    /// Rising, and each once.
+    fn ends(&self) -> Vec<Element> {
+        renumber(&mut Vec::from_iter(self.walks.iter().map(|walk| walk[0])))
+    }
+
     /// Calls `visit` with the example, each walk, and the other's walks to the same end.
     fn meet(&self, other: &Self, mut visit: impl FnMut(usize, [Element; 2], &[[Element; 2]])) {
         for example in 0..self.offsets.len() - 1 {
@@ -73,6 +78,18 @@ impl Walks {
     }
 }
 
+/// Whether two rising lists share an element.
+fn intersect<'a>(mut one: &'a [Element], mut other: &'a [Element]) -> bool {
+    while let Some(&first) = one.first() {
+        other = &other[other.partition_point(|&it| it < first)..];
+        if other.first() == Some(&first) {
+            return true;
+        }
+        (one, other) = (other, one);
+    }
+    false
+}
+
 impl Cycles<'_> {
     /// For each cycle worth having, the matches of each example and the elements of each variable.
     pub(super) fn find(&self, max_atoms: usize) -> Vec<(Lists, Vec<Lookup>)> {
@@ -81,10 +98,7 @@ impl Cycles<'_> {
             .step_by(len.div_ceil(PROBED * arity * arity))
             .collect();
         let arms = self.arms(&probed);
-        let ends = |walks: &Walks| {
-            BitSet::from_members(self.db.size(), walks.walks.iter().map(|w| w[0] as usize))
-        };
-        let ends: Vec<BitSet> = arms.iter().map(|arm| ends(&arm.1)).collect();
+        let ends = Vec::from_iter(arms.iter().map(|arm| arm.1.ends()));
         let mut pairs = Vec::new();
         for (a, b) in (0..arms.len()).flat_map(|a| (0..arms.len()).map(move |b| (a, b))) {
             let (left, right) = (&arms[a].0, &arms[b].0);
@@ -100,7 +114,7 @@ impl Cycles<'_> {
                 let last = left.hops.last().zip(right.hops.last());
                 last.is_none_or(|(&a, &b)| self.hops[a].may_meet(&self.hops[b]))
             };
-            if forward && halved && may_meet() && ends[a].intersects(&ends[b]) {
+            if forward && halved && may_meet() && intersect(&ends[a], &ends[b]) {
                 pairs.push((atoms, a, b));
             }
         }
@@ -136,7 +150,6 @@ impl Cycles<'_> {
             .collect();
         let (mut arms, mut room) = (Vec::new(), MAX_ARMS);
         while !fresh.is_empty() {
-            fresh.truncate(room);
             room -= fresh.len();
             let walk = |arm: Arm| {
                 let bushy = arm
@@ -162,7 +175,7 @@ impl Cycles<'_> {
                 let last = arm.hops.last().map(|&last| &self.hops[last]);
                 let onward = (self.hops.iter().enumerate())
                     .filter(|(_, hop)| hop.from == sort && !hop.is_union() && hop.may_follow(last));
-                fresh.extend(onward.map(|(hop, _)| Arm {
+                fresh.extend(onward.take(room - fresh.len()).map(|(hop, _)| Arm {
                     var: arm.var,
                     hops: [&arm.hops[..], &[hop]].concat(),
                 }));

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
+use relsep_core::datalog::Predicate;
 use relsep_core::{Argument, Atom, Database, Edge, Element, Relation, Role, Step, Time, Var};
 
 /// From a value that more things than this have on average, no step goes to those things.
@@ -28,9 +30,65 @@ pub(super) struct Hop<'a> {
     unlimited: [bool; 2],
 }
 
+/// What typed facts say of the arguments of their relations. For tables it is empty.
+#[derive(Default)]
+struct Typing<'a> {
+    arguments: HashMap<(Predicate<'a>, usize), &'a Argument>,
+    /// The domains of what facts are about, and those of the ids of the examples.
+    subjects: HashSet<usize>,
+    ids: HashSet<usize>,
+}
+
+impl<'a> Typing<'a> {
+    fn new(db: &'a Database) -> Self {
+        let mut typing = Self::default();
+        for it in &db.schema().background.arguments {
+            match it.predicate() {
+                Some(predicate) => drop(typing.arguments.insert((predicate, it.position), it)),
+                None => typing
+                    .ids
+                    .extend((it.role == Role::Thing).then_some(it.domain)),
+            }
+            let is_subject = it.position == 0 && it.arity > 1;
+            typing.subjects.extend(is_subject.then_some(it.domain));
+        }
+        typing
+    }
+
+    fn of(&self, relation: &'a Relation, position: usize) -> Option<&'a Argument> {
+        let predicate = (relation.name(), relation.arity());
+        self.arguments.get(&(predicate, position)).copied()
+    }
+
+    /// Whether the argument has numbers that may be ids of examples, or may be a quantity of that
+    /// range. Only an exact rule is evidence enough for such a join.
+    fn is_doubtful(&self, argument: Option<&Argument>) -> bool {
+        argument.is_some_and(|it| it.role == Role::Quantity && self.ids.contains(&it.domain))
+    }
+
+    /// The positions that a hop may lead to. None leads from a mere value, such as a colour, to all
+    /// the things that have it.
+    fn ends(&self, relation: &'a Relation, from: usize) -> Vec<usize> {
+        let (start, tuples) = (self.of(relation, from), relation.tuples());
+        let is_common = || {
+            let holders = tuples.iter().map(|it| relation.degree(from, it[from]));
+            holders.sum::<usize>() > HOLDERS * tuples.len()
+        };
+        let is_value = start.is_some_and(|it| {
+            it.role != Role::Thing && (!self.subjects.contains(&it.domain) || is_common())
+        });
+        let is_thing = |at| (self.of(relation, at)).is_some_and(|it| it.role == Role::Thing);
+        if self.is_doubtful(start) || is_value && is_thing(0) {
+            return Vec::new();
+        }
+        let others = (0..relation.arity()).filter(|&to| to != from);
+        others.filter(|&to| !(is_value && is_thing(to))).collect()
+    }
+}
+
 impl<'a> Hop<'a> {
     pub(super) fn all(db: &'a Database, barred: &[String]) -> Vec<Self> {
-        let mut ways = Vec::new();
+        let (mut starts, typing) = (Vec::new(), &Typing::new(db));
         let is_open = |relation: &&Relation| {
             !relation.tuples().is_empty()
                 && !barred
@@ -38,71 +96,74 @@ impl<'a> Hop<'a> {
                     .any(|name| db.schema().is_at(relation.name(), name))
         };
         for relation in db.relations().iter().filter(is_open) {
-            let arity = relation.arity();
+            let (arity, join) = (relation.arity(), db.schema().join(relation.name()));
             let turned = |tuple: &[Element]| relation.contains(&[tuple[1], tuple[0]]);
             let symmetric = arity == 2 && relation.tuples().iter().all(turned);
-            for (from, to) in (0..arity).flat_map(|a| (0..arity).map(move |b| (a, b))) {
-                // A sample has only some of the rows that refer to a hub.
-                let join = db.schema().join(relation.name());
-                let whole = join.is_none_or(|join| join.is_whole_from(from));
-                if whole && from != to && !(symmetric && from == 1) {
-                    ways.push((
-                        relation.clone(),
-                        Edge::new(relation.name(), arity, from, to),
-                    ));
-                }
-            }
+            // A sample has only some of the rows that refer to a hub.
+            let is_whole = |&from: &usize| join.is_none_or(|join| join.is_whole_from(from));
+            let positions = (0..if symmetric { 1 } else { arity }).filter(is_whole);
+            starts.extend(positions.map(|from| (relation, from)));
         }
-        let mut hops: Vec<Self> = ways.into_par_iter().map(|way| Self::new(db, way)).collect();
-        hops.retain(|hop| !hop.is_from_value(db) && !is_doubtful(db, hop.arguments[0]));
+        let leaving = |(relation, from)| Self::leaving(db, typing, relation, from);
+        let mut hops: Vec<Self> = starts.into_par_iter().flat_map_iter(leaving).collect();
         if !db.schema().is_facts() {
-            let unions = Self::unions(&hops);
-            for hop in &mut hops {
-                hop.in_union =
-                    (unions.iter()).any(|both| (both.from, both.to) == (hop.from, hop.to));
-            }
-            hops.extend(unions);
+            Self::add_unions(&mut hops);
         }
         hops
     }
 
-    fn new(db: &'a Database, (relation, edge): (Relation, Edge)) -> Self {
-        let (background, predicate) = (&db.schema().background, (&*edge.relation, edge.arity));
-        let arguments = [edge.from, edge.to].map(|at| background.argument(Some(predicate), at));
-        let sample = relation.tuples().get(0);
-        let undated = db.is_always_visible(&edge, false);
-        let mut starts = relation.tuples().iter().map(|tuple| tuple[edge.from]);
-        Self {
-            from: db.sort_of(sample[edge.from]),
-            to: db.sort_of(sample[edge.to]),
-            single: starts.all(|start| relation.degree(edge.from, start) == 1),
+    /// Those that start at one position of a relation. They differ only in where they end.
+    fn leaving(
+        db: &'a Database,
+        typing: &Typing<'a>,
+        relation: &'a Relation,
+        from: usize,
+    ) -> Vec<Self> {
+        let ends = typing.ends(relation, from);
+        let edge = |to| Edge::new(relation.name(), relation.arity(), from, to);
+        let Some(first) = ends.first().map(|&to| edge(to)) else {
+            return Vec::new();
+        };
+        let (tuples, undated) = (relation.tuples(), db.is_always_visible(&first, false));
+        let unlimited = [undated, undated || db.is_always_visible(&first, true)];
+        let single = (tuples.iter()).all(|tuple| relation.degree(from, tuple[from]) == 1);
+        let clock: Clock<'a> = Arc::new(db.clock(relation, from));
+        let hop = |to| Self {
+            ways: vec![(relation.clone(), edge(to))],
+            clocks: vec![clock.clone()],
+            from: db.sort_of(tuples.get(0)[from]),
+            to: db.sort_of(tuples.get(0)[to]),
+            single,
             in_union: false,
-            is_last: is_doubtful(db, arguments[1]),
-            arguments,
-            clocks: vec![Arc::new(db.clock(&relation, edge.from))],
-            unlimited: [undated, undated || db.is_always_visible(&edge, true)],
-            ways: vec![(relation.clone(), edge)],
-        }
+            arguments: [from, to].map(|at| typing.of(relation, at)),
+            is_last: typing.is_doubtful(typing.of(relation, to)),
+            unlimited,
+        };
+        ends.into_iter().map(hop).collect()
     }
 
-    /// Where just two ways join the same sorts, both together: either end of a bond.
-    fn unions(hops: &[Self]) -> Vec<Self> {
-        let mut unions = Vec::new();
-        for (at, a) in hops.iter().enumerate() {
-            let parallel = |b: &&Self| (b.from, b.to) == (a.from, a.to);
-            if let [b] = hops[at + 1..].iter().filter(parallel).collect::<Vec<_>>()[..]
-                && !hops[..at].iter().any(|b| parallel(&b))
+    /// Where just two ways join the same sorts, adds both together: either end of a bond.
+    fn add_unions(hops: &mut Vec<Self>) {
+        let mut parallel: HashMap<_, Vec<usize>> = HashMap::new();
+        for (at, hop) in hops.iter().enumerate() {
+            parallel.entry((hop.from, hop.to)).or_default().push(at);
+        }
+        for at in 0..hops.len() {
+            if let [first, second] = parallel[&(hops[at].from, hops[at].to)][..]
+                && first == at
             {
-                unions.push(Self {
+                let (a, b) = (&hops[first], &hops[second]);
+                let both = Self {
                     ways: [&a.ways[..], &b.ways].concat(),
                     clocks: [&a.clocks[..], &b.clocks].concat(),
                     single: false,
                     unlimited: [0, 1].map(|seen| a.unlimited[seen] && b.unlimited[seen]),
                     ..*a
-                });
+                };
+                hops.push(both);
+                (hops[first].in_union, hops[second].in_union) = (true, true);
             }
         }
-        unions
     }
 
     pub(super) fn is_union(&self) -> bool {
@@ -121,28 +182,6 @@ impl<'a> Hop<'a> {
         !self.unlimited[usize::from(from_visible)]
     }
 
-    /// Whether it leads from a mere value, such as a colour, to all the things that have it.
-    fn is_from_value(&self, db: &Database) -> bool {
-        let ([Some(from), Some(to)], (relation, edge)) = (self.arguments, &self.ways[0]) else {
-            return false;
-        };
-        let mut all = db.schema().background.arguments.iter();
-        let is_subject =
-            |it: &Argument| it.domain == from.domain && it.position == 0 && it.arity > 1;
-        let holders = |tuple: &[Element]| self.fan_out(tuple[edge.from]);
-        let is_common = || {
-            relation.tuples().iter().map(holders).sum::<usize>() > HOLDERS * relation.tuples().len()
-        };
-        let is_about_things = db
-            .schema()
-            .background
-            .argument(from.predicate(), 0)
-            .is_some_and(|it| it.role == Role::Thing);
-        from.role != Role::Thing
-            && (to.role == Role::Thing || is_about_things)
-            && (!all.any(is_subject) || is_common())
-    }
-
     /// Whether it makes sense to take this after `before`.
     pub(super) fn may_follow(&self, before: Option<&Self>) -> bool {
         before.is_none_or(|before| {
@@ -152,9 +191,9 @@ impl<'a> Hop<'a> {
 
     /// Whether it makes sense for both to end in one element.
     pub(super) fn may_meet(&self, other: &Self) -> bool {
-        let is_same = self.ways[0].1 == other.ways[0].1;
-        joins(self.arguments[1], other.arguments[1])
-            && (is_same || !(self.is_last || other.is_last))
+        self.to == other.to
+            && joins(self.arguments[1], other.arguments[1])
+            && (!(self.is_last || other.is_last) || self.ways[0].1 == other.ways[0].1)
     }
 
     /// Whether taking this after `before` only leads back to where that started.
@@ -222,14 +261,4 @@ impl<'a> Hop<'a> {
 
 fn joins(a: Option<&Argument>, b: Option<&Argument>) -> bool {
     a.zip(b).is_none_or(|(a, b)| a.joins(b))
-}
-
-/// Whether the argument has numbers that may be ids of examples, or may be a quantity of that range.
-/// Only an exact rule is evidence enough for such a join.
-fn is_doubtful(db: &Database, argument: Option<&Argument>) -> bool {
-    let all = &db.schema().background.arguments;
-    let mut ids = all
-        .iter()
-        .filter(|it| it.relation.is_none() && it.role == Role::Thing);
-    argument.is_some_and(|own| own.role == Role::Quantity && ids.any(|id| id.domain == own.domain))
 }

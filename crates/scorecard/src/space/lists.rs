@@ -22,6 +22,15 @@ pub(super) fn renumber(elements: &mut [Element]) -> Vec<Element> {
     let first = elements.iter().fold(NULL, |least, &e| least.min(e));
     let end = (elements.iter()).fold(0, |most, &e| e.wrapping_add(1).max(most));
     let span = end.saturating_sub(first);
+    // The values of one predicate lie scattered among those of all others.
+    if span as usize > 32 * elements.len() {
+        let mut distinct = Vec::from_iter(elements.iter().copied().filter(|&e| e != NULL));
+        distinct.sort_unstable();
+        distinct.dedup();
+        let rank = |e: &Element| distinct.binary_search(e).map_or(NULL, |at| at as u32);
+        elements.iter_mut().for_each(|e| *e = rank(e));
+        return distinct;
+    }
     // Nulls share one last slot, so that no loop has a branch.
     let slot = |element: Element| (element - first).min(span) as usize;
     let mut rank = vec![NULL; span as usize + 1];
@@ -158,5 +167,20 @@ impl Lists {
                 entries.extend(next.of(self.targets[at] as usize).map(entry));
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn near_and_scattered_elements_are_numbered_alike() {
+        let near = [7, NULL, 3, 7, 4];
+        for spread in [1, 1000] {
+            let mut elements = near.map(|it| it.saturating_mul(spread));
+            assert_eq!(renumber(&mut elements), [3, 4, 7].map(|it| it * spread));
+            assert_eq!(elements, [2, NULL, 0, 2, 1]);
+        }
     }
 }
