@@ -92,6 +92,16 @@ impl Literal {
 impl Clause {
     /// The clause of those `literals` that the head leads to.
     pub(super) fn new(arity: usize, literals: impl IntoIterator<Item = Literal>) -> Self {
+        Self::ordered(arity, literals, |_, _| 0).0
+    }
+
+    /// The same with the least `toll` first, and the new number of each variable. A toll is given
+    /// the numbers of the variables that have values.
+    pub(super) fn ordered(
+        arity: usize,
+        literals: impl IntoIterator<Item = Literal>,
+        toll: impl Fn(&Literal, &[Option<Var>]) -> usize,
+    ) -> (Self, Vec<Option<Var>>) {
         let mut open = Vec::from_iter(literals.into_iter().map(|it| (it.vars(), it)));
         let all = open.iter().flat_map(|it| &it.0).max();
         let mut numbers = vec![None; all.map_or(0, |last| last + 1).max(arity)];
@@ -106,14 +116,14 @@ impl Clause {
             let rank = |(vars, literal): &(Vec<Var>, Literal)| {
                 let latest = vars.iter().filter_map(|&var| numbers[var]).max()?;
                 match vars.iter().all(|&var| numbers[var].is_some()) {
-                    true => Some(0),
+                    true => Some((0, 0)),
                     false => matches!(literal, Literal::Holds(..))
-                        .then_some(1 + u8::from(latest < arity)),
+                        .then(|| (toll(literal, &numbers), 1 + u8::from(latest < arity))),
                 }
             };
             let ranked = open.iter().enumerate();
             let Some((_, next)) = ranked.filter_map(|(at, it)| Some((rank(it)?, at))).min() else {
-                return clause;
+                return (clause, numbers);
             };
             let (_, mut literal) = open.remove(next);
             for var in literal.vars_mut() {

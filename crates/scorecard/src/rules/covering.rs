@@ -6,6 +6,7 @@ use super::beam::{Breadth, covering, search};
 use super::clause::Clause;
 use super::matcher::Matcher;
 use super::polish::Task;
+use super::prospect::{SAVING, is_noisy};
 use super::refine::Reach;
 use super::shortest::shortest;
 use super::world::World;
@@ -19,6 +20,10 @@ const ROUNDS: usize = 4;
 
 /// Rules that would cost so many times what is allowed are given up.
 const HOPELESS: f64 = 1.5;
+
+/// Until it has done this work, some hundredths of a second, a search goes on even if it looks like
+/// one on noise. On few examples the true rules often turn up late.
+const GRACE: u64 = 1 << 25;
 
 /// The second is for what the first does not cover well.
 const NARROW: Breadth = Breadth {
@@ -59,7 +64,7 @@ pub(crate) fn learn(
         0..=FEW_POSITIVES => FOUR_RULES,
         _ => TWO_RULES,
     };
-    let allowed = (nats / 3.0).max(least.min(2.0 * nats));
+    let allowed = (nats / SAVING).max(least.min(2.0 * nats));
     // Any first few are then a sample.
     let mut order = Vec::from_iter(0..examples.len());
     fastrand::Rng::with_seed(options.seed).shuffle(&mut order);
@@ -159,6 +164,10 @@ fn add_rules(task: &Task<'_>, most: usize, allowed: f64) -> Result<Vec<Covering<
             }
             if outlook < allowed && done >= usual {
                 break;
+            }
+            // The wide searches cost several times as much, and would only find more of the same.
+            if done == 2 && task.budget.spent() > GRACE && is_noisy(task, &rules, most) {
+                return Ok(rules);
             }
         }
         if left.is_empty() || outlook > HOPELESS * allowed || count == most {

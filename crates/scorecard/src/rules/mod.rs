@@ -9,6 +9,7 @@ mod clause;
 mod covering;
 mod matcher;
 mod polish;
+mod prospect;
 mod refine;
 mod rows;
 mod shortest;

@@ -28,7 +28,7 @@ const VALUE_FAN_OUT: f64 = 8.0;
 pub(super) struct Reach {
     /// The most relations that it adds.
     pub(super) relations: usize,
-    /// The work after which it only finishes the single relations.
+    /// The work after which it only finishes the single relations, each in one way.
     pub(super) steps: u64,
     /// The most proposals.
     pub(super) proposals: usize,
@@ -95,9 +95,13 @@ pub(super) fn refinements<'a>(
         added,
         fresh,
     });
-    while let Some(node) = search.waiting.pop_front() {
-        for relation in (0..world.arguments.len()).filter(|&it| world.arguments[it].len() > 1) {
-            if search.steps <= reach.steps || node.added.is_empty() {
+    while let Some(node) = search
+        .waiting
+        .pop_front()
+        .filter(|it| it.added.is_empty() || search.has_time())
+    {
+        for relation in world.beside(&node.table.origins[node.fresh..]) {
+            if search.has_time() || node.added.is_empty() {
                 search.extend(&node, relation);
                 budget.spend(search.steps - std::mem::replace(&mut spent, search.steps))?;
             }
@@ -113,6 +117,10 @@ pub(super) fn refinements<'a>(
 }
 
 impl<'a> Refinement<'a> {
+    fn has_time(&self) -> bool {
+        self.steps <= self.reach.steps
+    }
+
     fn cost(&self, added: &[Literal]) -> f64 {
         self.clause.cost() + added.iter().map(Literal::cost).sum::<f64>()
     }
@@ -186,6 +194,9 @@ impl<'a> Refinement<'a> {
                 self.steps += (joined.len * (4 + joined.columns.len())) as u64;
                 let patterns = self.patterns(&joined, width, key, &shared);
                 self.try_patterns(node, (relation, &joined), width + key.0, patterns);
+                if !self.has_time() {
+                    break;
+                }
             }
         }
     }
@@ -226,6 +237,9 @@ impl<'a> Refinement<'a> {
         let (arity, rows) = (args.len(), joined.whole.clone());
         let mut patterns = vec![Pattern { args, rows }];
         for at in (0..arity).filter(|&at| at != key.0) {
+            if patterns.len() == PATTERNS {
+                break;
+            }
             let old = shared.iter().filter(|it| it.0 == at).map(|it| it.1);
             let is_alike = |&var: &Var| {
                 var != width + key.0 && joined.origins[var].joins(joined.origins[width + at])
@@ -264,12 +278,15 @@ impl<'a> Refinement<'a> {
             Vec::from_iter((self.clause.vars..joined.columns.len()).filter(|&it| it != key));
         let trials = Trials::new(self.world, joined, &tested, Some(key));
         self.steps += (joined.len * (8 * tested.len() + trials.all.len() / 4)) as u64;
-        for Pattern { args, rows } in patterns {
+        for (place, Pattern { args, rows }) in patterns.into_iter().enumerate() {
+            if place > 0 && !self.has_time() {
+                break;
+            }
             if self.world.may_negate {
                 self.negate(node, (relation, joined), &trials, (&args, &rows));
             }
             let counts = joined.count(&rows, &rows);
-            let is_kept = |var: &Var| *var < width || args.contains(var);
+            let is_kept = |var: &Var| *var < width || args[*var - width] == *var;
             let vars = Vec::from_iter((0..joined.columns.len()).filter(is_kept));
             let mut added = node.added.clone();
             added.push(Literal::Holds(relation, args.clone()));
@@ -278,7 +295,7 @@ impl<'a> Refinement<'a> {
                 continue;
             }
             self.add_tests(joined, (&trials, &vars), &rows, &mut added, 0);
-            let has_room = added.len() < self.reach.relations && self.steps <= self.reach.steps;
+            let has_room = added.len() < self.reach.relations && self.has_time();
             if has_room && vars.len() > width {
                 let renumbered = args.iter().map(|var| vars.partition_point(|it| it < var));
                 added.pop();
@@ -329,7 +346,7 @@ impl<'a> Refinement<'a> {
         for trial in &trials.all {
             if let Literal::Is(var, element) = trial.literal
                 && var >= width
-                && args.contains(&var)
+                && args[var - width] == var
             {
                 let mut slots = slots.clone();
                 slots[var - width] = Slot::Constant(element);
@@ -339,7 +356,7 @@ impl<'a> Refinement<'a> {
         }
     }
 
-    /// Goes on from the best tests of the `rows`, on `vars` alone.
+    /// Goes on from the best tests of the `rows`, on `vars` alone, which rise.
     fn add_tests(
         &mut self,
         table: &Table<'_>,
@@ -350,11 +367,12 @@ impl<'a> Refinement<'a> {
     ) {
         let (score, cost, before) = (self.score, self.cost(added), table.count(rows, rows));
         let mut ranked = Vec::new();
+        let is_tested = |var: &Var| vars.binary_search(var).is_ok();
         let rank = |counts: Counts, literal: &Literal| {
             (counts[0] > 0 && counts[1] < before[1]).then(|| score(counts, cost + literal.cost()))
         };
         for (at, trial) in trials.all.iter().enumerate() {
-            if trial.vars.iter().all(|var| vars.contains(var)) {
+            if trial.vars.iter().all(is_tested) {
                 let counts = table.count(rows, &trial.rows);
                 self.steps += 20 + 2 * rows.0.len() as u64;
                 let score = rank(counts, &trial.literal);
@@ -365,7 +383,7 @@ impl<'a> Refinement<'a> {
             .numbers
             .iter()
             .enumerate()
-            .filter(|it| vars.contains(&it.1.0))
+            .filter(|it| is_tested(&it.1.0))
         {
             for is_lower in [true, false] {
                 self.steps += 4000 + 2 * table.len as u64;

@@ -8,6 +8,15 @@ impl Rows {
         Self(vec![0; len.div_ceil(64)])
     }
 
+    pub(super) fn all(len: usize) -> Self {
+        let words = (0..len).step_by(64);
+        Self(
+            words
+                .map(|first| u64::MAX >> (first + 64).saturating_sub(len))
+                .collect(),
+        )
+    }
+
     #[inline]
     pub(super) fn of(tests: impl ExactSizeIterator<Item = bool>) -> Self {
         let (mut words, mut word, len) = (Vec::with_capacity(tests.len() / 64 + 1), 0, tests.len());
@@ -98,6 +107,7 @@ mod tests {
             let rows = Rows::of((0..len).map(|_| rng.u8(..sparse) == 0));
             let column = Vec::from_iter((0..len).map(|row| rows.contains(row)));
             assert_eq!(Rows::comparing(&column, &column, |a, b| a && b), rows);
+            assert_eq!(Rows::all(len), Rows::of((0..len).map(|_| true)));
             let mut seen = false;
             let expected = (0..len).map(|row| {
                 seen |= rows.contains(row);

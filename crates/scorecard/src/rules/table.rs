@@ -71,7 +71,7 @@ impl<'a> Table<'a> {
                 }
             }
         }
-        let whole = Rows::comparing(&columns[0], &columns[0], |_, _| true);
+        let whole = Rows::all(len);
         Self {
             old_ends: whole.clone(),
             columns,
@@ -90,7 +90,11 @@ impl<'a> Table<'a> {
         (relation, arguments): (&Relation, &[&'a Argument]),
         (key, var): (usize, Var),
     ) -> Self {
-        let (mut pairs, mut lasts, mut start) = (Vec::new(), Vec::new(), 0);
+        let (mut pairs, mut lasts) = (
+            Vec::with_capacity(2 * self.len),
+            Vec::with_capacity(self.len),
+        );
+        let mut start = 0;
         for (row, &value) in self.columns[var].iter().enumerate() {
             let matches = relation.matches(key, value);
             let room = (start + ROWS_EACH).saturating_sub(pairs.len());
@@ -124,7 +128,7 @@ impl<'a> Table<'a> {
 
     /// These rows, of these variables.
     pub(super) fn select(&self, rows: &Rows, vars: &[Var]) -> Self {
-        let (mut kept, mut lasts) = (Vec::new(), Vec::new());
+        let (mut kept, mut lasts) = (Vec::with_capacity(self.len), Vec::with_capacity(self.len));
         for row in 0..self.len {
             kept.extend(rows.contains(row).then_some(row));
             if self.ends.contains(row) {

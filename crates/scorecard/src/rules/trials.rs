@@ -1,5 +1,7 @@
 //! The tests that can be made of the variables of a table, each with the rows that pass it.
 
+use std::collections::BTreeMap;
+
 use relsep_core::{Comparison, Element, NULL, Test};
 
 use super::clause::{Literal, Slot, Var};
@@ -9,6 +11,9 @@ use super::world::World;
 
 /// The most constants of one variable that are tried: those of the first positive examples.
 const CONSTANTS: usize = 32;
+/// The most variables that one is compared with: the latest before it. All pairs would cost the
+/// square of a predicate's arguments.
+const PARTNERS: usize = 32;
 
 pub(super) struct Trial {
     pub(super) literal: Literal,
@@ -18,12 +23,12 @@ pub(super) struct Trial {
 
 pub(super) struct Trials {
     pub(super) all: Vec<Trial>,
-    /// The numbers of each variable that may be compared.
+    /// The numbers of each variable that may be compared, in the order of those.
     pub(super) numbers: Vec<(Var, Vec<f64>)>,
 }
 
 impl Trials {
-    /// The tests of each of `vars`: alone, and against the other variables but the `hidden` one.
+    /// The tests of each of `vars`, which rise: alone, and against the other variables but the `hidden` one.
     pub(super) fn new(
         world: &World<'_>,
         table: &Table<'_>,
@@ -31,7 +36,8 @@ impl Trials {
         hidden: Option<Var>,
     ) -> Self {
         let others = (0..table.columns.len()).filter(|&var| Some(var) != hidden);
-        let is_wanted = |&var: &Var| world.may_negate || vars.contains(&var);
+        let is_tested = |var: &Var| vars.binary_search(var).is_ok();
+        let is_wanted = |var: &Var| world.may_negate || is_tested(var);
         let ordered = others
             .clone()
             .filter(|&var| world.has_values && table.origins[var].role.is_ordered());
@@ -56,17 +62,23 @@ impl Trials {
             }
             let earlier = others
                 .clone()
-                .filter(|&other| other < var || !vars.contains(&other));
-            for other in earlier.filter(|_| world.may_negate) {
+                .filter(|other| *other < var || !is_tested(other));
+            let partners =
+                Vec::from_iter(
+                    earlier
+                        .rev()
+                        .take(if world.may_negate { PARTNERS } else { 0 }),
+                );
+            for other in partners.into_iter().rev() {
                 trials.add_comparisons(table, other, var);
             }
         }
-        trials.numbers.retain(|it| vars.contains(&it.0));
+        trials.numbers.retain(|it| is_tested(&it.0));
         trials
     }
 
-    fn add(&mut self, table: &Table<'_>, literal: Literal, vars: [Var; 2], rows: Rows) {
-        let rows = rows.and(&table.whole);
+    fn add(&mut self, table: &Table<'_>, literal: Literal, vars: [Var; 2], mut rows: Rows) {
+        (rows.0.iter_mut().zip(&table.whole.0)).for_each(|(own, whole)| *own &= whole);
         if rows != table.whole && rows.first().is_some() {
             self.all.push(Trial {
                 literal,
@@ -77,25 +89,20 @@ impl Trials {
     }
 
     fn add_marks(&mut self, world: &World<'_>, table: &Table<'_>, var: Var) {
-        let mut marked = vec![Rows::default(); world.arguments.len()];
+        let mut marked = BTreeMap::new();
         for (row, &element) in table.columns[var]
             .iter()
             .enumerate()
             .filter(|it| *it.1 != NULL)
         {
             for &mark in world.marks(element) {
-                let rows = &mut marked[mark as usize];
-                if rows.0.is_empty() {
-                    *rows = Rows::none(table.len);
-                }
+                let rows = marked
+                    .entry(mark as usize)
+                    .or_insert_with(|| Rows::none(table.len));
                 rows.insert(row);
             }
         }
-        for (mark, rows) in marked
-            .into_iter()
-            .enumerate()
-            .filter(|it| !it.1.0.is_empty())
-        {
+        for (mark, rows) in marked {
             // A relation that only stands for one constant reads worse than that constant.
             if world.relation(mark).tuples().len() == 1 && table.origins[var].role.is_named() {
                 continue;
@@ -135,7 +142,9 @@ impl Trials {
             let literal = Literal::Compare(Comparison::Different, a, b);
             self.add(table, literal, [a, b], different);
         }
-        let numbers = |var: Var| Some(&self.numbers.iter().find(|it| it.0 == var)?.1);
+        let numbers = |var: Var| {
+            Some(&self.numbers[self.numbers.binary_search_by_key(&var, |it| it.0).ok()?].1)
+        };
         // An income and an expense compare, but a coordinate and a count do not.
         let are_alike = first.joins(second) || !(first.role.is_named() || second.role.is_named());
         let Some((left, right)) = numbers(a).zip(numbers(b)).filter(|_| are_alike) else {

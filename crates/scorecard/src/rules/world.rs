@@ -1,5 +1,6 @@
 //! The relations that rules are made of.
 
+use hashbrown::HashMap;
 use relsep_core::{Argument, Database, Element, Relation, Role};
 
 use crate::{Kinds, Options};
@@ -14,6 +15,8 @@ pub(super) struct World<'a> {
     pub(super) head: Vec<&'a Argument>,
     /// The same for each relation.
     pub(super) arguments: Vec<Vec<&'a Argument>>,
+    /// For each domain, the relations of several arguments that have it, rising.
+    holders: HashMap<usize, Vec<usize>>,
     /// The unary relations of element `e` are `marks[starts[e]..starts[e + 1]]`.
     starts: Vec<u32>,
     marks: Vec<u32>,
@@ -30,6 +33,14 @@ impl<'a> World<'a> {
         let all = &db.schema().background.arguments;
         let mut arguments = all.chunk_by(|a, b| a.predicate() == b.predicate());
         let head = arguments.next().into_iter().flatten().collect();
+        let arguments: Vec<Vec<_>> = arguments.map(|own| own.iter().collect()).collect();
+        let mut holders: HashMap<usize, Vec<usize>> = HashMap::new();
+        for (index, own) in arguments.iter().enumerate().filter(|it| it.1.len() > 1) {
+            for argument in own {
+                let all = holders.entry(argument.domain).or_default();
+                all.extend((all.last() != Some(&index)).then_some(index));
+            }
+        }
         let mut pairs = Vec::new();
         for (index, relation) in (0..).zip(db.relations()).filter(|it| it.1.arity() == 1) {
             pairs.extend(relation.tuples().iter().map(|tuple| (tuple[0], index)));
@@ -48,7 +59,8 @@ impl<'a> World<'a> {
         Self {
             db,
             head,
-            arguments: arguments.map(|own| own.iter().collect()).collect(),
+            arguments,
+            holders,
             starts,
             marks,
             may_negate: options.kinds != Kinds::Exists,
@@ -68,6 +80,17 @@ impl<'a> World<'a> {
 
     pub(super) fn relation(&self, index: usize) -> &'a Relation {
         &self.db.relations()[index]
+    }
+
+    /// The indices of the relations of several arguments that may join with one of these, rising.
+    pub(super) fn beside(&self, arguments: &[&Argument]) -> Vec<usize> {
+        let lists = arguments
+            .iter()
+            .filter_map(|it| self.holders.get(&it.domain));
+        let mut all = Vec::from_iter(lists.flatten().copied());
+        all.sort_unstable();
+        all.dedup();
+        all
     }
 
     /// The indices of the unary relations that hold of `element`.
