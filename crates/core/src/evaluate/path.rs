@@ -129,7 +129,8 @@ impl<'a> Matches<'a> {
             Measure::Recency(c) | Measure::Tenure(c) => (c, Kind::Time),
             Measure::Distinct(c) | Measure::Length(c) => (c, Kind::Category),
         };
-        let tables = match aggregate.path.last() {
+        // The joins of facts all end in their one sort.
+        let tables = match aggregate.path.last().filter(|_| !db.schema().is_facts()) {
             Some(step) => {
                 let edge = &step.edges[0];
                 let join = db.schema().join(&edge.relation);

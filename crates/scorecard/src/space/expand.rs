@@ -21,6 +21,7 @@ const MAX_LOOKUP_STEPS: usize = 3;
 /// Shorter paths come first, so these limits cut off the longest.
 const MAX_NODES: usize = 40;
 
+/// Those that are one join from the examples may be more: in facts, each is a column.
 const MAX_LOOKUPS: usize = 24;
 
 /// The list entries allowed beyond those of the examples' own lists.
@@ -234,8 +235,9 @@ impl Unfolding<'_> {
         let longest = MAX_LOOKUP_STEPS - usize::from(steps > 0) - usize::from(steps > 2);
         let mut at = 0;
         while at < lookups.len() && lookups[at].path.steps.len() < longest {
+            let is_direct = steps == 0 && lookups[at].path.steps.is_empty();
             for (hop, sight) in self.onward(&lookups[at], &node, steps > 0) {
-                if self.hops[hop].single && lookups.len() < MAX_LOOKUPS {
+                if self.hops[hop].single && (is_direct || lookups.len() < MAX_LOOKUPS) {
                     let next = self.lookup(&lookups[at], hop, sight);
                     let repeats = |old: &Vec<Element>| {
                         let mut pairs = next.elements.iter().zip(old);

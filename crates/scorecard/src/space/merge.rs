@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
-use relsep_core::{Database, Values};
+use relsep_core::{Condition, Database, Values};
 
 use super::attributes::unary_relations;
 use super::draft::{Draft, MAX_STEPS};
@@ -31,7 +31,9 @@ fn merge_alike(db: &Database, node: &mut Draft) -> Vec<u32> {
         (hashes.iter_mut().enumerate()).for_each(|(row, hash)| *hash = mix(*hash, word(row)));
     };
     let in_sort = |row: usize| (own.elements[row] - sort.elements().start) as usize;
-    for (_, values) in sort.attributes() {
+    let attributes = sort.attributes().map(|(_, values)| values);
+    // In facts, what is no thing has a name, and by that its number.
+    for values in attributes.chain(sort.values(Condition::NAME)) {
         match values {
             Values::Category { codes, .. } => absorb(&|row| codes[in_sort(row)].into()),
             _ => absorb(&|row| values.number(in_sort(row)).to_bits()),

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use relsep_core::{Budget, Database, Examples, Facts, Stop, Tuples};
 
+use super::synthetic::{Piece, scene_facts, scenes};
 use crate::{Fit, Kinds, Options, fit};
 
 /// Facts and labelled tuples, each written as its words.
@@ -95,6 +96,34 @@ fn lines_name_constants_and_numbers_but_never_an_id() {
         &Options::default(),
     );
     assert!(by_id.train_accuracy < 0.7);
+}
+
+/// The labels follow one value with noise: alone, among others of its predicate, or after many
+/// other predicates.
+#[test]
+fn a_noisy_value_gets_its_line() {
+    for (others, is_word) in [("", false), ("z", false), ("z", true), ("p", false)] {
+        let (mut task, mut rng) = (Task::default(), Rng::with_seed(8));
+        let value = |number: u32| match is_word {
+            true => format!("w{}", number / 250),
+            false => number.to_string(),
+        };
+        for id in 0..200 {
+            let number = rng.u32(..1000);
+            task.fact(format!("z t{id} {}", value(number)));
+            match others {
+                "z" => task.fact(format!("z t{id} {}", value(rng.u32(..500)))),
+                "p" => (0..25).for_each(|at| task.fact(format!("p{at} t{id} {}", rng.u16(..)))),
+                _ => {}
+            }
+            task.label(format!("t{id}"), (number >= 500) ^ (rng.u8(..9) == 0));
+        }
+        let (found, texts) = fitted(&task.build(), &Options::default());
+        assert!(
+            found.train_accuracy > 0.8 && texts.iter().any(|it| it.contains("z(X,")),
+            "{others}: {texts:?}"
+        );
+    }
 }
 
 /// A piece moves to a free cell, and all else stays.
@@ -211,4 +240,45 @@ fn a_fit_ends_soon_after_its_work_does() {
             );
         }
     }
+}
+
+/// The number of grown rules, if there are any, and the work of looking for them.
+fn grown((db, examples): &(Database, Examples)) -> (Option<usize>, u64) {
+    let (db, examples) = crate::rules::typed(db, examples).unwrap();
+    let share = examples.positives().count() as f64 / examples.len() as f64;
+    let entropy = -share * share.ln() - (1.0 - share) * (1.0 - share).ln();
+    let (nats, budget) = (examples.len() as f64 * entropy, Budget::default());
+    let found = crate::rules::learn(&db, &examples, &Options::default(), nats, &budget);
+    (found.unwrap().map(|it| it.len()), budget.spent())
+}
+
+/// Each column holds a sixth of all pieces, so a rule must not be matched by way of one.
+#[test]
+fn hubs_do_not_hold_up_the_search() {
+    let (scenes, mut rng) = (scenes(1000, 8), Rng::with_seed(6));
+    let has = |pieces: &[Piece], colour, column| {
+        (pieces.iter()).any(|it| it.colour == colour && it.column == column)
+    };
+    let fits = |at: usize| (0..6).any(|it| has(&scenes[at], 0, it) && has(&scenes[at], 1, it));
+    for (noise, expected) in [(0.0, Some(1)), (0.15, None)] {
+        let (db, tuples) = scene_facts(&scenes);
+        let examples = Examples::binary(tuples, |at| fits(at) ^ (rng.f64() < noise));
+        let (rules, work) = grown(&(db, examples));
+        assert!(rules == expected && work < 1 << 27, "{rules:?} in {work}");
+    }
+}
+
+/// Among many measurements, some bounds set any few examples apart.
+#[test]
+fn noise_ends_the_search_before_it_widens() {
+    let (mut task, mut rng) = (Task::default(), Rng::with_seed(7));
+    for id in 0..1000 {
+        let numbers = [(); 20].map(|()| rng.u32(..1000));
+        for (at, number) in numbers.iter().enumerate() {
+            task.fact(format!("a{at} m{id} {number}"));
+        }
+        task.label(format!("m{id}"), (numbers[0] < 500) ^ (rng.u8(..10) == 0));
+    }
+    let (rules, work) = grown(&task.build());
+    assert!(rules.is_none() && work < 1 << 27, "{rules:?} in {work}");
 }
