@@ -8,7 +8,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 /// On average, with its orders.
-pub const ROWS_PER_CUSTOMER: u64 = 20;
+const ROWS_PER_CUSTOMER: u64 = 20;
 const PRODUCTS: u64 = 200;
 /// Twelve months of 28 days, so that a day needs no calendar to become a date.
 const DAYS: usize = 12 * 28;

@@ -1,5 +1,6 @@
 //! Measures relsep, on seeded inputs or beside its peers, for the tables in `docs`.
 
+mod axes;
 mod exact;
 mod facts;
 mod forecasts;
