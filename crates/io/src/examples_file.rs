@@ -61,6 +61,32 @@ impl ExamplesFile {
         }
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.table.len
+    }
+
+    /// With those rows alone.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            table: self.table.select(rows),
+            ids: self.ids.clone(),
+            ..*self
+        }
+    }
+
+    /// For each position, the columns of its id in the order of its key, which is one of `keys`.
+    pub(crate) fn id_columns(&self, tables: &[RawTable], keys: &[Vec<String>]) -> Vec<Vec<usize>> {
+        let positions = self.positions(tables.iter().map(|table| &*table.name));
+        let ordered = |(position, key): (&Position, &Vec<String>)| self.in_key_order(position, key);
+        positions.iter().zip(keys).map(ordered).collect()
+    }
+
+    /// The id in those columns of a row.
+    pub(crate) fn id(&self, row: usize, columns: &[usize]) -> String {
+        let part = |&column: &usize| self.table.columns[column].spelled(row).unwrap_or_default();
+        columns.iter().map(part).collect::<Vec<_>>().join("|")
+    }
+
     /// The cells of its own cutoffs, if it has them.
     pub(crate) fn cutoffs(&self) -> Option<&Cells> {
         Some(&self.table.columns[self.cutoff?])
@@ -176,7 +202,8 @@ impl ExamplesFile {
             let sort = db
                 .sort(name)
                 .ok_or_else(|| table.fault(format_args!("{name} has no rows of its own")))?;
-            let found = self.elements(sort, self.in_key_order(position, data))?;
+            let key = db.schema().table(name).map_or(&[][..], |table| &table.key);
+            let found = self.elements(sort, self.in_key_order(position, key))?;
             (elements.iter_mut().skip(index).step_by(tables.len()))
                 .zip(found)
                 .for_each(|(slot, e)| *slot = e);
@@ -284,15 +311,11 @@ impl ExamplesFile {
         Ok((examples.labelled_at(known), rows))
     }
 
-    fn in_key_order(&self, position: &Position, data: &Dataset) -> Vec<usize> {
-        let table = position
-            .table
-            .as_ref()
-            .and_then(|name| data.database.schema().table(name));
+    fn in_key_order(&self, position: &Position, key: &[String]) -> Vec<usize> {
         let mut columns = position.columns.clone();
         columns.sort_by_key(|&column| {
             let part = self.table.headers[column].rsplit('.').next()?;
-            names::find(table?.key.iter().map(String::as_str), part)
+            names::find(key.iter().map(String::as_str), part)
         });
         columns
     }
@@ -300,9 +323,7 @@ impl ExamplesFile {
     fn elements(&self, sort: &Sort, columns: Vec<usize>) -> Result<Vec<Element>> {
         let ids = Ids::new(sort.elements().map(|element| sort.id(element)));
         let element = |row| {
-            let part =
-                |&column: &usize| self.table.columns[column].spelled(row).unwrap_or_default();
-            let id = columns.iter().map(part).collect::<Vec<_>>().join("|");
+            let id = self.id(row, &columns);
             let unknown = || -> Error {
                 let cause = match sort.name() {
                     "" => format!("unknown id: no fact mentions {}", quoted(&id)),

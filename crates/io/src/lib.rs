@@ -48,6 +48,7 @@ pub use load::{load, load_as, load_labelled, load_to_score, pack};
 pub use local::LocalSqlite;
 pub use options::{DateOrder, DecimalMark, Options};
 pub use output::{csv_field, write_atomically};
+pub use sample::outline;
 #[cfg(feature = "parquet")]
 pub use source::arrow::{write_parquet, write_parquet_values};
 pub use source::{Source, TABLE_EXTENSIONS};

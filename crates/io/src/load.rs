@@ -146,8 +146,6 @@ struct Request<'a> {
     schema: Option<&'a Schema>,
     declared: &'a SchemaFile,
     examples: Option<&'a ExamplesFile>,
-    /// The size and seed.
-    sample: Option<(usize, u64)>,
     derivation: Derivation<'a>,
 }
 
@@ -202,23 +200,47 @@ fn load_any(
         schema: schema.filter(|schema| !schema.is_facts()),
         declared: &declared,
         examples: examples.as_ref(),
-        sample: options.sample.map(|size| (size, options.seed)),
         derivation: Derivation {
             rules: schema.map_or(&[], |schema| &schema.background.rules),
             budget: &options.budget,
         },
     };
-    let (mut data, hints) = request.read(source, copy)?;
-    check_kind(&data, schema, &declared)?;
-    data.declared = declared.clone();
-    let labels = examples
-        .as_ref()
-        .map(|file| file.apply(&mut data))
-        .transpose()?;
-    if let Some(hints) = hints {
+    let label = |data: &mut Dataset, hints: Option<&[Hints]>, examples: Option<&ExamplesFile>| {
+        check_kind(data, schema, &declared)?;
+        data.declared = declared.clone();
+        let labels = examples.map(|file| file.apply(data)).transpose()?;
+        let Some(hints) = hints else {
+            return Ok(());
+        };
         let _step = tracing::debug_span!("visibility").entered();
-        forecast::settle(&mut data, &hints, &labels.unwrap_or_default())?;
+        forecast::settle(data, hints, &labels.unwrap_or_default())
+    };
+    let (mut drawn, mut warnings) = (None, Vec::new());
+    if let Some(size) = options.sample.filter(|_| schema.is_none()) {
+        let (examples, sample) = (request.examples, (size, options.seed));
+        drawn = sample::draw(
+            &mut source,
+            &declared,
+            examples,
+            sample,
+            &label,
+            &mut warnings,
+        )?;
     }
+    let mut data = match drawn {
+        Some(data) => data,
+        None => {
+            let (mut data, hints) = request.read(source, copy)?;
+            label(&mut data, hints.as_deref(), request.examples)?;
+            if let Some(cause) = hints.and_then(|_| sample::hub_in_question(&data)) {
+                return Err(Error::new(format_args!(
+                    "{cause}; give data that has them, and take out `hub = true`"
+                )));
+            }
+            data.warnings.append(&mut warnings);
+            data
+        }
+    };
     if data.database.schema().is_facts() {
         if declared.closed_world {
             facts::close_world(&mut data)?;
@@ -248,23 +270,23 @@ impl Request<'_> {
     ) -> Result<(Dataset, Option<Vec<Hints>>)> {
         let (schema, declared) = (self.schema, self.declared);
         let wanted = schema.map_or(Wanted::Declared(declared), Wanted::Only);
-        let (mut cut, mut views, mut warnings) = (None, Vec::new(), Vec::new());
+        let (mut views, mut warnings) = (Vec::new(), Vec::new());
         // A file of examples may be about another table than the snapshot's task is.
         let wants_tables = copy.is_some() || (self.examples.is_some() && schema.is_none());
         let reading = tracing::debug_span!("read").entered();
-        let mut raw = match (&mut source, self.sample) {
-            (Opened::Facts(files), _) => return Ok((facts::read(files, self.derivation)?, None)),
-            (Opened::Text(text), _) => return Ok((facts::from_text(text, self.derivation)?, None)),
-            (Opened::Snapshot(snapshot), _)
+        let mut raw = match &mut source {
+            Opened::Facts(files) => return Ok((facts::read(files, self.derivation)?, None)),
+            Opened::Text(text) => return Ok((facts::from_text(text, self.derivation)?, None)),
+            Opened::Snapshot(snapshot)
                 if snapshot.serves(schema, declared)
                     && !(wants_tables && snapshot.has_tables()) =>
             {
                 return snapshot.served(schema);
             }
-            (Opened::Database(engine), sample) if schema.is_none() => {
-                let found = fetch(&mut **engine, declared, self.examples, sample)?;
+            Opened::Database(engine) if schema.is_none() => {
+                let found = fetch(&mut **engine, declared, self.examples)?;
                 drop(source);
-                (cut, views, warnings) = (found.cut, found.views, found.warnings);
+                (views, warnings) = (found.views, found.warnings);
                 found.tables
             }
             _ => source.tables(wanted, declared.encoding)?,
@@ -285,11 +307,11 @@ impl Request<'_> {
                 None,
             ));
         }
-        if let Some(copy) = copy.filter(|_| cut.is_none()) {
+        if let Some(copy) = copy {
             copy.clone_from(&raw);
         }
         tables::add_entities(&mut raw, declared)?;
-        let (mut data, hints) = tables::settle(raw, declared, self.examples, cut)?;
+        let (mut data, hints) = tables::settle(raw, declared, self.examples, None)?;
         data.warnings.append(&mut warnings);
         Ok((Dataset { views, ..data }, Some(hints)))
     }

@@ -40,6 +40,7 @@ impl Dataset {
                 "positive",
                 match declared.predict {
                     Some(_) => declared.positive.clone(),
+                    None if self.examples.is_err() => declared.positive.clone(),
                     None => binary.map(|examples| examples.classes()[1].clone()),
                 },
             ),

@@ -13,6 +13,7 @@ mod plot;
 mod quality;
 mod questions;
 mod race;
+mod sample;
 mod saved;
 mod scale;
 mod setting;
@@ -45,7 +46,7 @@ enum Needs {
     Naming,
 }
 
-const SECTIONS: [(&str, Needs, Measure); 24] = [
+const SECTIONS: [(&str, Needs, Measure); 25] = [
     ("fit", Seed, |bench| growth::of("fit", bench)),
     ("cq-enum", Seed, |bench| growth::of("cq-enum", bench)),
     ("cover-game", Seed, |bench| growth::of("cover-game", bench)),
@@ -74,6 +75,7 @@ const SECTIONS: [(&str, Needs, Measure); 24] = [
     ("planted", Naming, quality::planted),
     ("frames", Naming, frames::against_parquet),
     ("postgres", Naming, scale::sample),
+    ("sample", Naming, sample::past_memory),
 ];
 
 #[derive(clap::Args)]

@@ -115,7 +115,7 @@ pub(crate) struct Scoring {
 #[derive(Args, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Sampling {
-    /// Use a random sample of this many labelled entities; a database sends only the rows near them
+    /// Use a random sample of this many examples; only the rows near them are held in memory
     #[arg(long, value_name = "N")]
     sample: Option<NonZeroUsize>,
     /// Decides the sample and the folds

@@ -4,55 +4,55 @@ mod fetched;
 mod odd;
 mod views;
 
-use crate::error::{Error, Result};
+use hashbrown::HashMap;
+
+use crate::error::Result;
 use crate::examples_file::ExamplesFile;
-use crate::raw::{Cells, RawTable};
-use crate::sample;
+use crate::raw::RawTable;
 use crate::schema_file::SchemaFile;
 use crate::source::engine::{self, Engine};
 use fetched::Fetched;
 
-/// `sample` has a size and a seed.
+/// The tables with all their rows.
 pub(crate) fn fetch(
     engine: &mut dyn Engine,
     file: &SchemaFile,
     examples: Option<&ExamplesFile>,
-    sample: Option<(usize, u64)>,
 ) -> Result<Fetched> {
-    let mut found = views::catalogue(engine, file, examples)?;
-    for table in &mut found.tables {
-        table.columns = vec![Cells::default(); table.headers.len()];
-    }
-    if let Some(sample) = sample.filter(|_| examples.is_none()) {
-        let mut rows = 0;
-        let refused = each(engine, &mut found.tables, |engine, table| {
-            engine.count(table).map(|count| rows += count)
-        })?;
-        odd::leave_out(&mut found, refused, file, examples)?;
-        let (tables, warnings) = (&mut found.tables, &mut found.warnings);
-        found.cut = sample::cut(engine, tables, rows, file, sample, warnings)?;
-    }
-    if found.cut.is_none() {
-        let refused = each(engine, &mut found.tables, |engine, table| {
-            engine::fill(engine, std::slice::from_mut(table))
-        })?;
-        odd::leave_out(&mut found, refused, file, examples)?;
-    }
-    Ok(found)
+    each(engine, file, examples, |engine, table| {
+        engine::fill(engine, std::slice::from_mut(table))
+    })
 }
 
-/// Does `work` on each table, and gives the names of those that the engine refused, with its cause.
+/// The tables with no rows, and by their names the number that they have.
+pub(crate) fn counted(
+    engine: &mut dyn Engine,
+    file: &SchemaFile,
+    examples: Option<&ExamplesFile>,
+) -> Result<(Fetched, HashMap<String, usize>)> {
+    let mut counts = HashMap::new();
+    let found = each(engine, file, examples, |engine, table| {
+        counts.insert(table.name.clone(), engine.count(table)?);
+        Ok(())
+    })?;
+    Ok((found, counts))
+}
+
+/// Does `work` on each table of the catalogue. One that the engine refuses may be left out.
 fn each(
     engine: &mut dyn Engine,
-    tables: &mut [RawTable],
+    file: &SchemaFile,
+    examples: Option<&ExamplesFile>,
     mut work: impl FnMut(&mut dyn Engine, &mut RawTable) -> Result<()>,
-) -> Result<Vec<(String, Error)>> {
-    let mut refused = Vec::new();
-    for table in tables {
+) -> Result<Fetched> {
+    let (mut found, mut refused) = (views::catalogue(engine, file, examples)?, Vec::new());
+    for table in &mut found.tables {
+        table.clear();
         match work(engine, table) {
             Err(error) if engine.recover() => refused.push((table.name.clone(), error)),
             done => done?,
         }
     }
-    Ok(refused)
+    odd::leave_out(&mut found, refused, file, examples)?;
+    Ok(found)
 }

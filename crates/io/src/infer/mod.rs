@@ -16,5 +16,5 @@ mod use_of;
 
 pub(crate) use attributes::{Timing, attributes};
 pub(crate) use doubts::doubts;
-pub(crate) use keys::keys;
+pub(crate) use keys::{keys, single_keys};
 pub(crate) use lookup::{Standing, standings};

@@ -150,14 +150,17 @@ impl CellsBuilder {
 
     /// Adds the first `len` cells of another column.
     pub(crate) fn extend(&mut self, cells: &Cells, len: usize) {
-        for row in 0..len {
-            match cells {
-                _ if cells.is_null(row) => self.push_null(),
-                Cells::Whole(all) => self.push_whole(all[row]),
-                Cells::Real(all) => self.push_real(all[row]),
-                Cells::Time(all) => self.push_time(all[row]),
-                Cells::Text(text) => self.push_text(text.get(row).unwrap_or_default()),
-            }
+        (0..len).for_each(|row| self.push_cell(cells, row));
+    }
+
+    #[inline]
+    pub(crate) fn push_cell(&mut self, cells: &Cells, row: usize) {
+        match cells {
+            _ if cells.is_null(row) => self.push_null(),
+            Cells::Whole(all) => self.push_whole(all[row]),
+            Cells::Real(all) => self.push_real(all[row]),
+            Cells::Time(all) => self.push_time(all[row]),
+            Cells::Text(text) => self.push_text(text.get(row).unwrap_or_default()),
         }
     }
 

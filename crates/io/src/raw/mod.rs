@@ -5,6 +5,7 @@ mod text;
 mod totals;
 
 use std::fmt::Display;
+use std::path::Path;
 
 use crate::error::{Error, Result, listed, quoted};
 use crate::names;
@@ -47,6 +48,8 @@ pub(crate) struct Origin {
     pub(crate) place: String,
     /// In a text file, each row that is not on the line after the last row's, with its line.
     pub(crate) lines: Vec<(usize, usize)>,
+    /// Whether `lines` has the numbers of rows, in a file that has no lines.
+    pub(crate) counts_rows: bool,
     /// In a table of several files, the first row of each, and its origin within `place`.
     pub(crate) parts: Vec<(usize, Origin)>,
     /// Whether fields are split by semicolons, as where the comma is the decimal mark.
@@ -68,11 +71,46 @@ impl Origin {
         if let Some((first, part)) = self.parts.iter().rfind(|(first, _)| *first <= row) {
             return format!("{}, {}", part.place, part.row(row - first));
         }
+        let unit = if self.has_lines() { "line" } else { "row" };
+        format!("{unit} {}", self.number(row))
+    }
+
+    fn has_lines(&self) -> bool {
+        !self.lines.is_empty() && !self.counts_rows
+    }
+
+    fn number(&self, row: usize) -> usize {
         let before = self.lines.partition_point(|&(first, _)| first <= row);
-        match before.checked_sub(1).map(|run| self.lines[run]) {
-            Some((first, line)) => format!("line {}", line + row - first),
-            None => format!("row {}", row + 1),
-        }
+        let (first, number) = before.checked_sub(1).map_or((0, 1), |run| self.lines[run]);
+        number + row - first
+    }
+
+    /// Gives the origin of the first `rows` of a file, and keeps that of the others.
+    pub(crate) fn split_front(&mut self, rows: usize) -> Self {
+        let (next, counts_rows) = (self.number(rows), !self.has_lines());
+        let later = self.lines.partition_point(|&(first, _)| first <= rows);
+        let later = self.lines.split_off(later).into_iter();
+        let (front, later) = (self.clone(), later.map(|(first, at)| (first - rows, at)));
+        self.lines = [(0, next)].into_iter().chain(later).collect();
+        self.counts_rows = counts_rows;
+        front
+    }
+
+    /// Notes that the next row is row `at` of `file`, which is this place or a part below it.
+    pub(crate) fn push_from(&mut self, row: usize, file: &Self, at: usize) {
+        let below = Path::new(&file.place).strip_prefix(&self.place);
+        let (row, origin) = match below.ok().and_then(Path::to_str) {
+            None | Some("") => (row, self),
+            Some(part) => {
+                if self.parts.last().is_none_or(|last| last.1.place != part) {
+                    self.parts.push((row, Self::new(part)));
+                }
+                let (first, origin) = self.parts.last_mut().expect("there is a part");
+                (row - *first, origin)
+            }
+        };
+        origin.counts_rows = !file.has_lines();
+        origin.push_line(row, file.number(at));
     }
 
     /// Notes the line of the next row.
@@ -98,6 +136,32 @@ impl RawTable {
             name: name.into(),
             origin: Origin::new(place),
             ..Self::default()
+        }
+    }
+
+    /// Drops the rows, and keeps the headers.
+    pub(crate) fn clear(&mut self) {
+        (self.len, self.columns) = (0, vec![Cells::default(); self.headers.len()]);
+        (self.origin.lines, self.origin.parts) = Default::default();
+    }
+
+    /// Those `rows` of a table from one file.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let mut table = Self::empty(&self.name, &self.origin.place);
+        table.origin.semicolons = self.origin.semicolons;
+        for (row, &at) in rows.iter().enumerate() {
+            table.origin.push_from(row, &self.origin, at);
+        }
+        let selected = |cells: &Cells| {
+            let mut builder = CellsBuilder::default();
+            rows.iter().for_each(|&row| builder.push_cell(cells, row));
+            builder.finish()
+        };
+        Self {
+            len: rows.len(),
+            headers: self.headers.clone(),
+            columns: self.columns.iter().map(selected).collect(),
+            ..table
         }
     }
 

@@ -1,216 +1,128 @@
-//! Having a database cut out the neighbourhoods of a sample.
+//! Cutting the neighbourhoods of a sample out of files or a database.
 //!
 //! A feature must have the same value on the cut as on the whole database. So the cut has the
 //! parents of each of its rows, and either all children along a foreign key, or else that key is
 //! marked as one that no feature may follow downwards. Those are the hubs: keys whose parents, such
 //! as products or districts, lead to most of the database.
 
-use std::collections::BinaryHeap;
-use std::ops::ControlFlow;
-
-use super::rank::rank;
+use super::outline::Outline;
 use super::reach::{Graph, Keys, Link, Reach, filters, spell};
-use crate::error::Result;
-use crate::finding::Reason;
-use crate::key::JOINT;
-use crate::names;
-use crate::raw::RawTable;
-use crate::schema_file::SchemaFile;
-use crate::source::engine::{Engine, Filling};
-use crate::tables::{self, ForeignKey, Layout};
+use super::seeds::Seeds;
+use crate::error::{Result, listed};
+use crate::examples_file::ExamplesFile;
+use crate::raw::{self, RawTable};
+use crate::source::engine::{Filling, Scan, Value};
+use crate::tables::{self, Layout};
 
-/// A database of at most this many rows is read whole, and a cut may always have as many.
-const SMALL: usize = 200_000;
+/// Data of at most this many rows is read whole, and a cut may always have as many. Tests have small tables.
+pub(super) const SMALL: usize = if cfg!(test) { 500 } else { 200_000 };
 
 /// A cut may have this many times the sample's share of all rows.
-const SLACK: usize = 4;
+pub(super) const SLACK: usize = 4;
 
-/// Fills the tables of the catalogue with the neighbourhoods of `size` labelled entities, and gives
-/// their keys. Gives nothing, and leaves the tables empty, if they are better read whole.
-///
-/// The tables have `all` rows in the database.
-pub(crate) fn cut(
-    engine: &mut dyn Engine,
-    tables: &mut [RawTable],
-    all: usize,
-    file: &SchemaFile,
-    (size, seed): (usize, u64),
-    warnings: &mut Vec<String>,
-) -> Result<Option<Vec<Layout>>> {
-    let mut notes = Vec::new();
-    let mut layouts = tables::declared(tables, file, None, &mut notes)?;
-    let Some((entity, target)) =
-        (layouts.iter().enumerate()).find_map(|(t, l)| Some((t, l.target?)))
-    else {
-        return Ok(None);
-    };
-    if all <= SMALL {
-        return Ok(None);
-    }
-    join_by_name(tables, &mut layouts);
+/// The neighbourhoods of some entities.
+pub(super) struct Cut {
+    pub(super) tables: Vec<RawTable>,
+    /// With the hubs marked.
+    pub(super) layouts: Vec<Layout>,
+    /// Those of a file of examples that are about these entities.
+    pub(super) examples: Option<ExamplesFile>,
+    /// It has every example of at most this rank.
+    pub(super) bound: u64,
+    /// The hubs that it found, each with a warning.
+    pub(super) hubs: Vec<(Link, String)>,
+}
+
+/// The cut for the entities of least rank, given their number and the seed. If the tables are to
+/// be read whole, gives the cause, or none if that is little more than the cut.
+pub(super) fn cut(
+    scan: &mut dyn Scan,
+    outline: &Outline,
+    examples: Option<&ExamplesFile>,
+    sample: (usize, u64),
+) -> Result<Result<Cut, Option<String>>> {
+    let _step = tracing::debug_span!("cut").entered();
+    let (mut tables, mut layouts) = (outline.tables.clone(), outline.layouts.clone());
     let graph = Graph {
-        tables,
-        layouts: &layouts,
+        tables: &outline.tables,
+        layouts: &outline.layouts,
     };
-    let mut read_whole = |cause: String| {
-        warnings.push(format!(
-            "the sample cannot be cut out, so all {all} rows are read: {cause}"
-        ));
-        Ok(None)
-    };
-    let lacks_key = |&link: &Link| {
-        graph.join(link).columns.len() != layouts[graph.join(link).parent].key().len()
-    };
-    let keyless = graph
-        .links()
-        .find(lacks_key)
-        .map(|link| graph.join(link).parent);
-    if let Some(t) = keyless.or(layouts[entity].key().is_empty().then_some(entity)) {
-        return read_whole(format!(
-            "{} has no key; declare one in a schema file",
-            tables[t].name
-        ));
+    if let Some(cause) = graph.lacking_key() {
+        return Ok(Err(Some(cause)));
     }
-    let (sample, labelled) = choose(
-        engine,
-        &tables[entity],
-        layouts[entity].key(),
-        target,
-        (size, seed),
-    )?;
-    if size.saturating_mul(SLACK) >= labelled {
-        return Ok(None);
+    let seeds = match (examples, layouts.iter().position(|it| it.is_entity)) {
+        (Some(file), _) => Seeds::of_examples(file, graph, &outline.rows, sample)?,
+        (None, Some(entity)) => Seeds::of_table(scan, graph, entity, sample)?,
+        (None, None) => return Ok(Err(None)),
+    };
+    let (all, share) = (
+        outline.rows.iter().sum::<usize>(),
+        seeds.share * SLACK as f64,
+    );
+    if share >= 1.0 {
+        return Ok(Err(None));
     }
 
     // Without the entities' own children there would be little to learn from.
-    let mut reach = Reach::new(graph, entity, sample);
-    let own: Vec<Link> = graph
-        .links()
-        .filter(|&link| graph.join(link).parent == entity && !graph.join(link).is_hub)
-        .collect();
+    let mut reach = Reach::new(seeds.keys);
+    let is_own =
+        |&link: &Link| layouts[graph.join(link).parent].is_entity && !graph.join(link).is_hub;
+    let own = Vec::from_iter(graph.links().filter(is_own));
     own.iter().for_each(|&link| reach.open(graph, link));
-    if !reach.close(engine, graph, all / 2)? {
-        let own = crate::error::listed(own.iter().map(|&link| label(graph, link)));
-        return read_whole(format!(
+    if !reach.close(scan, graph, all / 2)? {
+        let own = listed(own.iter().map(|&link| graph.label(link)));
+        return Ok(Err(Some(format!(
             "the entities lead to each other, or to most rows, through {own} and the keys of those \
              tables; to prevent that, leave a reference out in a schema file"
-        ));
+        ))));
     }
-    let share = (all as u128 * (SLACK * size) as u128 / labelled as u128) as usize;
-    let limit = SMALL.max(share).max(2 * reach.rows);
-    let hubs = widen(engine, graph, &mut reach, limit)?;
-    for &link in &hubs {
+    let limit = SMALL.max((all as f64 * share) as usize).max(2 * reach.rows);
+    let mut hubs = Vec::new();
+    for link in widen(scan, graph, &mut reach, limit)? {
         let (child, parent) = (&tables[link.0].name, &tables[graph.join(link).parent].name);
-        notes.push(format!(
-            "{} is a hub: all {child} rows of each {parent} would take the sample past {limit} \
-             rows, so no feature goes from {parent} to {child} by that key",
-            label(graph, link)
+        hubs.push((
+            link,
+            format!(
+                "{} is a hub: all {child} rows of each {parent} would take the sample past {limit} \
+                 rows, so no feature goes from {parent} to {child} by that key",
+                graph.label(link)
+            ),
         ));
+        layouts[link.0].joins[link.1].is_hub = true;
     }
-    let fillings = (0..tables.len()).map(|t| fetch(engine, graph, &reach, t));
-    for (filling, table) in fillings
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .zip(tables)
+    for (t, table) in tables
+        .iter_mut()
+        .enumerate()
+        .filter(|it| it.1.values_of.is_none())
     {
-        filling.finish(table);
+        fetch(scan, graph, &reach, t)?.finish(table)?;
     }
-    hubs.into_iter()
-        .for_each(|(t, j)| layouts[t].joins[j].is_hub = true);
-    warnings.extend(notes);
-    Ok(Some(layouts))
-}
-
-fn label(graph: Graph<'_>, link: Link) -> String {
-    graph.tables[link.0].label(&graph.join(link).columns)
-}
-
-/// Before any row is read, only names can tell the keys that nobody declared.
-fn join_by_name(tables: &[RawTable], layouts: &mut [Layout]) {
-    let key_of = |(table, layout): (&RawTable, &Layout)| match &layout.key {
-        Some((key, _)) => (key.len() == 1).then(|| key[0]),
-        None => (table.headers.iter())
-            .position(|name| names::folded(name) == "id" || names::is_key_of(name, &table.name)),
-    };
-    let keys: Vec<Option<usize>> = tables.iter().zip(&*layouts).map(key_of).collect();
-    for (t, table) in tables.iter().enumerate() {
-        for (c, name) in table.headers.iter().enumerate() {
-            let is_named = |p: usize, tail: &String| {
-                keys[p].is_some() && names::is_key_of(tail, &tables[p].name)
-            };
-            let parent = names::tails(name)
-                .iter()
-                .find_map(|tail| (0..tables.len()).find(|&p| is_named(p, tail)))
-                .filter(|&p| p != t);
-            let layout = &mut layouts[t];
-            if let Some(p) =
-                parent.filter(|_| layout.is_open && !layout.is_barred(c) && !layout.refers_with(c))
-            {
-                let reason = Reason::Inferred(format!("named for the table {}", tables[p].name));
-                layout.joins.push(ForeignKey::new(vec![c], p, reason));
-            }
-        }
-        layouts[t].is_open = false;
-    }
-    for (t, key) in keys.into_iter().enumerate() {
-        if let Some(key) = key.filter(|_| layouts[t].is_entity || tables::is_parent(layouts, t)) {
-            layouts[t]
-                .key
-                .get_or_insert((vec![key], Reason::inferred("named for its table")));
+    for t in 0..tables.len() {
+        if let Some(name) = &tables[t].values_of {
+            let source = &tables[raw::table(&tables, &name.table)?];
+            tables[t] = tables::values_of(&tables[t].name, source, source.column(&name.column)?);
         }
     }
-}
-
-/// The keys of the sample, and the number of labelled entities.
-fn choose(
-    engine: &mut dyn Engine,
-    table: &RawTable,
-    key: &[usize],
-    target: usize,
-    (size, seed): (usize, u64),
-) -> Result<(Keys, usize)> {
-    let (mut least, mut labelled) = (BinaryHeap::<(u64, Box<str>)>::new(), 0);
-    let mut spelled = String::new();
-    engine.scan(table, &[key, &[target]].concat(), &[], &mut |row| {
-        let has_label = spell(row, [key.len()], &mut spelled).is_some();
-        if let Some(key) = spell(row, 0..key.len(), &mut spelled).filter(|_| has_label) {
-            labelled += 1;
-            let rank = rank(&key.replace(JOINT, "|"), seed);
-            if least.len() < size || least.peek().is_some_and(|(most, _)| rank < *most) {
-                least.push((rank, key.into()));
-            }
-            if least.len() > size {
-                least.pop();
-            }
-        }
-        ControlFlow::Continue(())
-    })?;
-    Ok((least.into_iter().map(|(_, key)| key).collect(), labelled))
+    let Seeds {
+        examples, bound, ..
+    } = seeds;
+    Ok(Ok(Cut {
+        tables,
+        layouts,
+        examples,
+        bound,
+        hubs,
+    }))
 }
 
 /// Opens each further link that fits within `limit`, the nearest first, and gives the others.
 fn widen(
-    engine: &mut dyn Engine,
+    scan: &mut dyn Scan,
     graph: Graph<'_>,
     reach: &mut Reach,
     limit: usize,
 ) -> Result<Vec<Link>> {
-    let mut distance: Vec<usize> = graph
-        .layouts
-        .iter()
-        .map(|l| if l.is_entity { 0 } else { usize::MAX })
-        .collect();
-    let ends = || {
-        graph.links().flat_map(|link| {
-            [
-                (link.0, graph.join(link).parent),
-                (graph.join(link).parent, link.0),
-            ]
-        })
-    };
-    while let Some((a, b)) = ends().find(|&(a, b)| distance[a].saturating_add(1) < distance[b]) {
-        distance[b] = distance[a] + 1;
-    }
+    let distance = graph.distances();
     let mut hubs = Vec::new();
     loop {
         let is_untried = |link: &Link| {
@@ -231,20 +143,20 @@ fn widen(
         };
         let mut wider = reach.clone();
         wider.open(graph, link);
-        match wider.close(engine, graph, limit)? {
+        match wider.close(scan, graph, limit)? {
             true => *reach = wider,
             false => hubs.push(link),
         }
         tracing::debug!(
             rows = reach.rows,
             "tried {} for the sample",
-            label(graph, link)
+            graph.label(link)
         );
     }
 }
 
 /// The whole rows of table `t` that are in `reach`.
-fn fetch(engine: &mut dyn Engine, graph: Graph<'_>, reach: &Reach, t: usize) -> Result<Filling> {
+fn fetch(scan: &mut dyn Scan, graph: Graph<'_>, reach: &Reach, t: usize) -> Result<Filling> {
     let joins = reach
         .open
         .iter()
@@ -264,12 +176,13 @@ fn fetch(engine: &mut dyn Engine, graph: Graph<'_>, reach: &Reach, t: usize) -> 
         .filter(|(_, (_, keys))| !keys.is_empty())
     {
         // A row that several ways lead to is taken on the first.
-        filling.add(engine, table, &filters(columns, keys), |row| {
+        let mut is_first = |row: &[Value<'_>]| {
             let leads = |(columns, keys): &(&[usize], &Keys)| {
                 spell(row, columns.iter().copied(), &mut key).is_some_and(|key| keys.contains(key))
             };
             ways.iter().position(leads) == Some(way)
-        })?;
+        };
+        scan.gather(table, &filters(columns, keys), &mut is_first, &mut filling)?;
     }
     Ok(filling)
 }

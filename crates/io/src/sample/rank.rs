@@ -1,11 +1,25 @@
 //! Which entities a seed picks.
 
+use crate::key::JOINT;
 use crate::{Dataset, hash};
 
-/// The sample is the entities of least rank.
+/// The sample is the entities of least rank. The parts of a key may be joined in either way.
 pub(super) fn rank(id: &str, seed: u64) -> u64 {
-    let words = id.bytes().map(u64::from);
+    let words = id
+        .bytes()
+        .map(|byte| if byte == JOINT as u8 { b'|' } else { byte })
+        .map(u64::from);
     words.fold(hash::mix(0, seed), hash::mix)
+}
+
+/// The number of examples whose rank is at most `bound`, if the data has labels.
+pub(super) fn count_within(data: &Dataset, bound: u64, seed: u64) -> Option<usize> {
+    let tuples = data.examples.as_ref().ok()?.tuples().iter();
+    Some(
+        tuples
+            .filter(|tuple| rank(&data.database.id(tuple), seed) <= bound)
+            .count(),
+    )
 }
 
 /// Keeps the labels of at most `size` examples.

@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use crate::error::Result;
 use crate::key::JOINT;
 use crate::raw::RawTable;
-use crate::source::engine::{Among, Engine, Value};
+use crate::source::engine::{Among, Scan, Value};
 use crate::tables::{ForeignKey, Layout, is_parent};
 use crate::value::{number, time};
 
@@ -36,13 +36,76 @@ impl<'a> Graph<'a> {
         &self.layouts[t].joins[j]
     }
 
+    pub(super) fn label(self, link: Link) -> String {
+        self.tables[link.0].label(&self.join(link).columns)
+    }
+
+    /// A hub on the way from the entities to table `t`, if there is no way without one.
+    pub(super) fn hub_before(self, t: usize) -> Option<Link> {
+        let spread = |reached: &mut Vec<bool>| {
+            let leads_on = |link: Link, reached: &[bool]| {
+                let (child, join) = (link.0, self.join(link));
+                reached[child] != reached[join.parent] && (reached[child] || !join.is_hub)
+            };
+            while let Some(link) = self.links().find(|&link| leads_on(link, reached)) {
+                (reached[link.0], reached[self.join(link).parent]) = (true, true);
+            }
+        };
+        let mut reached = Vec::from_iter(self.layouts.iter().map(|it| it.is_entity));
+        let mut last = None;
+        spread(&mut reached);
+        while !reached[t] {
+            let is_next = |&link: &Link| reached[self.join(link).parent] && !reached[link.0];
+            let hub = self.links().find(is_next)?;
+            (reached[hub.0], last) = (true, Some(hub));
+            spread(&mut reached);
+        }
+        last
+    }
+
     /// Whether the rows of the table are tracked by their key.
     pub(super) fn is_keyed(self, t: usize) -> bool {
         self.layouts[t].is_entity || is_parent(self.layouts, t)
     }
+
+    /// Says so, if such a table has no key that fits.
+    pub(super) fn lacking_key(self) -> Option<String> {
+        let joins = self.links().map(|link| self.join(link));
+        let mut misfits =
+            joins.filter(|it| it.columns.len() != self.layouts[it.parent].key().len());
+        let is_keyless = |it: &Layout| it.is_entity && it.key().is_empty();
+        let t = (misfits.next().map(|join| join.parent))
+            .or(self.layouts.iter().position(is_keyless))?;
+        Some(format!(
+            "{} has no key; declare one in a schema file",
+            self.tables[t].name
+        ))
+    }
+
+    /// For each table, the fewest joins from the entities.
+    pub(super) fn distances(self) -> Vec<usize> {
+        let mut distance: Vec<usize> = self
+            .layouts
+            .iter()
+            .map(|l| if l.is_entity { 0 } else { usize::MAX })
+            .collect();
+        let ends = || {
+            self.links().flat_map(|link| {
+                [
+                    (link.0, self.join(link).parent),
+                    (self.join(link).parent, link.0),
+                ]
+            })
+        };
+        while let Some((a, b)) = ends().find(|&(a, b)| distance[a].saturating_add(1) < distance[b])
+        {
+            distance[b] = distance[a] + 1;
+        }
+        distance
+    }
 }
 
-/// Has the engine send only rows whose `columns` may spell one of `keys`.
+/// Has a scan send only rows whose `columns` may spell one of `keys`.
 pub(super) fn filters<'k>(columns: &[usize], keys: &'k Keys) -> Vec<Among<'k>> {
     let filter = |(part, &column): (usize, &usize)| {
         let mut values = Vec::from_iter(keys.iter().filter_map(|key| key.split(JOINT).nth(part)));
@@ -93,12 +156,9 @@ pub(super) struct Reach {
 }
 
 impl Reach {
-    pub(super) fn new(graph: Graph<'_>, entity: usize, sample: Keys) -> Self {
-        let kept = vec![Keys::new(); graph.tables.len()];
-        let mut wanted = kept.clone();
-        wanted[entity] = sample;
+    pub(super) fn new(wanted: Vec<Keys>) -> Self {
         Self {
-            kept,
+            kept: vec![Keys::new(); wanted.len()],
             wanted,
             open: Vec::new(),
             rows: 0,
@@ -117,7 +177,7 @@ impl Reach {
     /// Follows joins until no row is new, and says whether that took at most `limit` rows.
     pub(super) fn close(
         &mut self,
-        engine: &mut dyn Engine,
+        scan: &mut dyn Scan,
         graph: Graph<'_>,
         limit: usize,
     ) -> Result<bool> {
@@ -137,7 +197,7 @@ impl Reach {
                 } else {
                     return Ok(true);
                 };
-            self.fetch(engine, graph, (t, columns, &keys), limit)?;
+            self.fetch(scan, graph, (t, columns, &keys), limit)?;
             if self.rows > limit {
                 break;
             }
@@ -148,7 +208,7 @@ impl Reach {
     /// Adds the rows of table `t` whose `columns` spell one of `keys`.
     fn fetch(
         &mut self,
-        engine: &mut dyn Engine,
+        scan: &mut dyn Scan,
         graph: Graph<'_>,
         (t, columns, keys): (usize, &[usize], &Keys),
         limit: usize,
@@ -161,8 +221,7 @@ impl Reach {
         read.dedup();
         let place = |column: &usize| read.partition_point(|other| other < column);
         let mut key = String::new();
-        let filters = filters(columns, keys);
-        engine.scan(&graph.tables[t], &read, &filters, &mut |row| {
+        let mut visit = |row: &[Value<'_>]| {
             let is_match = spell(row, columns.iter().map(place), &mut key)
                 .is_some_and(|key| keys.contains(key));
             if !is_match {
@@ -195,6 +254,12 @@ impl Reach {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
             }
-        })
+        };
+        if graph.tables[t].values_of.is_some() {
+            // No source holds this table, and each value is a row.
+            let _ = keys.iter().try_for_each(|key| visit(&[Value::Text(key)]));
+            return Ok(());
+        }
+        scan.scan(&graph.tables[t], &read, &filters(columns, keys), &mut visit)
     }
 }

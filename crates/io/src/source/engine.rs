@@ -1,4 +1,4 @@
-//! What SQLite and PostgreSQL have in common: a catalogue, and tables that can be scanned in part.
+//! Tables that can be scanned in part, and the catalogue that SQLite and PostgreSQL have besides.
 
 use std::ops::ControlFlow;
 
@@ -7,7 +7,7 @@ use relsep_core::Time;
 use super::Wanted;
 use crate::error::Result;
 use crate::limits;
-use crate::raw::{CellsBuilder, RawTable};
+use crate::raw::{Cells, CellsBuilder, Origin, RawTable};
 
 /// One cell of a row.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,6 @@ pub(crate) enum Value<'a> {
 ///
 /// Text is tidy if it has no [`spaces`] round it, and is no whole number with a fraction of zeros.
 /// An index finds the values in a tidy column. In any other, cells are compared by their stems.
-#[cfg_attr(not(any(feature = "sqlite", feature = "postgres")), allow(dead_code))]
 pub(crate) struct Among<'a> {
     pub(crate) column: usize,
     /// Whole numbers are spelled in the usual way.
@@ -54,8 +53,38 @@ pub(crate) fn spaces() -> impl Iterator<Item = char> {
 
 pub(crate) type Visitor<'a> = dyn FnMut(&[Value<'_>]) -> ControlFlow<()> + 'a;
 
+/// Says whether to keep a row.
+pub(crate) type Test<'a> = dyn FnMut(&[Value<'_>]) -> bool + 'a;
+
+/// Tables that can be read again and again, in part.
+pub(crate) trait Scan {
+    /// Streams those `columns` of the rows that pass every filter.
+    fn scan(
+        &mut self,
+        table: &RawTable,
+        columns: &[usize],
+        filters: &[Among<'_>],
+        visit: &mut Visitor<'_>,
+    ) -> Result<()>;
+
+    /// Adds to `filling` the whole rows that pass the filters and `keeps`, until it is full.
+    fn gather(
+        &mut self,
+        table: &RawTable,
+        filters: &[Among<'_>],
+        keeps: &mut Test<'_>,
+        filling: &mut Filling,
+    ) -> Result<()> {
+        let columns = Vec::from_iter(0..table.headers.len());
+        self.scan(table, &columns, filters, &mut |row| match keeps(row) {
+            true => filling.push(row),
+            false => ControlFlow::Continue(()),
+        })
+    }
+}
+
 /// An open database. All that it gives is of one moment.
-pub(crate) trait Engine {
+pub(crate) trait Engine: Scan {
     /// The wanted tables and the named views, sorted by name, with their keys but no rows.
     fn catalogue(&mut self, wanted: Wanted<'_>) -> Result<Vec<RawTable>>;
 
@@ -66,15 +95,6 @@ pub(crate) trait Engine {
     fn beneath(&mut self, view: &RawTable) -> Result<Vec<String>>;
 
     fn count(&mut self, table: &RawTable) -> Result<usize>;
-
-    /// Streams those `columns` of the rows that pass every filter.
-    fn scan(
-        &mut self,
-        table: &RawTable,
-        columns: &[usize],
-        filters: &[Among<'_>],
-        visit: &mut Visitor<'_>,
-    ) -> Result<()>;
 
     /// After an error, makes the other tables readable again, if it was about that table alone.
     fn recover(&mut self) -> bool {
@@ -88,10 +108,35 @@ pub(crate) fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
+impl<'a> Value<'a> {
+    #[inline]
+    pub(crate) fn of(cells: &'a Cells, row: usize) -> Self {
+        match cells {
+            _ if cells.is_null(row) => Self::Null,
+            Cells::Whole(all) => Self::Whole(all[row]),
+            Cells::Real(all) => Self::Real(all[row]),
+            Cells::Time(all) => Self::Time(all[row]),
+            Cells::Text(text) => Self::Text(text.get(row).unwrap_or_default()),
+        }
+    }
+
+    pub(crate) fn push_to(self, builder: &mut CellsBuilder) {
+        match self {
+            Self::Null => builder.push_null(),
+            Self::Whole(whole) => builder.push_whole(whole),
+            Self::Real(real) => builder.push_real(real),
+            Self::Time(time) => builder.push_time(time),
+            Self::Text(text) => builder.push_text(text),
+            Self::Bytes(bytes) => builder.push_bytes(bytes),
+        }
+    }
+}
+
 /// Collects whole rows for one table.
 pub(crate) struct Filling {
     builders: Vec<CellsBuilder>,
     len: usize,
+    origin: Origin,
 }
 
 impl Filling {
@@ -100,54 +145,38 @@ impl Filling {
         Self {
             builders: builders.collect(),
             len: 0,
+            origin: table.origin.clone(),
         }
     }
 
-    /// Adds the rows that pass the filters and `keeps`.
-    pub(crate) fn add(
-        &mut self,
-        engine: &mut dyn Engine,
-        table: &RawTable,
-        filters: &[Among<'_>],
-        mut keeps: impl FnMut(&[Value<'_>]) -> bool,
-    ) -> Result<()> {
-        let columns: Vec<usize> = (0..table.headers.len()).collect();
-        engine.scan(table, &columns, filters, &mut |row| {
-            if keeps(row) {
-                self.push(row);
-            }
-            match self.len > limits::ROWS {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            }
-        })?;
-        match self.len > limits::ROWS {
-            true => Err(table.fault(limits::passed(limits::ROWS, "rows"))),
-            false => Ok(()),
-        }
-    }
-
-    fn push(&mut self, row: &[Value<'_>]) {
-        for (builder, value) in self.builders.iter_mut().zip(row) {
-            match *value {
-                Value::Null => builder.push_null(),
-                Value::Whole(whole) => builder.push_whole(whole),
-                Value::Real(real) => builder.push_real(real),
-                Value::Time(time) => builder.push_time(time),
-                Value::Text(text) => builder.push_text(text),
-                Value::Bytes(bytes) => builder.push_bytes(bytes),
-            }
-        }
+    /// Adds a row, and breaks once there are too many.
+    pub(crate) fn push(&mut self, row: &[Value<'_>]) -> ControlFlow<()> {
+        (self.builders.iter_mut().zip(row)).for_each(|(builder, value)| value.push_to(builder));
         self.len += 1;
+        match self.len > limits::ROWS {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
     }
 
-    pub(crate) fn finish(self, table: &mut RawTable) {
-        table.columns = self
-            .builders
-            .into_iter()
-            .map(CellsBuilder::finish)
-            .collect();
-        table.len = self.len;
+    /// The same for row `at` of a file, which messages can then point to.
+    pub(super) fn push_from(
+        &mut self,
+        row: &[Value<'_>],
+        file: &Origin,
+        at: usize,
+    ) -> ControlFlow<()> {
+        self.origin.push_from(self.len, file, at);
+        self.push(row)
+    }
+
+    pub(crate) fn finish(self, table: &mut RawTable) -> Result<()> {
+        if self.len > limits::ROWS {
+            return Err(table.fault(limits::passed(limits::ROWS, "rows")));
+        }
+        let columns = self.builders.into_iter().map(CellsBuilder::finish);
+        (table.columns, table.len, table.origin) = (columns.collect(), self.len, self.origin);
+        Ok(())
     }
 }
 
@@ -162,8 +191,8 @@ pub(crate) fn tables(engine: &mut dyn Engine, wanted: Wanted<'_>) -> Result<Vec<
 pub(crate) fn fill(engine: &mut dyn Engine, tables: &mut [RawTable]) -> Result<()> {
     for table in tables {
         let mut filling = Filling::new(table);
-        filling.add(engine, table, &[], |_| true)?;
-        filling.finish(table);
+        engine.gather(table, &[], &mut |_| true, &mut filling)?;
+        filling.finish(table)?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Params, params_from_iter};
 
 use super::Wanted;
-use super::engine::{self, Among, Engine, Value, Visitor, identifier};
+use super::engine::{self, Among, Engine, Scan, Value, Visitor, identifier};
 use crate::error::{Error, Result};
 use crate::raw::{ForeignKey, Origin, RawTable};
 use crate::text;
@@ -150,7 +150,9 @@ impl Engine for Sqlite {
         let count = self.connection.query_row(&sql, [], |row| row.get(0));
         count.map_err(|error| table.fault(error))
     }
+}
 
+impl Scan for Sqlite {
     fn scan(
         &mut self,
         table: &RawTable,

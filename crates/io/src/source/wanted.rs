@@ -15,12 +15,14 @@ pub(crate) enum Wanted<'a> {
     Declared(&'a SchemaFile),
     /// What this schema names.
     Only(&'a Schema),
+    /// These columns, of a table that has been read before.
+    Columns(&'a [String]),
 }
 
 impl Wanted<'_> {
     pub(crate) fn table(self, table: &str) -> bool {
         match self {
-            Self::All => true,
+            Self::All | Self::Columns(_) => true,
             Self::Declared(file) => !file.ignore.0.iter().any(|n| folded(n) == folded(table)),
             Self::Only(_) => self.names(table),
         }
@@ -31,7 +33,7 @@ impl Wanted<'_> {
         let table = folded(table);
         let is_it = |name: &str| folded(name) == table;
         match self {
-            Self::All => false,
+            Self::All | Self::Columns(_) => false,
             Self::Declared(file) => {
                 // A table's name may have dots of its own.
                 let qualifies =
@@ -67,8 +69,11 @@ impl Wanted<'_> {
     }
 
     pub(crate) fn column(self, table: &str, column: &str) -> bool {
-        let Self::Only(schema) = self else {
-            return true;
+        let schema = match self {
+            Self::Only(schema) => schema,
+            // A column with no header gets its name once it is read.
+            Self::Columns(names) => return column.is_empty() || names.iter().any(|n| n == column),
+            _ => return true,
         };
         let (table, column) = (folded(table), folded(column));
         let tables = schema.tables.iter().filter(|t| folded(&t.name) == table);

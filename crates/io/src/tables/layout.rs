@@ -6,7 +6,7 @@ use crate::finding::Reason;
 use crate::schema_file::Missing;
 
 /// What is settled so far about the keys of one table. Columns go by their position.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
     /// No columns if the table is settled to have no key.
     pub(crate) key: Option<(Vec<usize>, Reason)>,
@@ -44,7 +44,7 @@ pub(crate) struct Layout {
     pub(crate) group: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ForeignKey {
     pub(crate) columns: Vec<usize>,
     pub(crate) parent: usize,

@@ -92,7 +92,7 @@ pub(crate) fn add(tables: &mut Vec<RawTable>, file: &SchemaFile) -> Result<()> {
 }
 
 /// The table of that `name` with the values of column `c` of `source`.
-pub(super) fn of(name: &str, source: &RawTable, c: usize) -> RawTable {
+pub(crate) fn of(name: &str, source: &RawTable, c: usize) -> RawTable {
     let (mut cells, all, column) = (
         CellsBuilder::default(),
         values(source, c),

@@ -11,5 +11,5 @@ mod settle;
 pub(crate) use conform::conform;
 pub(crate) use declared::declared;
 pub(crate) use layout::{Attribute, ForeignKey, Layout, is_parent};
-pub(crate) use listed::add as add_entities;
+pub(crate) use listed::{add as add_entities, of as values_of};
 pub(crate) use settle::settle;

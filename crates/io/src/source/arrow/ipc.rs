@@ -10,12 +10,14 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::raw::RawTable;
 use crate::source::Wanted;
+use crate::source::stream::Stream;
 
 pub(in crate::source) fn read(
     path: &Path,
     file: File,
     name: &str,
     wanted: Wanted<'_>,
+    stream: &mut Stream<'_>,
 ) -> Result<RawTable> {
     let bytes = file.metadata().map_or(0, |metadata| metadata.len());
     let mut file = BufReader::new(file);
@@ -35,10 +37,10 @@ pub(in crate::source) fn read(
     let table = RawTable::empty(name, path.display());
     if is_file {
         let batches = FileReader::try_new(file, None).map_err(fault)?;
-        super::read(table, batches.schema().fields(), batches, wanted)
+        super::read(table, batches.schema().fields(), batches, wanted, stream)
     } else {
         let batches = StreamReader::try_new(file, None).map_err(fault)?;
-        super::read(table, batches.schema().fields(), batches, wanted)
+        super::read(table, batches.schema().fields(), batches, wanted, stream)
     }
 }
 

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::error::{Error, Result, in_order};
 use crate::raw::RawTable;
 use crate::source::Wanted;
+use crate::source::stream::Stream;
 
 /// The wanted tables, sorted by name.
 pub(crate) fn tables(
@@ -37,5 +38,11 @@ pub(crate) fn table(name: &str, batches: Vec<RecordBatch>, wanted: Wanted<'_>) -
         return Err(table.fault("its batches differ in their columns"));
     }
     let batches = batches.into_iter().map(Ok::<_, Infallible>);
-    super::read(table, schema.fields(), batches, wanted)
+    super::read(
+        table,
+        schema.fields(),
+        batches,
+        wanted,
+        &mut Stream::default(),
+    )
 }

@@ -23,6 +23,7 @@ use rayon::prelude::*;
 #[cfg(feature = "parquet")]
 pub use self::write::{write_parquet, write_parquet_values};
 use super::Wanted;
+use super::stream::{self, Stream};
 use crate::error::{Result, in_order};
 use crate::limits;
 use crate::raw::{CellsBuilder, RawTable};
@@ -34,11 +35,12 @@ struct Leaf<'a> {
 }
 
 /// Fills an empty table from batches that have at least the wanted ones of these fields.
-pub(crate) fn read<E: Display + Send>(
+fn read<E: Display + Send>(
     mut table: RawTable,
     fields: &Fields,
     mut batches: impl Iterator<Item = Result<RecordBatch, E>> + Send,
     wanted: Wanted<'_>,
+    stream: &mut Stream<'_>,
 ) -> Result<RawTable> {
     let mut leaves = Vec::new();
     flatten(fields, "", 0, &mut leaves).map_err(|cause| table.fault(cause))?;
@@ -62,6 +64,12 @@ pub(crate) fn read<E: Display + Send>(
     let mut next = batches.next();
     while let Some(batch) = next {
         let batch = batch.map_err(|cause| table.fault(cause))?;
+        if batch.num_rows() > 0 && stream.is_due(table.len, leaves.len()) {
+            let (len, taken) = (table.len, builders.iter_mut().map(std::mem::take));
+            let mut front = stream::front(&mut table, len);
+            front.columns = taken.map(CellsBuilder::finish).collect();
+            stream.hand(front)?;
+        }
         if table.len.saturating_add(batch.num_rows()) > limits::ROWS {
             return Err(table.fault(limits::passed(limits::ROWS, "rows")));
         }

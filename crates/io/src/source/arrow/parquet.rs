@@ -21,9 +21,7 @@ use crate::limits;
 use crate::raw::RawTable;
 use crate::source::Wanted;
 use crate::source::fault::guarded;
-
-/// The cells in a batch: enough to share out between threads, however many columns there are.
-const BATCH_CELLS: usize = 1 << 18;
+use crate::source::stream::{CELLS, Stream};
 
 /// The number of rows, which the footer tells without a row being read.
 pub(in crate::source) fn rows(path: &Path, file: &File) -> Result<usize> {
@@ -35,6 +33,7 @@ pub(in crate::source) fn read(
     file: File,
     name: &str,
     wanted: Wanted<'_>,
+    stream: &mut Stream<'_>,
 ) -> Result<RawTable> {
     let footer = footer(path, &file)?;
     let (rows, schema) = (rows_in(&footer), footer.file_metadata().schema_descr_ptr());
@@ -57,13 +56,16 @@ pub(in crate::source) fn read(
     let metadata = in_arrow(footer).map_err(fault)?;
     let fields = metadata.schema().fields().clone();
     let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata)
-        .with_batch_size((BATCH_CELLS / read.len().max(1)).clamp(256, 1 << 15))
+        .with_batch_size((CELLS / read.len().max(1)).clamp(256, 1 << 15))
         .with_projection(ProjectionMask::leaves(&schema, read));
     let table = RawTable::empty(name, path.display());
-    let table = super::read(table, &fields, batches.build().map_err(fault)?, wanted)?;
-    match table.len == rows {
+    let mut found = 0;
+    let batches = batches.build().map_err(fault)?;
+    let batches = batches.inspect(|batch| found += batch.as_ref().map_or(0, |it| it.num_rows()));
+    let table = super::read(table, &fields, batches, wanted, stream)?;
+    match found == rows {
         true => Ok(table),
-        false => Err(table.fault(format_args!("it has {} of its {rows} rows", table.len))),
+        false => Err(table.fault(format_args!("it has {found} of its {rows} rows"))),
     }
 }
 

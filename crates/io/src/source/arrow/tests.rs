@@ -24,7 +24,14 @@ fn batch<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
 }
 
 fn from_parquet(file: File) -> Result<Vec<String>> {
-    parquet::read(Path::new("t"), file, "t", Wanted::All).map(|table| table.lines())
+    parquet::read(
+        Path::new("t"),
+        file,
+        "t",
+        Wanted::All,
+        &mut Stream::default(),
+    )
+    .map(|table| table.lines())
 }
 
 fn by_parquet(batch: &RecordBatch) -> Result<Vec<String>> {
@@ -42,13 +49,27 @@ fn by_arrow(batches: &[RecordBatch]) -> Result<Vec<String>> {
     batches.iter().for_each(|b| writer.write(b).unwrap());
     writer.into_inner().unwrap();
     file.rewind().unwrap();
-    ipc::read(Path::new("t"), file, "t", Wanted::All).map(|table| table.lines())
+    ipc::read(
+        Path::new("t"),
+        file,
+        "t",
+        Wanted::All,
+        &mut Stream::default(),
+    )
+    .map(|table| table.lines())
 }
 
 fn from_json(bytes: impl AsRef<[u8]>) -> Result<RawTable> {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(bytes.as_ref()).unwrap();
-    json::read(Path::new("t"), &file, "t", Wanted::All, None)
+    json::read(
+        Path::new("t"),
+        &file,
+        "t",
+        Wanted::All,
+        None,
+        &mut Stream::default(),
+    )
 }
 
 #[track_caller]

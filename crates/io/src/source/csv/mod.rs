@@ -11,6 +11,7 @@ use std::io::{Read, Seek};
 use std::path::Path;
 
 use self::records::Records;
+use super::stream::Stream;
 use super::{Wanted, heading};
 use crate::error::{Error, Result};
 use crate::raw::{CellsBuilder, RawTable};
@@ -28,7 +29,14 @@ pub(crate) fn read(path: &Path, name: &str, encoding: Option<Encoding>) -> Resul
 /// Reads a table, even if its header repeats a name. An empty file has no columns.
 pub(crate) fn read_any(path: &Path, name: &str, encoding: Option<Encoding>) -> Result<RawTable> {
     let file = File::open(path).map_err(|error| Error::file(path, error))?;
-    read_file(path, &file, name, Wanted::All, encoding)
+    read_file(
+        path,
+        &file,
+        name,
+        Wanted::All,
+        encoding,
+        &mut Stream::default(),
+    )
 }
 
 /// Whether text that starts so is laid out as a table.
@@ -43,18 +51,20 @@ pub(super) fn read_file(
     name: &str,
     wanted: Wanted<'_>,
     encoding: Option<Encoding>,
+    stream: &mut Stream<'_>,
 ) -> Result<RawTable> {
-    text::read_with(path, file, encoding, |text| {
-        parse(path, text, name, wanted, true)
-    })
-    .or_else(|error| {
+    let mut attempt = |text: text::Decoded<'_>, quoting| {
+        stream.attempt(path, |stream| {
+            parse(path, text, name, wanted, quoting, stream)
+        })
+    };
+    text::read_with(path, file, encoding, |text| attempt(text, true)).or_else(|error| {
         // Some programs that write tabs quote their values, and to others a quote is just a letter.
         let is_text = !error.to_string().contains(text::NOT_UTF8);
         if !is_text || file.rewind().is_err() {
             return Err(error);
         }
-        let unquoted = |text: text::Decoded<'_>| parse(path, text, name, wanted, false);
-        text::read_with(path, file, encoding, unquoted).or(Err(error))
+        text::read_with(path, file, encoding, |text| attempt(text, false)).or(Err(error))
     })
 }
 
@@ -64,6 +74,7 @@ fn parse(
     name: &str,
     wanted: Wanted<'_>,
     quoting: bool,
+    stream: &mut Stream<'_>,
 ) -> Result<RawTable> {
     let mut start = Vec::new();
     let read = text.by_ref().take(START).read_to_end(&mut start);
@@ -98,6 +109,7 @@ fn parse(
         &headers,
         &mut builders,
         &mut table,
+        stream,
     )?;
     heading::finish(&mut table, headers, builders);
     Ok(table)

@@ -7,10 +7,12 @@ use rayon::prelude::*;
 use super::records::Records;
 use crate::error::Result;
 use crate::raw::{CellsBuilder, RawTable};
+use crate::source::heading;
+use crate::source::stream::{self, Stream};
 use crate::{limits, text};
 
 /// Enough work to share out between threads, and little enough to stay in their caches.
-const BATCH_BYTES: usize = 1 << 17;
+const BATCH_BYTES: usize = stream::CELLS / 2;
 
 /// Adds the rows to the builders, of which there is one for each header whose column is wanted.
 /// The header is the record last read.
@@ -20,6 +22,7 @@ pub(super) fn read(
     headers: &[String],
     builders: &mut [Option<CellsBuilder>],
     table: &mut RawTable,
+    stream: &mut Stream<'_>,
 ) -> Result<()> {
     let mut rows = Rows {
         header: records.record().bytes.into(),
@@ -37,6 +40,14 @@ pub(super) fn read(
     let (mut ready, mut next) = (Batch::default(), Batch::default());
     rows.fill(&mut ready)?;
     while !ready.bytes.is_empty() {
+        if stream.is_due(ready.first_row, headers.len()) {
+            let mut front = stream::front(rows.table, std::mem::take(&mut ready.first_row));
+            let taken = builders
+                .iter_mut()
+                .map(|it| it.as_mut().map(std::mem::take));
+            heading::finish(&mut front, headers.into(), taken.collect());
+            stream.hand(front)?;
+        }
         let (filled, stored) = rayon::join(|| rows.fill(&mut next), || ready.store(builders));
         stored.map_err(|field| {
             let (row, column) = (ready.first_row + field / rows.width, field % rows.width);

@@ -9,7 +9,14 @@ use super::*;
 fn read_bytes(bytes: &[u8]) -> Result<RawTable> {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(bytes).unwrap();
-    read_file(Path::new("t"), &file, "t", Wanted::All, None)
+    read_file(
+        Path::new("t"),
+        &file,
+        "t",
+        Wanted::All,
+        None,
+        &mut Stream::default(),
+    )
 }
 
 /// A header, and rows that start with their number. Cells are made of these pieces.

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::source::Wanted;
 
 /// A file, or a folder of the parts of one table.
+#[derive(Clone)]
 pub(super) struct Item {
     pub(super) path: PathBuf,
     pub(super) name: Name,

@@ -13,6 +13,7 @@ use crate::raw::RawTable;
 #[cfg(feature = "arrow")]
 use crate::source::arrow;
 use crate::source::fault::guarded;
+use crate::source::stream::Stream;
 use crate::source::{Wanted, csv};
 use crate::text::{self, Encoding};
 
@@ -20,6 +21,8 @@ use crate::text::{self, Encoding};
 pub(super) struct Reading<'a> {
     pub(super) wanted: Wanted<'a>,
     pub(super) encoding: Option<Encoding>,
+    /// Whether files of one table are only listed, to be streamed.
+    pub(super) defers: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,18 +107,32 @@ impl<'a> Data<'a> {
     }
 
     /// Its tables. Where it holds just one, that gets this name.
-    pub(super) fn read(self, name: &str, reading: Reading<'_>) -> Result<Vec<RawTable>> {
-        let (Self { path, file, format }, Reading { wanted, encoding }) = (self, reading);
+    pub(super) fn read(
+        self,
+        name: &str,
+        reading: Reading<'_>,
+        stream: &mut Stream<'_>,
+    ) -> Result<Vec<RawTable>> {
+        let (
+            Self { path, file, format },
+            Reading {
+                wanted, encoding, ..
+            },
+        ) = (self, reading);
         let mut tables = guarded(path, || match format {
-            Format::Delimited => Ok(vec![csv::read_file(path, &file, name, wanted, encoding)?]),
-            #[cfg(feature = "arrow")]
-            Format::Json => Ok(vec![arrow::json::read(
-                path, &file, name, wanted, encoding,
+            Format::Delimited => Ok(vec![csv::read_file(
+                path, &file, name, wanted, encoding, stream,
             )?]),
             #[cfg(feature = "arrow")]
-            Format::Arrow => Ok(vec![arrow::ipc::read(path, file, name, wanted)?]),
+            Format::Json => Ok(vec![arrow::json::read(
+                path, &file, name, wanted, encoding, stream,
+            )?]),
+            #[cfg(feature = "arrow")]
+            Format::Arrow => Ok(vec![arrow::ipc::read(path, file, name, wanted, stream)?]),
             #[cfg(feature = "parquet")]
-            Format::Parquet => Ok(vec![arrow::parquet::read(path, file, name, wanted)?]),
+            Format::Parquet => Ok(vec![arrow::parquet::read(
+                path, file, name, wanted, stream,
+            )?]),
             #[cfg(feature = "workbooks")]
             Format::Workbook => crate::source::workbook::read(path, &file, name, wanted),
             #[cfg(feature = "sqlite")]
@@ -145,6 +162,9 @@ impl<'a> Data<'a> {
         for table in tables.iter_mut().filter(|_| format != Format::Sqlite) {
             table.check_headers()?;
             table.drop_totals();
+        }
+        if let [only] = &mut tables[..] {
+            stream.end(only)?;
         }
         Ok(tables)
     }

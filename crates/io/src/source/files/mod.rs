@@ -5,6 +5,7 @@ mod folder;
 mod format;
 mod name;
 mod parts;
+pub(super) mod streamed;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use self::folder::Item;
 use self::format::Data;
 use self::name::{Kind, Name};
 use super::Wanted;
+use super::stream::Stream;
 use crate::error::{Error, Result, in_order};
 use crate::names::folded;
 use crate::raw::RawTable;
@@ -37,6 +39,8 @@ pub(crate) struct Files {
 struct Found {
     tables: Vec<RawTable>,
     warnings: Vec<String>,
+    /// What is left to be streamed, and whether the user has asked for it by name.
+    deferred: Vec<(Item, bool)>,
 }
 
 impl Files {
@@ -98,18 +102,32 @@ impl Files {
         wanted: Wanted<'_>,
         encoding: Option<Encoding>,
     ) -> Result<Vec<RawTable>> {
-        let reading = Reading { wanted, encoding };
+        let reading = Reading {
+            wanted,
+            encoding,
+            defers: false,
+        };
+        self.sorted(self.find(reading)?, wanted)
+    }
+
+    fn find(&self, reading: Reading<'_>) -> Result<Found> {
+        match (self.is_folder, self.entries.clone()) {
+            (false, entries) if !entries.is_empty() => {
+                let mut item = Item::new(self.path.clone(), entries);
+                item.keep_codec(reading.wanted);
+                read_item(&item, true, reading, &mut Stream::default())
+            }
+            (_, entries) => read_all(folder::items(&self.path, entries), reading),
+        }
+    }
+
+    /// The tables by their names, which must differ. The first has the warnings.
+    fn sorted(&self, found: Found, wanted: Wanted<'_>) -> Result<Vec<RawTable>> {
         let Found {
             mut tables,
             mut warnings,
-        } = match (self.is_folder, self.entries) {
-            (false, entries) if !entries.is_empty() => {
-                let mut item = Item::new(self.path.clone(), entries);
-                item.keep_codec(wanted);
-                read_item(&item, true, reading)?
-            }
-            (_, entries) => read_all(folder::items(&self.path, entries), reading)?,
-        };
+            ..
+        } = found;
         tables.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some([a, b]) = tables.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return Err(a.fault(format_args!(
@@ -148,34 +166,43 @@ fn read_all(mut items: Vec<Item>, reading: Reading<'_>) -> Result<Found> {
             }
             return Ok(found);
         }
-        read_item(item, is_named, reading)
+        read_item(item, is_named, reading, &mut Stream::default())
     };
     let items = items
         .iter()
         .filter(|item| !wanted.ignores(&item.name.whole));
     let (own, mut others): (Vec<_>, Vec<_>) = items.partition(|item| wanted.table(&item.name.stem));
     // These hold tables of any name, and are opened only if the others do not have them all.
-    others.retain(|item| {
-        matches!(item.name.kind, Kind::Workbook | Kind::Database | Kind::Zip)
-            && !wanted.ignores(&item.name.stem)
-    });
+    others.retain(|item| holds_several(item) && !wanted.ignores(&item.name.stem));
     let mut all = Found::default();
     for items in [own, others] {
         if wanted.lacks(&all.tables) {
             for found in in_order(items.into_par_iter().with_max_len(1).map(read))? {
                 all.tables.extend(found.tables);
                 all.warnings.extend(found.warnings);
+                all.deferred.extend(found.deferred);
             }
         }
     }
     Ok(all)
 }
 
+fn holds_several(item: &Item) -> bool {
+    matches!(item.name.kind, Kind::Workbook | Kind::Database | Kind::Zip)
+}
+
 /// `is_named` says that the user has asked for this very item.
-fn read_item(item: &Item, is_named: bool, reading: Reading<'_>) -> Result<Found> {
+fn read_item(
+    item: &Item,
+    is_named: bool,
+    reading: Reading<'_>,
+    stream: &mut Stream<'_>,
+) -> Result<Found> {
     let (mut found, stem) = (Found::default(), &item.name.stem);
-    if item.is_folder() {
-        match parts::read(item, reading)? {
+    if reading.defers && !holds_several(item) {
+        found.deferred.push((item.clone(), is_named));
+    } else if item.is_folder() {
+        match parts::read(item, reading, stream)? {
             Ok(table) => found.tables.push(table),
             Err(error) if is_named => return Err(error),
             Err(error) => (found.warnings).push(format!("the folder {stem} is left out: {error}")),
@@ -187,7 +214,7 @@ fn read_item(item: &Item, is_named: bool, reading: Reading<'_>) -> Result<Found>
         }
         return read_all(items, reading);
     } else {
-        found.tables = Data::open(&item.entries[0])?.read(stem, reading)?;
+        found.tables = Data::open(&item.entries[0])?.read(stem, reading, stream)?;
     }
     Ok(found)
 }

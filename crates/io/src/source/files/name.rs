@@ -42,6 +42,7 @@ pub(super) enum Kind {
     Other,
 }
 
+#[derive(Clone)]
 pub(super) struct Name {
     pub(super) whole: String,
     /// The name of its table: `sale` for `sale.csv.gz`.

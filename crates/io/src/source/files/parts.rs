@@ -12,27 +12,43 @@ use super::name::{Kind, Name};
 use crate::error::{Error, Result, in_order, listed};
 use crate::limits;
 use crate::raw::{Cells, CellsBuilder, RawTable};
+use crate::source::Wanted;
+use crate::source::stream::Stream;
 
 /// The table, or else why the folder's files seem to be different tables.
-pub(super) fn read(item: &Item, reading: Reading<'_>) -> Result<Result<RawTable>> {
+pub(super) fn read(
+    item: &Item,
+    reading: Reading<'_>,
+    stream: &mut Stream<'_>,
+) -> Result<Result<RawTable>> {
     let mut table = RawTable::empty(&item.name.stem, item.path.display());
     item.check_no_log()?;
     let entries = entries(item, &mut table.warnings)?;
     #[cfg(feature = "parquet")]
-    check_rows(&entries, &table)?;
+    if !stream.has_sink() {
+        check_rows(&entries, &table)?;
+    }
     let mut builders = Vec::new();
     let (mut first_headers, is_laid_out) = (None, item.is_laid_out());
     table.origin.is_blank = true;
     // A few at a time, so that no second copy of the table is held.
     for entries in entries.chunks(rayon::current_num_threads()) {
-        let parts = entries.par_iter().map(|entry| part(item, entry, reading));
-        for (entry, (mut part, is_json)) in entries.iter().zip(in_order(parts)?) {
+        let read = |entry, stream: &mut Stream<'_>| part(item, entry, reading, stream);
+        let parts = match stream.has_sink() {
+            true => entries.iter().map(|entry| read(entry, stream)).collect(),
+            false => in_order(
+                entries
+                    .par_iter()
+                    .map(|it| read(it, &mut Stream::default())),
+            ),
+        };
+        for (entry, (mut part, is_json)) in entries.iter().zip(parts?) {
             table.origin.is_blank &= part.origin.is_blank;
             table.origin.semicolons |= part.origin.semicolons;
-            if part.len == 0 && part.headers.is_empty() {
+            let is_checked = matches!(reading.wanted, Wanted::Columns(_));
+            if is_checked || (part.len == 0 && part.headers.is_empty()) {
                 continue;
             }
-            add_partitions(&mut part, below(&item.path, entry), reading);
             let first = first_headers.get_or_insert_with(|| part.headers.clone());
             let own: HashSet<_> = part.headers.iter().cloned().collect();
             let shared = first.iter().filter(|name| own.contains(*name)).count();
@@ -96,30 +112,35 @@ fn check_rows(entries: &[Entry], table: &RawTable) -> Result<()> {
 }
 
 /// The rows of one file, and whether it is JSON.
-fn part(item: &Item, entry: &Entry, reading: Reading<'_>) -> Result<(RawTable, bool)> {
+fn part(
+    item: &Item,
+    entry: &Entry,
+    reading: Reading<'_>,
+    stream: &mut Stream<'_>,
+) -> Result<(RawTable, bool)> {
+    stream.constants = partitions(below(&item.path, entry));
+    (stream.constants).retain(|(name, _)| reading.wanted.column(&item.name.stem, name));
     let data = Data::open(entry)?;
     let is_json = data.format == Format::Json;
-    match <[_; 1]>::try_from(data.read(&item.name.stem, reading)?) {
+    match <[_; 1]>::try_from(data.read(&item.name.stem, reading, stream)?) {
         Ok([part]) => Ok((part, is_json)),
         Err(_) => Err(Error::file(&entry.path, "a part must hold just one table")),
     }
 }
 
-/// Adds a column for each folder such as `year=2024` on the way to the part.
-fn add_partitions(part: &mut RawTable, path: &Path, reading: Reading<'_>) {
+/// The column and the value of each folder such as `year=2024` on the way to a part.
+fn partitions(path: &Path) -> Vec<(String, String)> {
     let decoded = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy();
     let folders = path.parent().unwrap_or(path).to_string_lossy();
     let folders = folders.split(std::path::is_separator);
-    for (name, value) in folders.filter_map(|folder| folder.split_once('=')) {
-        let name = decoded(name).into_owned();
-        if !part.headers.contains(&name) && reading.wanted.column(&part.name, &name) {
-            let value = decoded(value).replace("__HIVE_DEFAULT_PARTITION__", "");
-            let mut cells = CellsBuilder::default();
-            (0..part.len).for_each(|_| cells.push_text(&value));
-            part.headers.push(name);
-            part.columns.push(cells.finish());
-        }
-    }
+    let partition = |(name, value)| {
+        let value = decoded(value).replace("__HIVE_DEFAULT_PARTITION__", "");
+        (decoded(name).into_owned(), value)
+    };
+    folders
+        .filter_map(|it| it.split_once('='))
+        .map(partition)
+        .collect()
 }
 
 /// Adds the rows of the part to the builders, of which there is one for each header of the table.

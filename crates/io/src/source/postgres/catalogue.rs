@@ -275,7 +275,7 @@ impl Catalogue {
 fn stated_keys(wanted: Wanted<'_>) -> Vec<&String> {
     let mut keys = Vec::new();
     match wanted {
-        Wanted::All => {}
+        Wanted::All | Wanted::Columns(_) => {}
         Wanted::Declared(file) => {
             for table in file.tables.values() {
                 keys.extend(table.key.iter().flat_map(|key| &key.0));

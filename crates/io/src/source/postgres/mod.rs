@@ -16,7 +16,7 @@ use self::catalogue::{Access, Catalogue};
 use self::connect::causes;
 use self::types::Type;
 use super::Wanted;
-use super::engine::{self, Among, Engine, Value, Visitor, identifier};
+use super::engine::{self, Among, Engine, Scan, Value, Visitor, identifier};
 use crate::error::{Error, Result};
 use crate::raw::RawTable;
 
@@ -178,6 +178,13 @@ impl Engine for Postgres {
         Ok(count.map_err(|error| self.refusal(table, &error))? as usize)
     }
 
+    fn recover(&mut self) -> bool {
+        std::mem::take(&mut self.can_recover)
+            && self.client.batch_execute("ROLLBACK TO opened").is_ok()
+    }
+}
+
+impl Scan for Postgres {
     fn scan(
         &mut self,
         table: &RawTable,
@@ -187,11 +194,6 @@ impl Engine for Postgres {
     ) -> Result<()> {
         let streamed = self.stream(table, columns, filters, visit);
         streamed.map_err(|error| self.refusal(table, &error))
-    }
-
-    fn recover(&mut self) -> bool {
-        std::mem::take(&mut self.can_recover)
-            && self.client.batch_execute("ROLLBACK TO opened").is_ok()
     }
 }
 

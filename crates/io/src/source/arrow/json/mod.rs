@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::raw::RawTable;
 use crate::source::Wanted;
+use crate::source::stream::Stream;
 use crate::text::{self, Encoding};
 
 pub(in crate::source) fn read(
@@ -25,6 +26,7 @@ pub(in crate::source) fn read(
     name: &str,
     wanted: Wanted<'_>,
     encoding: Option<Encoding>,
+    stream: &mut Stream<'_>,
 ) -> Result<RawTable> {
     let bytes = match file.metadata() {
         Ok(metadata) if metadata.is_file() => metadata.len(),
@@ -60,6 +62,8 @@ pub(in crate::source) fn read(
             .with_ignore_type_conflicts(true);
         let mut feed = Feed::new(path, text, reader)?;
         let batches = iter::from_fn(|| feed.batch().transpose());
-        super::read(table.clone(), &fields, batches, wanted)
+        stream.attempt(path, |stream| {
+            super::read(table.clone(), &fields, batches, wanted, stream)
+        })
     })
 }
