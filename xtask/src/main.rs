@@ -6,6 +6,7 @@ mod engines;
 mod review;
 mod shell;
 mod task;
+mod warehouse;
 
 use std::process::ExitCode;
 
@@ -36,6 +37,8 @@ enum Chore {
     Engines(engines::Args),
     /// Open reports in Chromium: on a desk, on a phone and in print
     Browser,
+    /// Follow docs/warehouse.md on a local Spark
+    Warehouse,
 }
 
 fn main() -> ExitCode {
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Chore::Bench(args) => bench::run(args),
         Chore::Browser => browser::run(),
         Chore::Engines(args) => engines::run(args),
+        Chore::Warehouse => warehouse::run(),
     };
     if let Err(error) = &outcome {
         eprintln!("error: {error:#}");

@@ -9,7 +9,7 @@ use crate::commands::{
     classify, cv, evaluate, examples, explain, features, fit, focn, inspect, pack, predict, qbe,
     refit, separate, show, sql, verify,
 };
-use crate::commands::{frontier, prolog};
+use crate::commands::{frontier, prolog, sample};
 use crate::context::{self, Context, Outcome};
 
 /// Learns a classifier that a person can read and a database can run, from related tables.
@@ -101,6 +101,11 @@ pub(crate) enum Command {
   relsep sql model.json --dialect duckdb --probability --reasons 3
   relsep sql model.json --dialect spark --typed -o score.sql")]
     Sql(sql::Sql),
+    /// Write the SQL that cuts a sample to train on out of a warehouse, and its schema file
+    #[command(after_help = "Examples:
+  relsep sample warehouse/ --target customer.churned --sample 20000 --dialect spark --typed --save-schema sample.toml -o sample.sql
+  relsep sample excerpt/ --schema relsep.toml --sample 20000 --dialect duckdb --save-schema sample.toml")]
+    Sample(sample::Sample),
     /// Write a model of facts as a Prolog program
     #[command(after_help = "Examples:
   relsep prolog model.json -o rules.pl")]
@@ -150,6 +155,7 @@ impl Command {
             Self::Pack(command) => command.run(cx),
             Self::Explain(command) => command.run(cx),
             Self::Sql(command) => command.run(cx),
+            Self::Sample(command) => command.run(cx),
             Self::Separate(command) => command.run(cx),
             Self::Prolog(command) => command.run(cx),
             Self::Frontier(command) => command.run(cx),

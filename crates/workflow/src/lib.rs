@@ -19,6 +19,7 @@ mod measures;
 mod probabilities;
 mod protect;
 mod refit;
+mod sample;
 mod steer;
 
 pub use apply::{
@@ -39,3 +40,4 @@ pub use probabilities::{Probabilities, probabilities};
 pub use refit::refit;
 pub use relsep_io::{Options as Task, Source};
 pub use relsep_scorecard::Options as Search;
+pub use sample::{Sample, sample};

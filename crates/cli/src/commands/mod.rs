@@ -16,6 +16,7 @@ pub(crate) mod predict;
 pub(crate) mod prolog;
 pub(crate) mod qbe;
 pub(crate) mod refit;
+pub(crate) mod sample;
 pub(crate) mod separate;
 pub(crate) mod show;
 pub(crate) mod sql;

@@ -48,12 +48,23 @@ pub(crate) struct Sql {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Engine {
+pub(super) enum Engine {
     Sqlite,
     Duckdb,
     #[value(alias = "postgresql")]
     Postgres,
     Spark,
+}
+
+impl From<Engine> for Dialect {
+    fn from(engine: Engine) -> Self {
+        match engine {
+            Engine::Sqlite => Self::Sqlite,
+            Engine::Duckdb => Self::Duckdb,
+            Engine::Postgres => Self::Postgres,
+            Engine::Spark => Self::Spark,
+        }
+    }
 }
 
 impl Sql {
@@ -65,12 +76,7 @@ impl Sql {
         (options.typed, options.entities) = (self.typed, self.entities);
         (options.probability, options.reasons) =
             (self.probability, self.reasons.map_or(0, usize::from));
-        options.dialect = match self.dialect {
-            Engine::Sqlite => Dialect::Sqlite,
-            Engine::Duckdb => Dialect::Duckdb,
-            Engine::Postgres => Dialect::Postgres,
-            Engine::Spark => Dialect::Spark,
-        };
+        options.dialect = self.dialect.into();
         let statement = workflow::sql(&model, self.features, self.as_of.as_deref(), &options)?;
         let features = model.classifier().into_iter().flat_map(|it| it.features());
         let used = BTreeSet::from_iter(features.flat_map(|it| it.query.relations()));

@@ -6,6 +6,7 @@
 mod case;
 mod cell;
 mod number;
+pub(crate) mod plain;
 mod text;
 mod time;
 mod words;

@@ -138,6 +138,16 @@ fn the_server_cuts_out_the_sample_that_sqlite_does() {
         check_cut(&dir, &server.url()),
         dir.model(&format!("large.db {TARGET} --sample 300"))
     );
+
+    let url = server.url();
+    let options = "--sample 300 --dialect postgres --save-schema cut.toml";
+    server.sql(&dir.ok(&format!("sample {url} {TARGET} {options}")).out);
+    assert_eq!(
+        dir.joins(&format!(
+            "{url}?options=-csearch_path%3Dsample --schema cut.toml"
+        )),
+        dir.joins("cut.relsep")
+    );
 }
 
 #[test]
