@@ -1,4 +1,4 @@
-"""Starts each engine, and runs a case on it with the tables loaded as text or with types.
+"""Starts each engine, and loads the tables of a case into it, as text or with types.
 
 Each session has a time zone other than UTC, and PostgreSQL has German dates. No score may depend
 on either.
@@ -11,9 +11,12 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import psycopg
@@ -22,7 +25,30 @@ from column_types import TYPES
 from pyspark.sql import SparkSession
 
 ZONE = "Europe/Berlin"
-Engine = Callable[[Case, bool, str], Result]
+
+
+@dataclass(frozen=True)
+class Session:
+    """An engine that holds the tables of a case."""
+
+    run: Callable[[str], Result]
+    # The engine's processor time so far, in seconds.
+    clock: Callable[[], float] = time.process_time
+
+
+Engine = Callable[[Case, bool], AbstractContextManager[Session]]
+
+
+def processor_time(process: int) -> float:
+    """The seconds that another process has used, as Linux reports them."""
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def fetched(cursor: Any) -> Result:  # noqa: ANN401
+    """The result that a cursor of any of the drivers holds."""
+    columns = [column[0] for column in cursor.description or []]
+    return Result(columns, cursor.fetchall() if columns else [])
 
 
 def quote(name: str) -> str:
@@ -54,7 +80,8 @@ def read_csv(sheet: Sheet, typed: bool) -> str:
 
 @contextmanager
 def start_sqlite() -> Iterator[Engine]:
-    def run(case: Case, typed: bool, statement: str) -> Result:
+    @contextmanager
+    def load(case: Case, typed: bool) -> Iterator[Session]:
         with closing(sqlite3.connect(":memory:")) as db:
             for sheet in case.sheets():
                 if typed and (types := sheet.types()):
@@ -65,15 +92,15 @@ def start_sqlite() -> Iterator[Engine]:
                 db.execute(create(sheet, header, ["NUMERIC" if typed else "TEXT"] * len(header)))
                 insert = f"INSERT INTO {quote(sheet.name)} VALUES ({', '.join('?' * len(header))})"
                 db.executemany(insert, ([c or None for c in row] if typed else row for row in rows))
-            cursor = db.execute(statement)
-            return Result([column[0] for column in cursor.description], cursor.fetchall())
+            yield Session(lambda statement: fetched(db.execute(statement)))
 
-    yield run
+    yield load
 
 
 @contextmanager
 def start_duckdb() -> Iterator[Engine]:
-    def run(case: Case, typed: bool, statement: str) -> Result:
+    @contextmanager
+    def load(case: Case, typed: bool) -> Iterator[Session]:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
             db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
             for sheet in case.sheets():
@@ -83,10 +110,9 @@ def start_duckdb() -> Iterator[Engine]:
                     continue
                 db.execute(f"CREATE TABLE {quote(sheet.name)} AS FROM {read_csv(sheet, typed)}")
             db.execute(f"SET TimeZone = '{ZONE}'")
-            relation = db.sql(statement)
-            return Result(relation.columns, relation.fetchall())
+            yield Session(lambda statement: fetched(db.execute(statement)))
 
-    yield run
+    yield load
 
 
 @contextmanager
@@ -110,6 +136,8 @@ def postgres_server() -> Iterator[int]:
 
         control("init", "-o", "-U relsep -A trust -E UTF8 --no-locale --no-sync")
         settings = f"-h 127.0.0.1 -p {port} -k '' -F"
+        # One process does all the work, so that its time is the statement's.
+        settings += " -c max_parallel_workers_per_gather=0"
         control("start", "-l", f"{folder}/log", "-o", settings)
         try:
             yield port
@@ -126,7 +154,8 @@ def postgres_types(sheet: Sheet) -> list[str]:
 
 @contextmanager
 def start_postgres() -> Iterator[Engine]:
-    def run(case: Case, typed: bool, statement: str) -> Result:
+    @contextmanager
+    def load(case: Case, typed: bool) -> Iterator[Session]:
         with db.transaction(force_rollback=True), db.cursor() as cursor:
             cursor.execute("SET LOCAL statement_timeout = '10min'; SET LOCAL TimeZone = 'UTC'")
             for sheet in case.sheets():
@@ -141,8 +170,10 @@ def start_postgres() -> Iterator[Engine]:
                     copy.write(sheet.path.read_bytes())
                 cursor.execute(f"ANALYZE {quote(sheet.name)}")
             cursor.execute(f"SET LOCAL TimeZone = '{ZONE}'; SET LOCAL DateStyle = 'German'")
-            cursor.execute(statement)
-            return Result([column.name for column in cursor.description or []], cursor.fetchall())
+            yield Session(
+                lambda statement: fetched(cursor.execute(statement)),
+                lambda: processor_time(db.info.backend_pid),
+            )
 
     with (
         postgres_server() as port,
@@ -150,7 +181,7 @@ def start_postgres() -> Iterator[Engine]:
     ):
         db.execute("CREATE EXTENSION citext")
         db.commit()
-        yield run
+        yield load
 
 
 def backquote(name: str) -> str:
@@ -173,7 +204,8 @@ def spark_cast(name: str, kind: str) -> str:
 
 @contextmanager
 def start_spark() -> Iterator[Engine]:
-    def run(case: Case, typed: bool, statement: str) -> Result:
+    @contextmanager
+    def load(case: Case, typed: bool) -> Iterator[Session]:
         # The two ways of loading also cover both settings of ANSI mode.
         spark.conf.set("spark.sql.ansi.enabled", typed)
         # On small tables, replanning and compiling take many times longer than the work itself.
@@ -192,6 +224,10 @@ def start_spark() -> Iterator[Engine]:
             if types:
                 table = table.selectExpr(*map(spark_cast, table.columns, types))
             table.createOrReplaceTempView(backquote(sheet.name))
+        process = "SELECT reflect('java.lang.ProcessHandle', 'current')"
+        yield Session(run, lambda: processor_time(int(spark.sql(process).collect()[0][0])))
+
+    def run(statement: str) -> Result:
         frame = spark.sql(statement)
         return Result(frame.columns, frame.collect())
 
@@ -214,7 +250,7 @@ def start_spark() -> Iterator[Engine]:
             "spark.sql.warehouse.dir": folder,
         }
         with SparkSession.builder.config(map=settings).getOrCreate() as spark:
-            yield run
+            yield load
 
 
 ENGINES = {

@@ -36,7 +36,8 @@ def main() -> int:
                 for title, typed, statement in runs(name, number, case):
                     start = time.monotonic()
                     try:
-                        outcome = f"ok, {case.compare(engine(case, typed, statement))} rows"
+                        with engine(case, typed) as session:
+                            outcome = f"ok, {case.compare(session.run(statement))} rows"
                         passed += 1
                     except Exception as error:
                         outcome = f"FAILED: {str(error)[:1500]}"

@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::shell;
 use crate::task::Task;
 
-const ENGINES: [&str; 4] = ["sqlite", "duckdb", "postgres", "spark"];
+pub(crate) const ENGINES: [&str; 4] = ["sqlite", "duckdb", "postgres", "spark"];
 const RANDOM_CASES: &str = "30";
 
 #[derive(clap::Args)]
@@ -31,7 +31,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if let Some(data) = &args.data {
         let (tasks, relsep) = (Task::find(data, &args.tasks)?, shell::relsep()?);
         for task in tasks {
-            write_case(&task, &relsep, &cases.join(&task.name))?;
+            let case = task.copy_to(cases.join(&task.name))?;
+            write_case(&case, &relsep, &fit(&case, &relsep)?)?;
         }
     } else {
         let mut build = shell::workspace("build");
@@ -44,32 +45,32 @@ pub(crate) fn run(args: Args) -> Result<()> {
     shell::run(Command::new(python).arg(runner).arg(cases).args(args.only))
 }
 
-fn write_case(task: &Task, relsep: &Path, case: &Path) -> Result<()> {
-    task.copy_to(case.into())?;
-    let model = case.join("model.json");
-    shell::run(
-        task.command(relsep, "fit")
-            .arg("-o")
-            .arg(&model)
-            .stdout(Stdio::null()),
-    )?;
+/// Fits a model, and saves it in the folder of its task.
+pub(crate) fn fit(task: &Task, relsep: &Path) -> Result<PathBuf> {
+    let (mut fit, model) = (task.command(relsep, "fit"), task.folder.join("model.json"));
+    shell::run(fit.arg("-o").arg(&model).stdout(Stdio::null()))?;
+    Ok(model)
+}
+
+/// Adds the scores of `model` and its statements to the folder of a task.
+pub(crate) fn write_case(task: &Task, relsep: &Path, model: &Path) -> Result<()> {
     let save = |command: &mut Command, name: &str| {
         shell::run(
             command
                 .arg("--quiet")
-                .stdout(File::create(case.join(name))?),
+                .stdout(File::create(task.folder.join(name))?),
         )
     };
     let mut predict = Command::new(relsep);
     save(
-        predict.arg("predict").arg(&model).arg(task.tables()),
+        predict.arg("predict").arg(model).arg(task.tables()),
         "expected.csv",
     )?;
     for engine in ENGINES {
         for (suffix, flag) in [("", None), ("-typed", Some("--typed"))] {
             let mut sql = Command::new(relsep);
             sql.arg("sql")
-                .arg(&model)
+                .arg(model)
                 .args(["--dialect", engine])
                 .args(flag);
             save(&mut sql, &format!("{engine}{suffix}.sql"))?;

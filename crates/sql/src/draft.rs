@@ -1,12 +1,14 @@
-//! What the statements share: the entities, and a table for each feature or line.
+//! What the statements share: the entities, a table for each feature, and sheets of lines.
 
 use relsep_core::{Classifier, Feature, Line, Query, Schema};
+use relsep_forecast::Term;
 
 use crate::cells::Reader;
 use crate::compile::{Arm, Compiler, Entities, OwnCutoff};
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::select::ids;
+use crate::sheet::{Sheet, SheetLine};
 use crate::{Dialect, cells, times};
 
 /// The table of the entities or tuples to score, where the schema does not settle it.
@@ -31,6 +33,13 @@ pub(crate) struct Part {
     pub(crate) award: String,
 }
 
+/// The lines of a scorecard, and the features that are in no line.
+#[derive(Default)]
+pub(crate) struct Card {
+    sheets: Vec<Sheet>,
+    features: Vec<Part>,
+}
+
 /// The end of the first row of a union and of the others, the column that those make, and the test on it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Marks {
@@ -44,8 +53,8 @@ pub(crate) struct Marks {
 pub(crate) struct Draft<'a> {
     pub(crate) compiler: Compiler<'a>,
     pub(crate) entities: Entities<'a>,
-    /// The table of those that get a score, unless all do.
-    pub(crate) among: Option<String>,
+    /// The test of those that get a score, unless all do.
+    pub(crate) among: Option<&'a Term>,
     schema: &'a Schema,
     dialect: Dialect,
     /// The features and the lines that have been written.
@@ -54,7 +63,11 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub(crate) fn new(queries: &[&Query], schema: &'a Schema, options: &Options) -> Result<Self> {
+    pub(crate) fn new(
+        queries: &[&Query],
+        schema: &'a Schema,
+        options: &'a Options,
+    ) -> Result<Self> {
         let arity = match (schema.is_facts(), queries.first()) {
             (true, Some(query)) => query.head.len(),
             _ => schema.entities.len().max(1),
@@ -89,9 +102,7 @@ impl<'a> Draft<'a> {
             .and_then(|scope| scope.test.as_ref())
             .filter(|_| listing.is_none());
         Ok(Self {
-            among: test
-                .map(|test| compiler.among(&entities, test))
-                .transpose()?,
+            among: test,
             compiler,
             entities,
             schema,
@@ -118,19 +129,15 @@ impl<'a> Draft<'a> {
 
     /// The table of all entities that get a score.
     pub(crate) fn all(&mut self) -> Result<String> {
-        if let Some(among) = &self.among {
-            return Ok(among.clone());
+        if let Some(test) = self.among {
+            return self.compiler.among(&self.entities, test);
         }
         let body = self.compiler.select(&self.entities, None)?;
         Ok((self.compiler.statement).derive("entities", "Everything that gets a score.", body))
     }
 
-    /// The parts of each scorecard.
-    pub(crate) fn scorecards(
-        &mut self,
-        model: &Classifier,
-        award: Award,
-    ) -> Result<Vec<Vec<Part>>> {
+    /// The lines and features of each scorecard.
+    pub(crate) fn scorecards(&mut self, model: &Classifier, award: Award) -> Result<Vec<Card>> {
         let names = model.feature_names(self.schema);
         let mut cards = Vec::new();
         for (at, card) in model.scorecards().iter().enumerate() {
@@ -138,20 +145,24 @@ impl<'a> Draft<'a> {
                 1 => String::new(),
                 _ => format!(" for {}", model.classes()[at]),
             };
-            let (mut parts, mut features) = (Vec::new(), card.features.iter());
+            let (mut parts, mut features) = (Card::default(), card.features.iter());
             for line in card.lines() {
                 self.lines += 1;
                 let own = Vec::from_iter(features.by_ref().take(line.scoring().count()));
                 if own.is_empty() || !line.subject.has_one_answer(self.schema) {
                     for feature in own {
-                        parts.push(self.feature(feature, &names, &class, award)?);
+                        parts
+                            .features
+                            .push(self.feature(feature, &names, &class, award)?);
                     }
                 } else {
-                    parts.push(self.line(line, &names, &class, award)?);
+                    self.line(&mut parts.sheets, line, &names, &class, award)?;
                 }
             }
             for feature in features {
-                parts.push(self.feature(feature, &names, &class, award)?);
+                parts
+                    .features
+                    .push(self.feature(feature, &names, &class, award)?);
             }
             cards.push(parts);
         }
@@ -180,7 +191,14 @@ impl<'a> Draft<'a> {
         })
     }
 
-    fn line(&mut self, line: &Line, names: &[String], class: &str, award: Award) -> Result<Part> {
+    fn line(
+        &mut self,
+        sheets: &mut Vec<Sheet>,
+        line: &Line,
+        names: &[String],
+        class: &str,
+        award: Award,
+    ) -> Result<()> {
         let mut arms = Vec::new();
         for (band, name) in line.bands.iter().zip(line.band_names(self.schema)) {
             self.features += usize::from(band.scores());
@@ -201,19 +219,74 @@ impl<'a> Draft<'a> {
                     .then(|| names[self.features - 1].clone()),
             });
         }
-        let column = match award {
-            Award::Points | Award::Reasons => "points",
-            Award::Number => "feature",
+        let (mut select, column) = (self.entities.select.clone(), format!("line_{}", self.lines));
+        let measure = (self.compiler).answer(&mut select, &self.entities, &line.subject)?;
+        let last = sheets.pop_if(|sheet| sheet.has_room_for(&select));
+        let mut sheet = last.unwrap_or_else(|| Sheet::new(&self.entities));
+        sheet.add_column(&select, &measure, &column);
+        sheet.add_line(SheetLine {
+            about: format!("Line {}{class}: {}", self.lines, line.name(self.schema)),
+            cases: self.compiler.cases(line, &arms, &column)?,
+            order: self.features,
+        });
+        sheets.push(sheet);
+        Ok(())
+    }
+
+    /// A table with the `points` of each entity that gets a score, if one sheet has the whole `card`.
+    pub(crate) fn whole(&mut self, card: &mut Card) -> Result<Option<String>> {
+        let ([sheet], []) = (&mut card.sheets[..], &card.features[..]) else {
+            return Ok(None);
         };
-        let body = self.compiler.line(&self.entities, line, &arms, column)?;
-        let about = format!("Line {}{class}: {}", self.lines, line.name(self.schema));
-        Ok(Part {
-            table: (self.compiler.statement).declare(&format!("line_{}", self.lines), &about, body),
-            award: match award {
-                Award::Reasons => format!("points, {}, reason", self.features),
-                _ => column.into(),
-            },
-        })
+        let (mut fence, mut filter) = ("", "");
+        if let Some(test) = self.among {
+            let mut select = self.entities.select.clone();
+            let test = self.compiler.passes(&mut select, &self.entities, test)?;
+            if !sheet.has_room_for(&select) {
+                return Ok(None);
+            }
+            sheet.add_column(
+                &select,
+                &format!("CASE WHEN {test} THEN 1 ELSE 0 END"),
+                "scored",
+            );
+            filter = "\nWHERE scored = 1";
+            // PostgreSQL would filter first, expect a few rows, and loop over the other tables.
+            if self.dialect == Dialect::Postgres {
+                fence = "\nOFFSET 0";
+            }
+        }
+        Ok(Some(self.summed(sheet, fence, filter)))
+    }
+
+    /// A table with the sum of a `sheet`'s points. It and the measures have these ends.
+    fn summed(&mut self, sheet: &Sheet, fence: &str, filter: &str) -> String {
+        let (key, statement) = (self.key(), &mut self.compiler.statement);
+        let (sum, measures) = (sheet.sum(), sheet.measures(statement, fence));
+        let body = format!("SELECT {key}, {sum}\nAS points\nFROM {measures}{filter}");
+        statement.declare("scorecard", "The points of each entity.", body)
+    }
+
+    /// The tables whose rows make up a `card`.
+    pub(crate) fn parts(&mut self, card: Card, award: Award) -> Vec<Part> {
+        let mut parts = card.features;
+        for sheet in &card.sheets {
+            let (column, awarded) = match award {
+                Award::Points => ("points", "points"),
+                Award::Reasons => ("points", "points, line, reason"),
+                Award::Number => ("feature", "feature"),
+            };
+            let table = if award == Award::Points {
+                self.summed(sheet, "", "")
+            } else {
+                let (key, statement) = (self.key(), &mut self.compiler.statement);
+                let body = sheet.by_line(statement, &key, column, award == Award::Reasons);
+                statement.declare("bands", "A row for each entity and line.", body)
+            };
+            let award = awarded.into();
+            parts.push(Part { table, award });
+        }
+        parts
     }
 
     /// The first column of a result, and what follows the last where examples have their own cutoffs.
@@ -254,7 +327,6 @@ impl<'a> Draft<'a> {
 
     pub(crate) fn finish(self, select: &str) -> Result<String> {
         self.compiler
-            .statement
             .finish(&heading(self.schema, self.dialect), select)
     }
 }

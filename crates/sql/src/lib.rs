@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod aliases;
 mod cells;
 mod chance;
 mod compile;
@@ -8,7 +9,9 @@ mod draft;
 mod error;
 mod options;
 mod output;
+mod passes;
 mod select;
+mod sheet;
 mod spelling;
 mod statement;
 mod times;

@@ -22,7 +22,7 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
     } else {
         Award::Points
     };
-    let (all, cards) = (draft.all()?, draft.scorecards(model, award)?);
+    let mut cards = draft.scorecards(model, award)?;
     let (key, (id, cutoff)) = (draft.key(), draft.naming());
     let Marks {
         first,
@@ -43,49 +43,55 @@ pub fn classifier(model: &Classifier, schema: &Schema, options: &Options) -> Res
     };
     let reasons: String = (1..=options.reasons).map(reason).collect();
 
-    if let ([threshold], [parts]) = (&thresholds[..], &cards[..]) {
-        let mut rows = vec![format!(
-            "SELECT {key}, 0 AS points{no_reason}{first} FROM {all}"
-        )];
-        let row =
-            |Part { table, award }: &Part| format!("SELECT {key}, {award}{others} FROM {table}");
-        rows.extend(parts.iter().map(row));
-        let about = match model.scorecards()[0].lines() {
-            [] => "The scorecard: a row for each feature that is true of an entity.",
-            _ => "The scorecard: a row for each line and entity.",
+    if let ([threshold], [card]) = (&thresholds[..], &mut cards[..]) {
+        let whole = (award == Award::Points).then(|| draft.whole(card));
+        let (sum, source) = match whole.transpose()?.flatten() {
+            Some(table) => ("points", table),
+            None => {
+                let (parts, all) = (draft.parts(std::mem::take(card), award), draft.all()?);
+                let mut rows = vec![format!(
+                    "SELECT {key}, 0 AS points{no_reason}{first} FROM {all}"
+                )];
+                let row = |Part { table, award }: &Part| {
+                    format!("SELECT {key}, {award}{others} FROM {table}")
+                };
+                rows.extend(parts.iter().map(row));
+                let about =
+                    "The scorecard: a row for each feature or line that gives an entity points.";
+                let card = draft.union("scorecard", about, rows);
+                let card = ranked(&mut draft, card, &key, award);
+                ("SUM(points)", format!("{card}\nGROUP BY {key}{having}"))
+            }
         };
-        let card = draft.union("scorecard", about, rows);
-        let card = ranked(&mut draft, card, &key, award);
         let prediction = match model.decimals() {
             Some(decimals) => format!(
-                "CAST(SUM(points) - {threshold} AS {}) / {}",
+                "CAST({sum} - {threshold} AS {}) / {}",
                 dialect.double(),
                 number(10f64.powi(decimals.into()))
             ),
             None => {
                 let (no, yes) = (&labels[0], &labels[1]);
-                format!("CASE WHEN SUM(points) >= {threshold} THEN {yes} ELSE {no} END")
+                format!("CASE WHEN {sum} >= {threshold} THEN {yes} ELSE {no} END")
             }
         };
         let probability = calibration.map_or(String::new(), |it| {
             format!(
                 ",\n  {} AS probability",
-                chance::logistic(&format!("SUM(points) - {threshold}"), reach, it, dialect)
+                chance::logistic(&format!("{sum} - {threshold}"), reach, it, dialect)
             )
         });
         return draft.finish(&format!(
             "SELECT
   {id},
   {prediction} AS prediction,
-  CAST(SUM(points) AS BIGINT) AS score{probability}{reasons}{cutoff}
-FROM {card}
-GROUP BY {key}{having}"
+  CAST({sum} AS BIGINT) AS score{probability}{reasons}{cutoff}
+FROM {source}"
         ));
     }
 
-    let mut rows = Vec::new();
-    for (class, (threshold, parts)) in (1..).zip(thresholds.iter().zip(&cards)) {
-        let start = -threshold;
+    let (all, mut rows) = (draft.all()?, Vec::new());
+    for (class, (threshold, card)) in (1..).zip(thresholds.iter().zip(cards)) {
+        let (start, parts) = (-threshold, draft.parts(card, award));
         rows.push(format!(
             "SELECT {key}, {class} AS card, {start} AS points{no_reason}{first} FROM {all}"
         ));
@@ -196,7 +202,9 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
     ) = (draft.key(), draft.marks());
     let mut rows = vec![format!("SELECT {key}, 0 AS feature{first} FROM {all}")];
     let row = |Part { table, award }: &Part| format!("SELECT {key}, {award}{others} FROM {table}");
-    rows.extend(cards.iter().flatten().map(row));
+    for card in cards {
+        rows.extend(draft.parts(card, Award::Number).iter().map(row));
+    }
     let (id, cutoff) = draft.naming();
     let mut columns = vec![id];
     for number in 1..needed {
@@ -215,12 +223,9 @@ pub fn features(model: &Classifier, schema: &Schema, options: &Options) -> Resul
 pub fn query(query: &Query, schema: &Schema, options: &Options) -> Result<String> {
     let mut draft = Draft::new(&[query], schema, options)?;
     let mut body = draft.compiler.select(&draft.entities, Some(query))?;
-    body.extend(
-        draft
-            .among
-            .as_ref()
-            .map(|among| format!("\nINTERSECT SELECT * FROM {among}")),
-    );
+    if draft.among.is_some() {
+        body += &format!("\nINTERSECT SELECT * FROM {}", draft.all()?);
+    }
     let name = (draft.compiler.statement).declare("answers", &query.describe(schema), body);
     let (id, cutoff) = draft.naming();
     draft.finish(&format!("SELECT {id}{cutoff} FROM {name}"))
@@ -240,7 +245,7 @@ fn thresholds(model: &Classifier) -> Result<Vec<i64>> {
     cards.ok_or(Error::Overflow)
 }
 
-fn start<'a>(model: &Classifier, schema: &'a Schema, options: &Options) -> Result<Draft<'a>> {
+fn start<'a>(model: &Classifier, schema: &'a Schema, options: &'a Options) -> Result<Draft<'a>> {
     let queries = Vec::from_iter(model.features().map(|feature| &feature.query));
     Draft::new(&queries, schema, options)
 }

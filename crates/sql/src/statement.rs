@@ -13,7 +13,8 @@ pub(crate) struct Statement {
     /// In lower case, with the user's tables, which a namesake would hide.
     taken: HashSet<String>,
     sources: Vec<Source>,
-    derived: Vec<String>,
+    /// The name and the text of each derived table.
+    derived: Vec<(String, String)>,
     by_body: HashMap<String, String>,
     /// For each table that is only the different values of a key, the user's table that has those.
     pub(crate) values_of: HashMap<String, String>,
@@ -157,13 +158,40 @@ impl Statement {
 
     /// Like [`derive`](Self::derive), but the table always gets a name and comment of its own.
     pub(crate) fn declare(&mut self, hint: &str, about: &str, body: String) -> String {
-        let name = self.fresh(hint);
-        let text = match self.by_body.get(&body) {
-            Some(same) => self.expression(&name, &format!("SELECT * FROM {same}")),
-            None => self.expression(&name, &body),
-        };
-        self.derived.push(comment(about) + &text);
+        let name = self.reserve(hint);
+        match self.by_body.get(&body) {
+            Some(same) => self.define(&name, about, &format!("SELECT * FROM {same}")),
+            None => self.define(&name, about, &body),
+        }
         self.by_body.entry(body).or_insert_with(|| name.clone());
+        name
+    }
+
+    /// A name and a place in the list for a table that will be [defined](Self::define) later.
+    pub(crate) fn reserve(&mut self, hint: &str) -> String {
+        let name = self.fresh(hint);
+        self.derived.push((name.clone(), String::new()));
+        name
+    }
+
+    pub(crate) fn define(&mut self, name: &str, about: &str, body: &str) {
+        let text = comment(about) + &self.expression(name, body);
+        if let Some(slot) = self.derived.iter_mut().rfind(|slot| slot.0 == name) {
+            slot.1 = text;
+        }
+    }
+
+    /// A table of the numbers from 1 to `count`, as `place`. A join with it repeats each row of a
+    /// table, which a union would have to read that many times.
+    pub(crate) fn places(&mut self, count: usize) -> String {
+        let rest = (2..=count).map(|place| format!(" UNION ALL SELECT {place}"));
+        let body = format!("SELECT 1 AS place{}", String::from_iter(rest));
+        let about = format!("The numbers up to {count}.");
+        let known = self.derived.len();
+        let name = self.derive(&format!("up_to_{count}"), &about, body);
+        // It goes first, as a table with a reserved place may read it.
+        let added = self.derived.len() - known;
+        self.derived.rotate_right(added);
         name
     }
 
@@ -213,7 +241,7 @@ impl Statement {
             }
             parts.push(self.expression(&source.name, &body));
         }
-        parts.extend(self.derived);
+        parts.extend(self.derived.into_iter().map(|(_, text)| text));
         let parts = parts.join(",\n\n");
         Ok(format!("{}WITH\n{parts}\n\n{select}\n", comment(about)))
     }
@@ -248,7 +276,8 @@ pub(crate) fn plain(name: &str) -> String {
     plain
 }
 
-fn numbered(hint: &str, taken: impl Fn(&str) -> bool) -> String {
+/// The `hint`, with a number if that is needed for a name that is not `taken`.
+pub(crate) fn numbered(hint: &str, taken: impl Fn(&str) -> bool) -> String {
     let mut name = hint.to_owned();
     for number in 2.. {
         if !taken(&name) {

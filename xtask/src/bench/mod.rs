@@ -14,6 +14,7 @@ mod quality;
 mod questions;
 mod saved;
 mod scale;
+mod scoring;
 mod setting;
 mod speed;
 
@@ -44,7 +45,7 @@ enum Needs {
     Naming,
 }
 
-const SECTIONS: [(&str, Needs, Measure); 24] = [
+const SECTIONS: [(&str, Needs, Measure); 25] = [
     ("fit", Seed, |bench| growth::of("fit", bench)),
     ("cq-enum", Seed, |bench| growth::of("cq-enum", bench)),
     ("cover-game", Seed, |bench| growth::of("cover-game", bench)),
@@ -72,6 +73,7 @@ const SECTIONS: [(&str, Needs, Measure); 24] = [
     }),
     ("planted", Naming, quality::planted),
     ("frames", Naming, frames::against_parquet),
+    ("scoring", Naming, scoring::on_engines),
     ("postgres", Naming, scale::sample),
 ];
 

@@ -1,9 +1,10 @@
 //! What an aggregate asks of its matches, and how the answer depends on the cutoff.
 
-use relsep_core::{Aggregate, Arrival, Atom, Bound, Edge, Measure, Query, Step, Test};
+use relsep_core::{Aggregate, Arrival, Atom, Bound, Edge, Measure, Query, Step, Test, Time};
 
 use super::compiler::Compiler;
-use crate::select::Timing;
+use crate::passes::Fold;
+use crate::select::{Select, Timing};
 use crate::spelling::number;
 
 /// An aggregate, or the rest of one, that is false of a row with no match.
@@ -15,24 +16,6 @@ pub(super) struct Ask<'q> {
     pub(super) bound: Bound,
     /// Whether the value of the measure is wanted, so that the bound plays no part.
     pub(super) is_value: bool,
-}
-
-/// How the totals of matches combine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fold {
-    Sum,
-    Max,
-    Min,
-}
-
-impl Fold {
-    pub(super) fn of(self, value: &str) -> String {
-        match self {
-            Self::Sum => format!("SUM({value})"),
-            Self::Max => format!("MAX({value})"),
-            Self::Min => format!("MIN({value})"),
-        }
-    }
 }
 
 impl<'q> Ask<'q> {
@@ -70,6 +53,12 @@ impl<'q> Ask<'q> {
             Measure::Min(_) | Measure::Tenure(_) if self.is_value => Fold::Min,
             _ => Fold::Sum,
         }
+    }
+
+    /// The window that each row of `select` stays in view for, if all stay for one of the path's.
+    pub(super) fn window_of(self, select: &Select) -> Option<Time> {
+        let mut windows = self.path.iter().filter_map(|step| step.window);
+        windows.find(|&window| select.lasts(window))
     }
 
     /// The same with the other side of the threshold.

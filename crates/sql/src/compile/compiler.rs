@@ -7,6 +7,7 @@ use relsep_core::{Query, Schema, Table};
 use crate::Dialect;
 use crate::cells::Reader;
 use crate::error::{Result, misfit};
+use crate::passes::Passes;
 use crate::select::{Select, Timing};
 use crate::statement::Statement;
 
@@ -17,15 +18,18 @@ pub(crate) struct Compiler<'a> {
     pub(super) reader: Reader,
     /// The relations that the queries name, with their arities.
     pub(super) relations: BTreeSet<(String, usize)>,
+    /// Whether all entities stand at the same cutoff.
+    pub(super) has_one_cutoff: bool,
+    pub(super) passes: Passes,
     pub(crate) statement: Statement,
 }
 
 /// Every entity once.
 pub(crate) struct Entities<'a> {
-    pub(super) select: Select,
+    pub(crate) select: Select,
     pub(super) head: Vec<Row<'a>>,
     /// The parts of the id, and then the cutoff if each has its own.
-    pub(super) key: Vec<String>,
+    pub(crate) key: Vec<String>,
     pub(crate) own_cutoff: OwnCutoff,
 }
 
@@ -129,8 +133,16 @@ impl<'a> Compiler<'a> {
             dialect,
             reader,
             relations,
+            has_one_cutoff: false,
+            passes: Passes::default(),
             statement,
         })
+    }
+
+    /// The whole statement, which ends in `select`.
+    pub(crate) fn finish(mut self, about: &str, select: &str) -> Result<String> {
+        self.passes.write(&mut self.statement, self.dialect);
+        self.statement.finish(about, select)
     }
 
     pub(super) fn has_cutoff(&self) -> bool {

@@ -97,6 +97,7 @@ impl<'a> Compiler<'a> {
         select.cutoff = match self.schema.clock.as_ref().map(|clock| clock.constant) {
             // In a join on a literal, PostgreSQL expects one row and loops over whole tables.
             Some(Some(constant)) => {
+                self.has_one_cutoff = true;
                 let body = format!(
                     "SELECT CAST({} AS BIGINT) AS cutoff",
                     times::instant(constant)
@@ -169,7 +170,7 @@ impl<'a> Compiler<'a> {
                         continue;
                     };
                     let test = match it.negated() {
-                        Some(query) => format!("NOT ({})", self.holds(select, all, &[at], query)?),
+                        Some(query) => format!("{} = 0", self.holds(select, all, &[at], query)?),
                         None => {
                             let value = self.quantity(select, (all, at), &it.path, &it.measure)?;
                             within(&value, &it.measure, it.bound)

@@ -5,7 +5,7 @@ use relsep_core::{Bound, Kind, Line, Range, Subject};
 use super::ask::within;
 use super::compiler::{Compiler, Entities};
 use crate::error::{Result, misfit};
-use crate::select::{Select, as_ids};
+use crate::select::Select;
 use crate::spelling::{comment, number};
 use crate::{cells, times};
 
@@ -18,41 +18,37 @@ pub(crate) struct Arm<'l> {
     pub(crate) reason: Option<String>,
 }
 
+/// What a line makes of its measure.
+pub(crate) struct Cases {
+    /// The result of its arm, or else 0.
+    pub(crate) result: String,
+    /// The reason of its arm, or else null. It is of use only if some arm has a reason.
+    pub(crate) reason: String,
+}
+
 impl<'a> Compiler<'a> {
-    /// A `SELECT` of each entity's key and, as `column`, the result of its arm or else 0.
-    /// If an arm has a reason, those follow as `reason`.
-    pub(crate) fn line(
-        &mut self,
-        all: &Entities<'a>,
-        line: &Line,
-        arms: &[Arm],
-        column: &str,
-    ) -> Result<String> {
-        let mut select = all.select.clone();
-        let answer = self.answer(&mut select, all, &line.subject)?;
-        let (mut case, mut reasons) = (String::from("CASE\n"), String::new());
-        for Arm {
-            range,
-            result,
-            about,
-            reason,
-        } in arms
-        {
-            let test = self.band(line, range, &answer)?;
-            case += &format!("  {}  WHEN {test} THEN {result}\n", comment(about));
-            if let Some(reason) = reason {
+    /// The `arms` of `line`, whose measure is in that `column`.
+    pub(crate) fn cases(&self, line: &Line, arms: &[Arm], column: &str) -> Result<Cases> {
+        let (mut results, mut reasons) = (String::new(), String::new());
+        for arm in arms {
+            let test = self.band(line, arm.range, column)?;
+            results += &format!(
+                "  {}  WHEN {test} THEN {}\n",
+                comment(&arm.about),
+                arm.result
+            );
+            if let Some(reason) = &arm.reason {
                 reasons += &format!("  WHEN {test} THEN {}\n", self.dialect.text(reason)?);
             }
         }
-        case += &format!("  ELSE 0 END AS {column}");
-        if !reasons.is_empty() {
-            case += &format!(",\nCASE\n{reasons}  END AS reason");
-        }
-        Ok(select.sql(&[as_ids(&all.key), vec![case]].concat()))
+        Ok(Cases {
+            result: format!("CASE\n{results}  ELSE 0 END"),
+            reason: format!("CASE\n{reasons}  END"),
+        })
     }
 
-    /// A value, or for a rule a condition.
-    fn answer(
+    /// The measure of `subject`, which for a rule is 1 or 0. `select` keeps all the entities.
+    pub(crate) fn answer(
         &mut self,
         select: &mut Select,
         all: &Entities<'a>,
@@ -97,8 +93,7 @@ impl<'a> Compiler<'a> {
         };
         let listed = Vec::from_iter(line.listed().cloned());
         Ok(match range {
-            Range::Holds(true) => answer.into(),
-            Range::Holds(false) => format!("NOT ({answer})"),
+            &Range::Holds(holds) => format!("{answer} = {}", u8::from(holds)),
             Range::Missing => format!("{answer} IS NULL"),
             Range::In(names) => among(names)?,
             Range::Other if !listed.is_empty() => format!("NOT {}", among(&listed)?),

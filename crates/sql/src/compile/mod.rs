@@ -11,6 +11,7 @@ mod constants;
 mod entities;
 mod flat;
 mod line;
+mod listed;
 mod require;
 mod rows;
 mod scope;
@@ -21,4 +22,4 @@ mod values;
 mod visibility;
 
 pub(crate) use compiler::{Compiler, Entities, OwnCutoff};
-pub(crate) use line::Arm;
+pub(crate) use line::{Arm, Cases};

@@ -38,8 +38,7 @@ impl<'a> Compiler<'a> {
                     if args.len() == 1 && self.schema.is_facts() =>
                 {
                     let (link, key) = (self.link(name, 1)?, self.key(&head[index])?);
-                    let (table, column) = (&link.name, &link.positions[0].1[0]);
-                    select.filter(format!("{} IN (SELECT {column} FROM {table})", key[0]));
+                    select.member(&key[0], &link.name, &link.positions[0].1[0]);
                 }
                 (Atom::Compare(comparison, pair), _)
                     if pair.iter().all(|&it| place(it).is_some()) =>
@@ -294,9 +293,7 @@ fn expect_text(column: &Column) -> Result<()> {
 /// Keeps the rows of `select` whose `port` is in `set`.
 pub(super) fn include(select: &mut Select, port: &[String], set: &Set) {
     match (set.when, port) {
-        (When::Always(Timing::Fixed), [key]) => {
-            select.filter(format!("{key} IN (SELECT id FROM {})", set.name));
-        }
+        (When::Always(Timing::Fixed), [key]) => select.member(key, &set.name, "id"),
         _ => drop(attach(select, port, set)),
     }
 }

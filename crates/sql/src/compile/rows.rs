@@ -151,6 +151,19 @@ impl<'a> Compiler<'a> {
         Row::new(Place::Table { table, alias })
     }
 
+    /// Joins the row of `table` whose key is `values`, whenever it dates from.
+    pub(super) fn join_parent(
+        &mut self,
+        select: &mut Select,
+        table: &'a Table,
+        values: &[String],
+    ) -> Result<Row<'a>> {
+        let key = self.primary_key(table)?;
+        let row = self.join(select, table, &key, values);
+        select.mark_parent();
+        Ok(row)
+    }
+
     /// The row at one position of `link`, which is joined as `alias`.
     pub(super) fn member(
         &mut self,
@@ -161,10 +174,7 @@ impl<'a> Compiler<'a> {
         let (table, columns) = &link.positions[position];
         let mut values = qualify(alias, columns);
         Ok(match table {
-            Some(table) => {
-                let key = self.primary_key(table)?;
-                self.join(select, table, &key, &values)
-            }
+            Some(table) => self.join_parent(select, table, &values)?,
             None => Row::new(Place::Constant {
                 value: values.remove(0),
                 domain: (link.name.clone(), columns[0].clone()),
@@ -267,9 +277,7 @@ impl<'a> Compiler<'a> {
         let before = select.clone();
         let (mut row, start) = match way {
             Way::Up(_, reference) => {
-                let parent = self.table(&reference.table)?;
-                let key = self.primary_key(parent)?;
-                let row = self.join(select, parent, &key, port);
+                let row = self.join_parent(select, self.table(&reference.table)?, port)?;
                 let start = self.key(&row)?;
                 (row, start)
             }

@@ -18,6 +18,7 @@ impl<'a> Compiler<'a> {
                 let (mut select, row) = self.entity_row()?;
                 let alias = select.join(&self.end_of_data(end)?, &[], &[]);
                 select.cutoff = Some(format!("{alias}.cutoff"));
+                self.has_one_cutoff = true;
                 let key = self.key(&row)?;
                 self.entities(select, vec![row], key, OwnCutoff::None)
             }
@@ -32,10 +33,20 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    /// The condition that an entity passes a `test`. `select` keeps all the entities.
+    pub(crate) fn passes(
+        &mut self,
+        select: &mut Select,
+        all: &Entities<'a>,
+        test: &Term,
+    ) -> Result<String> {
+        self.term(select, all, all.row(0)?, test)
+    }
+
     /// The table of the entities that pass a `test`.
     pub(crate) fn among(&mut self, all: &Entities<'a>, test: &Term) -> Result<String> {
         let mut passing = all.select.clone();
-        let test = self.term(&mut passing, all, all.row(0)?, test)?;
+        let test = self.passes(&mut passing, all, test)?;
         passing.filter(test);
         let about = "Everything that gets a score: those that exist at the cutoff, and that the card was made for.";
         Ok(self
@@ -114,12 +125,8 @@ GROUP BY cutoff"
             let Way::Up(child, reference) = self.way(step) else {
                 return misfit("an event belongs to many entities");
             };
-            let parent = self.table(&reference.table)?;
-            let (key, values) = (
-                self.primary_key(parent)?,
-                self.foreign_key(&row, child, reference)?,
-            );
-            row = self.join(&mut select, parent, &key, &values);
+            let values = self.foreign_key(&row, child, reference)?;
+            row = self.join_parent(&mut select, self.table(&reference.table)?, &values)?;
         }
         let body =
             select.distinct(&[as_ids(&self.key(&row)?), vec![named(&cutoff, "cutoff")]].concat());

@@ -5,11 +5,12 @@
 
 use relsep_core::{Bound, Measure, Step};
 
-use super::ask::{Ask, Fold};
+use super::ask::Ask;
 use super::compiler::{Compiler, Place, Row, Set, When};
 use super::require::attach;
 use super::rows::Way;
 use crate::error::Result;
+use crate::passes::{Fold, Plan, Request};
 use crate::select::{Select, Timing, as_ids, ids, named, qualify};
 use crate::statement::plain;
 
@@ -18,7 +19,7 @@ pub(super) struct Asked {
     pub(super) name: String,
     width: usize,
     /// Whether each key comes with one cutoff.
-    private: bool,
+    pub(super) private: bool,
 }
 
 /// Rows that each stand for some matches of the path from `key`.
@@ -42,63 +43,58 @@ impl Matches {
     }
 
     /// The columns of a table of these matches.
-    pub(super) fn columns(&self, times: Vec<String>) -> Vec<String> {
+    fn columns(&self, times: Vec<String>) -> Vec<String> {
         let total = self.total.iter().map(|total| named(total, "total"));
         let mut columns = [as_ids(&self.key), times].concat();
         columns.extend([named(&self.count, "n")].into_iter().chain(total));
         columns
     }
 
-    /// The same matches, read from the table `name`, which has their [`columns`](Self::columns).
-    pub(super) fn read(&self, name: &str, has_cutoff: bool, timing: Timing) -> Self {
+    /// The rows of the table `name`, whose key has that `width`, as one match each.
+    pub(super) fn of_table(name: &str, width: usize, when: When) -> (Self, String) {
         let mut select = Select::default();
         let alias = select.join(name, &[], &[]);
-        select.cutoff = has_cutoff.then(|| format!("{alias}.cutoff"));
-        select.inherit(&alias, timing);
-        Self {
-            select,
-            key: qualify(&alias, &ids(self.key.len())),
-            count: format!("{alias}.n"),
-            total: self.total.as_ref().map(|_| format!("{alias}.total")),
+        match when {
+            When::Asked => select.cutoff = Some(format!("{alias}.cutoff")),
+            When::Always(timing) => select.inherit(&alias, timing),
         }
+        (Self::one_each(select, qualify(&alias, &ids(width))), alias)
     }
 }
 
-/// One row for each key, and each cutoff asked about, that sums up its matches.
-struct Totals {
-    matches: Matches,
-    /// Whether the sums are aggregate functions, which need a `GROUP BY`.
-    grouped: bool,
+/// The columns of a pass that sum up some matches, for each key and each cutoff asked about.
+pub(super) struct Totals {
+    pub(super) set: Set,
+    width: usize,
+    /// An extreme has no count, as it is null where there is no match.
+    count: Option<String>,
+    total: Option<String>,
 }
 
 impl Totals {
-    fn by_group(mut matches: Matches, fold: Fold) -> Self {
-        matches.count = match &*matches.count {
-            "1" => "COUNT(*)".into(),
-            count => format!("SUM({count})"),
-        };
-        matches.total = matches.total.map(|total| fold.of(&total));
-        let grouped = true;
-        Self { matches, grouped }
+    /// The count and the total in the table that has this `alias`.
+    fn at(&self, alias: &str) -> (String, Option<String>) {
+        let [count, total] = [&self.count, &self.total]
+            .map(|column| column.as_ref().map(|column| format!("{alias}.{column}")));
+        (count.unwrap_or_else(|| "1".into()), total)
     }
 
-    fn sql(mut self, columns: &[String], test: Option<String>) -> String {
-        let Matches { select, key, .. } = &mut self.matches;
-        if !self.grouped {
-            test.into_iter().for_each(|test| select.filter(test));
-            return select.sql(columns);
-        }
-        key.extend(select.cutoff.clone());
-        let having = test.map_or(String::new(), |test| format!("\nHAVING {test}"));
-        let (select, key) = (select.sql(columns), key.join(", "));
-        format!("{select}\nGROUP BY {key}{having}")
+    /// The rows of the table.
+    pub(super) fn rows(&self) -> Matches {
+        let (mut rows, alias) = Matches::of_table(&self.set.name, self.width, self.set.when);
+        (rows.count, rows.total) = self.at(&alias);
+        rows
     }
 
-    fn when(&self) -> When {
-        match self.matches.select.cutoff {
-            Some(_) => When::Asked,
-            None => When::Always(Timing::Fixed),
-        }
+    /// Joins the count and the total for `port`, and drops the rows of `select` that have no match.
+    pub(super) fn attach(&self, select: &mut Select, port: &[String]) -> (String, Option<String>) {
+        let (count, total) = self.at(&attach(select, port, &self.set));
+        select.filter_found(match (&self.count, &total) {
+            (None, Some(total)) => format!("{total} IS NOT NULL"),
+            // A running sum need not come back to exactly 0.
+            _ => format!("{count} > 0"),
+        });
+        (count, total)
     }
 }
 
@@ -120,19 +116,50 @@ impl<'a> Compiler<'a> {
                 let matches = self.matches(ask, None)?;
                 if matches.select.timing() != Timing::Fixed {
                     let test = |this: &Self, sums: &Matches| this.verdict(ask, sums);
-                    return Ok(self.spans(&matches, test, &topic));
+                    return Ok(self.spans(matches, test, &topic));
                 }
-                Totals::by_group(matches, ask.fold())
+                self.sum_up(&matches, ask.fold(), Plan::Grouped, &topic)
             }
         };
-        let (Matches { select, key, .. }, when) = (&totals.matches, totals.when());
-        let times = select.time_columns(Timing::Fixed, self.dialect);
-        let columns = [as_ids(key), times].concat();
-        let verdict = self.verdict(ask, &totals.matches);
+        let mut rows = totals.rows();
+        rows.select.filter(self.verdict(ask, &rows));
+        let times = rows.select.time_columns(Timing::Fixed, self.dialect);
+        let body = rows.select.sql(&[as_ids(&rows.key), times].concat());
         let about = format!("The keys whose {topic} rows are within the bound.");
-        let body = totals.sql(&columns, Some(verdict));
         let name = self.statement.derive(&format!("by_{topic}"), &about, body);
-        Ok(Set { name, when })
+        Ok(Set { name, ..totals.set })
+    }
+
+    /// Has a pass with that `plan` sum up `matches`.
+    pub(super) fn sum_up(
+        &mut self,
+        matches: &Matches,
+        fold: Fold,
+        plan: Plan,
+        topic: &str,
+    ) -> Totals {
+        let when = match (&plan, &matches.select.cutoff) {
+            (Plan::Grouped, None) | (Plan::Running { asked: None }, _) => {
+                When::Always(Timing::Fixed)
+            }
+            _ => When::Asked,
+        };
+        let count = (fold == Fold::Sum).then_some(("n", fold, &*matches.count));
+        let total = matches.total.as_deref().map(|it| ("total", fold, it));
+        let request = Request {
+            plan,
+            topic,
+            select: &matches.select,
+            key: &matches.key,
+            values: count.into_iter().chain(total).collect(),
+        };
+        let (name, mut columns) = (self.passes).answer(request, &mut self.statement, self.dialect);
+        Totals {
+            set: Set { name, when },
+            width: matches.key.len(),
+            total: total.and_then(|_| columns.pop()),
+            count: columns.pop(),
+        }
     }
 
     /// The keys that occur in `select`.
@@ -152,7 +179,7 @@ impl<'a> Compiler<'a> {
             }
             Timing::Spans => {
                 let test = |_: &Self, sums: &Matches| format!("{} > 0", sums.count);
-                return self.spans(&Matches::one_each(select, key), test, topic);
+                return self.spans(Matches::one_each(select, key), test, topic);
             }
         };
         let hint = format!("with_{topic}");
@@ -163,11 +190,14 @@ impl<'a> Compiler<'a> {
     }
 
     /// The cutoffs under which `port` is asked about, if they are known and worth knowing.
-    fn asked(&mut self, row: &Row, port: &[String], ask: Ask) -> Option<Asked> {
+    pub(super) fn asked(&mut self, row: &Row, port: &[String], ask: Ask) -> Option<Asked> {
+        let is_worth = self.timing(ask) == Timing::Spans;
+        is_worth.then(|| self.cutoffs(row, port, &ask.path[0]))?
+    }
+
+    /// The cutoffs under which `step` is taken from the `port` of `row`, if they are known.
+    pub(super) fn cutoffs(&mut self, row: &Row, port: &[String], step: &Step) -> Option<Asked> {
         let reach = row.reach.as_ref()?;
-        if self.timing(ask) < Timing::Spans {
-            return None;
-        }
         let cutoff = reach.time_columns(Timing::Fixed, self.dialect);
         let body = reach.distinct(&[as_ids(port), cutoff].concat());
         let table = row.table().map_or("", |table| &table.name);
@@ -177,7 +207,7 @@ impl<'a> Compiler<'a> {
         Some(Asked {
             name: self.statement.derive(&hint, about, body),
             width: port.len(),
-            private: row.private && !matches!(self.way(&ask.path[0]), Way::Up(..)),
+            private: self.has_one_cutoff || (row.private && !matches!(self.way(step), Way::Up(..))),
         })
     }
 
@@ -199,7 +229,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The walks of some steps, with the row that each ends in and the key that it starts from.
-    fn walk(
+    pub(super) fn walk(
         &mut self,
         steps: &[Step],
         asked: Option<&Asked>,
@@ -237,21 +267,16 @@ impl<'a> Compiler<'a> {
         let rest = ask.after(self.leg(ask.path));
         let listable =
             rest.path.is_empty() || ask.needs_one_match() || self.timing(rest) == Timing::Fixed;
+        let topic = self.topic(ask.path);
         if !asked.private && listable {
-            let (matches, topic) = (self.matches(ask, None)?, self.topic(ask.path));
-            let running = match ask.fold() {
-                Fold::Sum => Some(self.running(&matches, Some(asked), &topic)),
-                _ => self.running_extreme(&matches, asked, ask, &topic),
-            };
-            if let Some(matches) = running {
-                let grouped = false;
-                return Ok(Totals { matches, grouped });
+            let matches = self.matches(ask, None)?;
+            let window = ask.window_of(&matches.select);
+            if let Some(totals) = self.running(matches, ask.fold(), asked, window, &topic) {
+                return Ok(totals);
             }
         }
-        Ok(Totals::by_group(
-            self.matches(ask, Some(asked))?,
-            ask.fold(),
-        ))
+        let matches = self.matches(ask, Some(asked))?;
+        Ok(self.sum_up(&matches, ask.fold(), Plan::Grouped, &topic))
     }
 
     fn matches(&mut self, mut ask: Ask, asked: Option<&Asked>) -> Result<Matches> {
@@ -279,7 +304,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// Joins the count and the total of the matches from `row`, and may drop it if it has none.
+    /// Joins the count and the total of the matches from `row`, and drops it if it has none.
     pub(super) fn totals(
         &mut self,
         select: &mut Select,
@@ -289,21 +314,12 @@ impl<'a> Compiler<'a> {
         let (port, topic) = (self.port(row, &ask.path[0])?, self.topic(ask.path));
         let totals = match self.asked(row, &port, ask) {
             Some(asked) => self.totals_at(&asked, ask)?,
-            None => Totals::by_group(self.matches(ask, None)?, ask.fold()),
+            None => {
+                let matches = self.matches(ask, None)?;
+                self.sum_up(&matches, ask.fold(), Plan::Grouped, &topic)
+            }
         };
-        let (rest, when) = (&totals.matches, totals.when());
-        let has_total = rest.total.is_some();
-        let columns = rest.columns(rest.select.time_columns(Timing::Fixed, self.dialect));
-        let name = self.statement.derive(
-            &format!("{topic}_totals"),
-            &format!("The {topic} rows that each key leads to, summed up."),
-            totals.sql(&columns, None),
-        );
-        let alias = attach(select, &port, &Set { name, when });
-        Ok((
-            format!("{alias}.n"),
-            has_total.then(|| format!("{alias}.total")),
-        ))
+        Ok(totals.attach(select, &port))
     }
 
     /// Adds what `ask` reads off the last `row` of each walk.
@@ -336,8 +352,9 @@ impl<'a> Compiler<'a> {
                 self.affirm(&mut hits, row, ask.flipped())?;
             }
         }
-        if let Some(test) = hits.only_filters_more_than(&all.select) {
-            all.total = Some(format!("CASE WHEN {test} THEN 1 ELSE 0 END"));
+        let shared = all.select.tables();
+        if hits.has_span_of(&all.select) && all.select.has_room_for(&hits, shared) {
+            all.total = Some(all.select.absorb(&hits, shared).indicator());
             return Ok(all);
         }
         let timing = hits.timing();
@@ -356,17 +373,16 @@ impl<'a> Compiler<'a> {
         let name = self
             .statement
             .derive(&format!("{topic}_hits"), &about, body);
-        Ok(all.read(&name, all.select.cutoff.is_some(), timing))
+        let when = (all.select.cutoff).map_or(When::Always(timing), |_| When::Asked);
+        let (mut both, alias) = Matches::of_table(&name, all.key.len(), when);
+        (both.count, both.total) = (format!("{alias}.n"), Some(format!("{alias}.total")));
+        Ok(both)
     }
 
     /// The condition that matches with these `sums` are within the bound.
     fn verdict(&self, ask: Ask, sums: &Matches) -> String {
         let (count, total) = (&*sums.count, sums.total.as_deref().unwrap_or_default());
-        // A group has a row, but a running count or a sum of counts may be zero.
-        let (divisor, some) = match count {
-            "COUNT(*)" => (count.into(), String::new()),
-            _ => (format!("NULLIF({count}, 0)"), format!("{count} > 0 AND ")),
-        };
+        let (divisor, some) = (format!("NULLIF({count}, 0)"), format!("{count} > 0 AND "));
         match (ask.measure, ask.bound) {
             _ if ask.needs_one_match() => format!("{count} > 0"),
             (Measure::Count, Bound::AtLeast(_)) => ask.test(count),

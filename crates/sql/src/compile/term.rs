@@ -5,9 +5,11 @@ use relsep_forecast::{Aggregate, Comparison, Function, Operator, Term, Type, Win
 
 use super::compiler::{Compiler, Entities, Place, Row};
 use super::rows::Way;
-use super::values::look_up;
+use super::sets::{Asked, Matches};
+use crate::aliases::reads;
 use crate::error::{Result, misfit};
-use crate::select::{Select, as_ids, ids, named};
+use crate::passes::{Fold, Plan};
+use crate::select::Select;
 use crate::spelling::number;
 use crate::{cells, times};
 
@@ -121,6 +123,7 @@ impl<'a> Compiler<'a> {
                 self.foreign_key(&row, child, reference)?,
             );
             let alias = select.left_join(&self.statement.source(&table.name), &key, &values);
+            select.mark_parent();
             row = Row::new(Place::Table { table, alias });
             times.extend(self.guards(select, &row, Arrival::FromChild)?);
         }
@@ -187,114 +190,118 @@ impl<'a> Compiler<'a> {
         row: &Row<'a>,
         it: &Aggregate,
     ) -> Result<String> {
-        let (mut own, (mut row, mut time)) = (all.select.clone(), (row.clone(), None));
-        let needs_time = it.function == Function::Latest || it.window != Window::Past;
-        for (at, step) in it.path.iter().enumerate() {
-            row = self.step(&mut own, &row, step)?;
-            if it.dated == Some(at) && needs_time {
-                let arrival = self.schema.arrival(&step.edges[0], step.edges[0].to);
-                time = self
-                    .dialect
-                    .greatest(&self.guards(&mut own, &row, arrival)?);
-            }
+        let (mut own, mut row, mut first) = (all.select.clone(), row.clone(), 0);
+        let last = it.dated.unwrap_or(it.path.len().saturating_sub(1));
+        while first < last && matches!(self.way(&it.path[first]), Way::Up(..)) {
+            row = self.step(&mut own, &row, &it.path[first])?;
+            first += 1;
         }
-        let (time, cutoff) = (
-            time.unwrap_or_default(),
-            own.cutoff.clone().unwrap_or_default(),
-        );
-        match it.window {
-            Window::Past => {}
-            Window::Last(Period::Months(months)) => own.filter(format!(
-                "{time} >= {}",
-                times::months_before(&cutoff, months, self.dialect)
-            )),
-            Window::Last(length) => own.until(times::later(&time, length.after(0))),
-            Window::Ahead => return misfit("it looks ahead of the cutoff"),
-        }
-        if let Some(filter) = &it.filter {
-            let test = self.term(&mut own, all, &row, filter)?;
-            own.filter(test);
-        }
-        let value = match &it.value {
-            Term::Key(path, _) if path.is_empty() && it.function == Function::Count => "*".into(),
-            value => self.term(&mut own, all, &row, value)?,
+        let Some(step) = it.path.get(first) else {
+            return misfit("an aggregate has no path");
         };
-        let table = self.grouped(own, all, it, value, &time)?;
-        let value = look_up(select, all, &table);
+        let (port, topic) = (self.port(&row, step)?, self.topic(&it.path));
+        let Some(asked) = self.cutoffs(&row, &port, step) else {
+            return misfit("--among needs a cutoff");
+        };
+        let fold = match it.function {
+            Function::Count | Function::Sum | Function::Mean => Fold::Sum,
+            Function::Latest if is_number(it) => Fold::Sum,
+            Function::Max | Function::Latest => Fold::Max,
+            Function::Min => Fold::Min,
+            Function::Distinct => Fold::Distinct,
+        };
+        let (mut matches, time, is_timeless) = self.taken(all, it, first, Some(&asked))?;
+        let mut running = None;
+        if it.function == Function::Latest {
+            matches = self.ranked(matches, &time, 1, &topic);
+        } else if !asked.private && is_timeless && fold != Fold::Distinct {
+            let (matches, ..) = self.taken(all, it, first, None)?;
+            let window = match it.window {
+                Window::Last(length) => Some(length.after(0)),
+                _ => None,
+            };
+            let window = window.filter(|&window| matches.select.lasts(window));
+            running = self.running(matches, fold, &asked, window, &topic);
+        }
+        let totals = running.unwrap_or_else(|| self.sum_up(&matches, fold, Plan::Grouped, &topic));
+        let value = match (it.function, totals.attach(&mut own, &port)) {
+            (Function::Mean | Function::Latest, (count, Some(total))) if fold == Fold::Sum => {
+                self.mean(&total, &count)
+            }
+            (_, (count, total)) => total.unwrap_or(count),
+        };
+        let value = self.beside(select, all, &own, &value);
         Ok(match it.function {
             Function::Count | Function::Distinct | Function::Sum => format!("COALESCE({value}, 0)"),
             _ => value,
         })
     }
 
-    /// The table of what the `value` of the rows in `own` comes to for each entity.
-    fn grouped(
+    /// The values that an aggregate takes, from the `first` step of its path on. Also their time,
+    /// and whether the cutoff only bounds a span of time, so that they can be listed without it.
+    fn taken(
         &mut self,
-        mut own: Select,
         all: &Entities<'a>,
         it: &Aggregate,
-        mut value: String,
-        time: &str,
-    ) -> Result<String> {
-        let is_number = matches!(it.value.kind(), Type::Number | Type::Test);
-        if is_number {
-            value = self.double(&it.value, &value);
+        first: usize,
+        asked: Option<&Asked>,
+    ) -> Result<(Matches, String, bool)> {
+        let dated = it.dated.unwrap_or(first);
+        let (mut select, mut row, key) = self.walk(&it.path[first..=dated], asked)?;
+        let mut time = String::new();
+        if it.dated.is_some() && (it.function == Function::Latest || it.window != Window::Past) {
+            let edge = &it.path[dated].edges[0];
+            let guards = self.guards(&mut select, &row, self.schema.arrival(edge, edge.to))?;
+            time = self.dialect.greatest(&guards).unwrap_or_default();
         }
-        if is_number
-            && matches!(
-                it.function,
-                Function::Sum | Function::Mean | Function::Latest
-            )
+        for step in &it.path[dated + 1..] {
+            row = self.step(&mut select, &row, step)?;
+        }
+        let (cutoff, mut tests) = (select.cutoff.clone().unwrap_or_default(), Vec::new());
+        match it.window {
+            Window::Past => {}
+            Window::Last(Period::Months(months)) => tests.push(format!(
+                "{time} >= {}",
+                times::months_before(&cutoff, months, self.dialect)
+            )),
+            Window::Last(length) => select.until(times::later(&time, length.after(0))),
+            Window::Ahead => return misfit("it looks ahead of the cutoff"),
+        }
+        if let Some(filter) = &it.filter {
+            tests.push(self.term(&mut select, all, &row, filter)?);
+        }
+        let mut total = None;
+        if !matches!((&it.value, it.function), (Term::Key(path, _), Function::Count) if path.is_empty())
         {
-            own.filter(format!("ABS({value}) < {}", self.dialect.infinity()));
-        }
-        let (key, topic) = (all.key.join(", "), self.topic(&it.path));
-        let amount = match (it.function, self.column_of(&it.value)) {
-            (Function::Count, _) => format!("COUNT({value})"),
-            (Function::Distinct, Some(column)) => format!(
-                "COUNT(DISTINCT {})",
-                cells::one_spelling(&value, column, self.dialect)?
-            ),
-            (Function::Distinct, None) => format!("COUNT(DISTINCT {value})"),
-            (Function::Sum, _) => format!("SUM({value})"),
-            (Function::Mean, _) => format!("AVG({value})"),
-            (Function::Min, _) => format!("MIN({value})"),
-            (Function::Max, _) => format!("MAX({value})"),
-            (Function::Latest, _) => {
-                own.filter(format!("{value} IS NOT NULL"));
-                let place =
-                    format!("DENSE_RANK() OVER (PARTITION BY {key} ORDER BY {time} DESC) AS place");
-                let body =
-                    own.sql(&[as_ids(&all.key), vec![named(&value, "amount"), place]].concat());
-                let ranked = self.statement.derive(
-                    &format!("{topic}_ranked"),
-                    "The rows that each entity sees, from the latest on.",
-                    body,
-                );
-                let (key, function) = (
-                    ids(all.width()).join(", "),
-                    if is_number { "AVG" } else { "MAX" },
-                );
-                let body = format!(
-                    "SELECT {key}, {function}(amount) AS amount\nFROM {ranked}\nWHERE place = 1\nGROUP BY {key}"
-                );
-                return Ok(self.statement.derive(
-                    &format!("{topic}_latest"),
-                    "The value on the latest of those.",
-                    body,
-                ));
+            let mut value = self.term(&mut select, all, &row, &it.value)?;
+            if is_number(it) {
+                value = self.double(&it.value, &value);
             }
-        };
-        let body = format!(
-            "{}\nGROUP BY {key}",
-            own.sql(&[as_ids(&all.key), vec![named(&amount, "amount")]].concat())
-        );
-        Ok(self.statement.derive(
-            &format!("{topic}_summary"),
-            "A measure that decides who gets a score.",
-            body,
-        ))
+            tests.push(match it.function {
+                Function::Sum | Function::Mean | Function::Latest if is_number(it) => {
+                    format!("ABS({value}) < {}", self.dialect.infinity())
+                }
+                _ => format!("{value} IS NOT NULL"),
+            });
+            total = match (it.function, self.column_of(&it.value)) {
+                (Function::Count, _) => None,
+                (Function::Distinct, Some(column)) => {
+                    Some(cells::one_spelling(&value, column, self.dialect)?)
+                }
+                _ => Some(value),
+            };
+        }
+        let (alias, _) = cutoff.split_once('.').unwrap_or_default();
+        let is_timeless = !tests.iter().any(|test| reads(test, alias));
+        tests.into_iter().for_each(|test| select.filter(test));
+        let mut matches = Matches::one_each(select, key);
+        matches.total = total;
+        Ok((matches, time, is_timeless))
     }
+}
+
+fn is_number(aggregate: &Aggregate) -> bool {
+    matches!(aggregate.value.kind(), Type::Number | Type::Test)
 }
 
 fn before(times: &[String], cutoff: &str) -> String {

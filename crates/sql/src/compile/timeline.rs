@@ -1,117 +1,58 @@
 //! Sums that change with the cutoff, worked out with one sort instead of a join.
-//!
-//! A match counts during a span of cutoffs. So it is two events, one that adds it and one that takes
-//! it away, and a running sum over a key's events gives its totals under every cutoff.
 
-use super::ask::Ask;
+use relsep_core::Time;
+
 use super::compiler::{Compiler, Set, When};
-use super::sets::{Asked, Matches};
+use super::sets::{Asked, Matches, Totals};
+use crate::passes::{Fold, Plan};
 use crate::select::{END, START, Timing, ids};
 
 impl Compiler<'_> {
-    /// The totals of `matches` under each cutoff asked about, or else after each event.
+    /// The totals of `matches` under each cutoff asked about. An extreme cannot be taken back, so
+    /// there is none unless all matches stay for ever, or for one `window`.
     pub(super) fn running(
         &mut self,
-        matches: &Matches,
-        asked: Option<&Asked>,
-        topic: &str,
-    ) -> Matches {
-        let timing = matches.select.timing().max(Timing::Since);
-        let listed = self.list(matches, timing, topic);
-
-        let key = ids(matches.key.len()).join(", ");
-        let sums = &["n", "total"][..1 + usize::from(matches.total.is_some())];
-        let each = |write: &dyn Fn(&str) -> String| -> String {
-            sums.iter().map(|sum| format!(", {}", write(sum))).collect()
-        };
-        let mut events = Vec::new();
-        let (mut cutoff, mut no_cutoff) = ("", "");
-        if let Some(Asked { name, .. }) = asked {
-            // A cutoff sees the events that are strictly earlier.
-            let zeros = each(&|sum| format!("0 AS {sum}"));
-            events.push(format!(
-                "SELECT {key}, cutoff - 1 AS instant, cutoff{zeros} FROM {name}"
-            ));
-            (cutoff, no_cutoff) = (", cutoff", ", NULL");
-        }
-        let event = |time: &str, sign: &str| {
-            let sums = each(&|sum| format!("{sign}{sum}"));
-            let real = if timing == Timing::Spans {
-                " WHERE since < until"
-            } else {
-                ""
-            };
-            format!("SELECT {key}, {time} AS instant{no_cutoff}{sums} FROM {listed}{real}")
-        };
-        events.push(event("since", ""));
-        if timing == Timing::Spans {
-            events.push(event("until", "-"));
-        }
-        let body = format!(
-            "SELECT {key}, instant{cutoff}{}\n\
-             FROM (\n  {}\n) events\n\
-             WINDOW so_far AS (PARTITION BY {key} ORDER BY instant)",
-            each(&|sum| format!("SUM({sum}) OVER so_far AS {sum}")),
-            events.join("\n  UNION ALL "),
-        );
-        let about = format!("Running totals for each key, as those {topic} rows come and go.");
-        let name = self
-            .statement
-            .derive(&format!("{topic}_running"), &about, body);
-        at_cutoffs(matches.read(&name, asked.is_some(), Timing::Fixed))
-    }
-
-    /// The count and the extreme of `matches` under each cutoff asked about. An extreme cannot be
-    /// taken back, so there is none unless all matches stay for ever, or for the same time.
-    pub(super) fn running_extreme(
-        &mut self,
-        matches: &Matches,
+        matches: Matches,
+        fold: Fold,
         asked: &Asked,
-        ask: Ask,
+        window: Option<Time>,
         topic: &str,
-    ) -> Option<Matches> {
-        let mut windows = ask.path.iter().filter_map(|step| step.window);
-        let back = match matches.select.timing() {
-            Timing::Spans => {
-                (windows.find(|&window| matches.select.lasts(window))? - 1).to_string()
-            }
-            _ => "UNBOUNDED".into(),
+    ) -> Option<Totals> {
+        let asked = asked.name.clone();
+        let plan = match (fold, matches.select.timing()) {
+            (Fold::Max | Fold::Min, Timing::Spans) => Plan::Blocks {
+                asked,
+                window: window.filter(|&window| window > 0)?,
+            },
+            _ => Plan::Running { asked: Some(asked) },
         };
-        let listed = self.list(matches, Timing::Since, topic);
-        let (key, asked) = (ids(matches.key.len()).join(", "), &asked.name);
-        let body = format!(
-            "SELECT {key}, cutoff, SUM(n) OVER in_view AS n, {} OVER in_view AS total
-FROM (
-  SELECT {key}, cutoff - 1 AS instant, cutoff, 0 AS n, NULL AS total FROM {asked}
-  UNION ALL SELECT {key}, since, NULL, n, total FROM {listed}
-) events
-WINDOW in_view AS (PARTITION BY {key} ORDER BY instant RANGE BETWEEN {back} PRECEDING AND CURRENT ROW)",
-            ask.fold().of("total")
-        );
-        let about = format!("The extreme of the {topic} rows that are in view at each cutoff.");
-        let name = self
-            .statement
-            .derive(&format!("{topic}_running"), &about, body);
-        Some(at_cutoffs(matches.read(&name, true, Timing::Fixed)))
+        let matches = if window.is_some() {
+            matches
+        } else {
+            self.ever_seen(matches)
+        };
+        Some(self.sum_up(&matches, fold, plan, topic))
     }
 
-    fn list(&mut self, matches: &Matches, timing: Timing, topic: &str) -> String {
-        let times = matches.select.time_columns(timing, self.dialect);
-        self.statement.derive(
-            &format!("{topic}_matches"),
-            &format!("The matching {topic} rows, with the cutoffs that they count under."),
-            matches.select.sql(&matches.columns(times)),
-        )
+    /// Drops the matches that would be taken away before they were added.
+    fn ever_seen(&self, mut matches: Matches) -> Matches {
+        let select = &mut matches.select;
+        if select.timing() == Timing::Spans {
+            let (start, end) = (select.start(self.dialect), select.end(self.dialect));
+            select.filter(format!("{start} < {end}"));
+        }
+        matches
     }
 
     /// The longest spans of cutoffs under which the totals of `matches` pass `test`.
     pub(super) fn spans(
         &mut self,
-        matches: &Matches,
+        matches: Matches,
         test: impl FnOnce(&Self, &Matches) -> String,
         topic: &str,
     ) -> Set {
-        let running = self.running(matches, None, topic);
+        let (matches, plan) = (self.ever_seen(matches), Plan::Running { asked: None });
+        let running = self.sum_up(&matches, Fold::Sum, plan, topic).rows();
         let key = ids(matches.key.len()).join(", ");
         let holds = format!(
             "CASE WHEN {} THEN 1 ELSE 0 END AS holds",
@@ -154,12 +95,4 @@ SELECT {key}, MAX(until), {END} FROM {spans} GROUP BY {key}"
         let about = format!("The cutoffs that {spans} leaves out.");
         self.statement.derive("gap_spans", &about, body)
     }
-}
-
-/// Keeps the events that are cutoffs, if any are.
-fn at_cutoffs(mut running: Matches) -> Matches {
-    if let Some(cutoff) = running.select.cutoff.clone() {
-        running.select.filter(format!("{cutoff} IS NOT NULL"));
-    }
-    running
 }

@@ -68,6 +68,7 @@ impl<'a> Compiler<'a> {
                 self.foreign_key(&end, table, reference)?,
             );
             let alias = select.left_join(&self.statement.source(&parent.name), &key, &values);
+            select.mark_parent();
             end = Row::new(Place::Table {
                 table: parent,
                 alias,
