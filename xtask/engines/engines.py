@@ -103,13 +103,15 @@ def start_duckdb() -> Iterator[Engine]:
     def load(case: Case, typed: bool) -> Iterator[Session]:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
             db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+            # At a checkpoint the tables are then compressed, as those in a file are.
+            db.execute("ATTACH ':memory:' AS stored (COMPRESS); USE stored")
             for sheet in case.sheets():
                 if typed and (types := sheet.types()):
                     definition, insert = declared(sheet, types, "duckdb")
                     db.execute(definition).executemany(insert, sheet.values(types))
                     continue
                 db.execute(f"CREATE TABLE {quote(sheet.name)} AS FROM {read_csv(sheet, typed)}")
-            db.execute(f"SET TimeZone = '{ZONE}'")
+            db.execute(f"CHECKPOINT; SET TimeZone = '{ZONE}'")
             yield Session(lambda statement: fetched(db.execute(statement)))
 
     yield load

@@ -17,6 +17,14 @@ pub enum Dialect {
     Spark,
 }
 
+impl Dialect {
+    /// Whether it finds any total over a sliding frame without going through the frame's rows.
+    /// PostgreSQL and Spark go through them for each row, which is quadratic in a hub.
+    pub(crate) fn slides(self) -> bool {
+        self == Self::Duckdb
+    }
+}
+
 impl fmt::Display for Dialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

@@ -20,6 +20,8 @@ pub(crate) enum Fold {
     Min,
     /// The number of different ones. It needs all the rows at once.
     Distinct,
+    /// The sum of those that came into view last. It needs an engine that [slides](Dialect::slides).
+    Latest,
 }
 
 impl Fold {
@@ -29,6 +31,7 @@ impl Fold {
             Self::Max => format!("MAX({value})"),
             Self::Min => format!("MIN({value})"),
             Self::Distinct => format!("COUNT(DISTINCT {value})"),
+            Self::Latest => format!("LAST_VALUE({value} IGNORE NULLS)"),
         }
     }
 }
@@ -41,6 +44,8 @@ pub(crate) enum Plan {
     /// A row is an event that adds it and one that takes it away. A running total over a key's
     /// events gives its totals at each `cutoff` of the table `asked`, or else at each `instant`.
     Running { asked: Option<String> },
+    /// The same with no second event, as each total is over a frame as long as the `window`.
+    Sliding { asked: String, window: Time },
     /// An extreme cannot be taken back. So time is cut into blocks as long as the `window` that each
     /// row stays for, and a row counts up to the end of one block and from the start of the next.
     Blocks { asked: String, window: Time },
@@ -54,6 +59,8 @@ struct Aggregate {
     conditions: Vec<String>,
     /// The time of the event that adds a row, and of that which takes it away if there is one.
     times: Vec<String>,
+    /// The length of its frame, if that slides.
+    window: Option<Time>,
 }
 
 #[derive(Debug)]
@@ -90,10 +97,15 @@ impl Passes {
     /// key may be missing or have nulls, or a count of 0.
     pub(crate) fn answer(
         &mut self,
-        request: Request,
+        mut request: Request,
         statement: &mut Statement,
         dialect: Dialect,
     ) -> (String, Vec<String>) {
+        // Frames of all lengths share one sort.
+        let mut frame = None;
+        if let Plan::Sliding { asked, window } = request.plan {
+            (request.plan, frame) = (Plan::Running { asked: Some(asked) }, Some(window));
+        }
         let (select, stem) = (request.select, request.select.stem(request.key));
         let fits = |pass: &Pass| {
             (&pass.plan, &pass.stem, &pass.key[..]) == (&request.plan, &stem, request.key)
@@ -112,7 +124,7 @@ impl Passes {
             (Plan::Blocks { window, .. }, _) => {
                 vec![start.clone(), times::later(&start, window - 1)]
             }
-            (_, Timing::Spans) => vec![start, select.end(dialect)],
+            (_, Timing::Spans) if frame.is_none() => vec![start, select.end(dialect)],
             _ => vec![start],
         };
         let column = |&(hint, fold, value): &(&str, Fold, &str)| {
@@ -121,6 +133,7 @@ impl Passes {
                 value: part.aliases.apply(value),
                 conditions: part.conditions.clone(),
                 times: times.iter().map(|time| part.aliases.apply(time)).collect(),
+                window: frame,
             };
             pass.column(hint, aggregate)
         };
@@ -135,7 +148,9 @@ impl Passes {
             match &pass.plan {
                 Plan::Grouped => pass.write_grouped(statement),
                 Plan::Running { asked } => pass.write_events(asked.as_deref(), statement, dialect),
-                Plan::Blocks { asked, .. } => pass.write_events(Some(asked), statement, dialect),
+                Plan::Sliding { asked, .. } | Plan::Blocks { asked, .. } => {
+                    pass.write_events(Some(asked), statement, dialect);
+                }
             }
         }
     }
@@ -240,7 +255,9 @@ impl Pass {
                 });
                 // Sums of integers have types that are slow to add.
                 let change = match fold {
-                    Fold::Sum => format!("CAST(SUM({name}) AS {})", dialect.double()),
+                    Fold::Sum | Fold::Latest => {
+                        format!("CAST(SUM({name}) AS {})", dialect.double())
+                    }
                     _ => fold.of(name),
                 };
                 totals += &format!(",\n    {} OVER {frame} AS {name}", fold.of(&change));
@@ -255,9 +272,15 @@ impl Pass {
                     ",\n  CASE WHEN {name} {sign} {late} OR {late} IS NULL THEN {name} ELSE {late} END AS {name}"
                 );
             } else {
+                let frame = it.window.map_or("so_far".into(), |window| {
+                    format!(
+                        "(PARTITION BY {key} ORDER BY instant RANGE {} PRECEDING)",
+                        window - 1
+                    )
+                });
                 running(
                     name,
-                    "so_far",
+                    &frame,
                     places.iter().zip(["", "-"]).map(arm).collect(),
                 );
                 results += &format!(", {name}");

@@ -14,6 +14,23 @@ pub(crate) fn is_among(
     column: &Column,
     dialect: Dialect,
 ) -> Result<String> {
+    is_among_by(
+        value,
+        || Ok(format!("LOWER({value})")),
+        names,
+        column,
+        dialect,
+    )
+}
+
+/// The same, where `lower` gives the value in lower case if that is needed.
+pub(crate) fn is_among_by(
+    value: &str,
+    lower: impl FnOnce() -> Result<String>,
+    names: &[String],
+    column: &Column,
+    dialect: Dialect,
+) -> Result<String> {
     let known = column.caseless_categories();
     let (mut exact, mut forms) = (Vec::new(), Vec::new());
     for name in names {
@@ -32,7 +49,7 @@ pub(crate) fn is_among(
     match (&forms[..], dialect) {
         ([], _) => {}
         _ if known.keys().all(|form| form.is_ascii()) => {
-            tests.push(listed(&format!("LOWER({value})"), &forms, dialect)?);
+            tests.push(listed(&lower()?, &forms, dialect)?);
         }
         (_, Sqlite) => {
             for form in &forms {

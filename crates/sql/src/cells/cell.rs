@@ -8,6 +8,9 @@ use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
 use crate::error::Result;
 use crate::spelling::MISSING;
 
+/// DuckDB's types of whole numbers, up to 64 bits.
+pub(super) const WHOLE: &str = "U?(TINYINT|SMALLINT|INTEGER|BIGINT)";
+
 pub(super) struct Cell {
     pub(super) dialect: Dialect,
     pub(super) raw: String,
@@ -38,6 +41,18 @@ impl Cell {
             Postgres => format!("{text} ~ '{pattern}'"),
             Spark => format!("{text} RLIKE '{pattern}'"),
             _ => format!("regexp_matches({text}, '{pattern}')"),
+        }
+    }
+
+    /// The `general` reading, or in DuckDB the `direct` one if the column has one of the `types`.
+    /// The planner settles that, and then spells no text.
+    pub(super) fn by_type(&self, types: &str, direct: &str, general: String) -> String {
+        match self.dialect {
+            Duckdb => format!(
+                "CASE WHEN typeof({}) SIMILAR TO '{types}'\n    THEN {direct}\n    ELSE {general} END",
+                self.raw
+            ),
+            _ => general,
         }
     }
 

@@ -15,9 +15,9 @@ use relsep_core::{Coding, Column, Kind};
 use crate::Dialect::{self, Spark};
 use crate::error::{Result, misfit};
 use crate::statement::Statement;
-use cell::Cell;
+use cell::{Cell, WHOLE};
 
-pub(crate) use case::{is_among, one_spelling};
+pub(crate) use case::{is_among, is_among_by, one_spelling};
 pub(crate) use words::mentions;
 
 /// How the columns of the user's tables are read.
@@ -61,10 +61,11 @@ impl Reader {
     /// A key, or a part of one. `1`, `1.0` and `'1'` are the same key. Words are never left to the
     /// engine, whose collation may ignore their case.
     pub(crate) fn key(self, mut origin: Origin, is_words: bool) -> Result<String> {
-        match self.typed && !is_words {
-            true => origin.raw(),
-            false => Ok(origin.cell(self.dialect, text::canonical, &[])?.key()),
+        if self.typed && !is_words {
+            return origin.raw();
         }
+        let cell = origin.cell(self.dialect, text::canonical, &[])?;
+        Ok(cell.by_type(WHOLE, &format!("CAST({} AS TEXT)", cell.raw), cell.key()))
     }
 
     /// A constant of a fact.
@@ -143,6 +144,11 @@ impl Reader {
         let cell = origin.cell(dialect, spell, blanks)?;
         match (column.kind, &column.coding) {
             (Kind::Number, Coding::TimeOfDay) => cell.hours(),
+            (Kind::Number, _) if blanks.is_empty() => {
+                let direct = format!("NULLIF(CAST({} AS DOUBLE), 'NaN')", cell.raw);
+                let general = cell.number(column.spelling)?;
+                Ok(cell.by_type(&format!("{WHOLE}|DOUBLE"), &direct, general))
+            }
             (Kind::Number, _) => cell.number(column.spelling),
             (Kind::Category, Coding::Plain | Coding::Text) => {
                 Ok(format!("NULLIF({}, '')", cell.text))

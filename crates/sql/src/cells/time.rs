@@ -1,6 +1,6 @@
 //! Reads a cell as an instant. Engines disagree on all text but ISO 8601, so other text stops them.
 
-use relsep_core::{Coding, Column, Period, Spelling};
+use relsep_core::{Coding, Column, DAY, Period, Spelling};
 
 use super::cell::Cell;
 use crate::Dialect::{Duckdb, Postgres, Spark, Sqlite};
@@ -38,6 +38,10 @@ impl Cell {
                     self.iso()?
                 )
             }
+            (Coding::Plain, Duckdb) if column.blanks.is_empty() => {
+                let zoned = self.stored("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ", self.iso()?);
+                self.stored("DATE|TIMESTAMP", "TIMESTAMP", zoned)
+            }
             (Coding::Plain, _) => self.iso()?,
             (steps, _) if steps.is_steps() => self.counted(steps)?,
             // A column that was converted to dates after training is read as dates.
@@ -50,6 +54,17 @@ impl Cell {
         };
         let unset = |time, placeholder| format!("NULLIF({time}, {placeholder})");
         Ok(column.missing.iter().fold(time, unset))
+    }
+
+    /// A time of one of DuckDB's `types`, by a `cast`. As with text, its year must have four digits.
+    fn stored(&self, types: &str, cast: &str, general: String) -> String {
+        let (raw, last) = (&self.raw, LATEST + DAY - 1);
+        let time = format!("epoch_us(CAST({raw} AS {cast})) // 1000");
+        let direct = format!(
+            "CASE WHEN {time} BETWEEN {EARLIEST} AND {last}\n      THEN {time}\n      \
+             WHEN {raw} IS NOT NULL THEN error('relsep: not a date: ' || CAST({raw} AS TEXT)) END"
+        );
+        self.by_type(types, &direct, general)
     }
 
     /// A time that is written as a number.

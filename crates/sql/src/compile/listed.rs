@@ -70,27 +70,32 @@ impl<'a> Compiler<'a> {
         };
         let (port, topic) = (self.port(row, step)?, self.topic(ask.path));
         let asked = self.cutoffs(row, &port, step);
-        let mut latest = None;
+        let mut totals = None;
         if let Some(asked) = asked
             .as_ref()
             .filter(|it| !it.private && times <= MAX_LOOKUPS)
         {
             let (matches, time) = self.dated_values(ask, None)?;
             let select = &matches.select;
-            let leave_in_order =
-                select.timing() == Timing::Since || ask.window_of(select).is_some();
+            let window = ask.window_of(select);
+            let leave_in_order = select.timing() == Timing::Since || window.is_some();
             if select.starts_at(&time) && leave_in_order {
-                latest = Some(self.looked_up(matches, asked, times, &topic));
+                totals = if times == 1 && self.dialect.slides() {
+                    self.running(matches, Fold::Latest, asked, window, &topic)
+                } else {
+                    let latest = self.looked_up(matches, asked, times, &topic);
+                    Some(self.sum_up(&latest, Fold::Sum, Plan::Grouped, &topic))
+                };
             }
         }
-        let latest = match latest {
-            Some(latest) => latest,
+        let totals = match totals {
+            Some(totals) => totals,
             None => {
                 let (matches, time) = self.dated_values(ask, asked.as_ref())?;
-                self.ranked(matches, &time, times, &topic)
+                let latest = self.ranked(matches, &time, times, &topic);
+                self.sum_up(&latest, Fold::Sum, Plan::Grouped, &topic)
             }
         };
-        let totals = self.sum_up(&latest, Fold::Sum, Plan::Grouped, &topic);
         let (count, total) = totals.attach(own, &port);
         Ok(self.mean(&total.unwrap_or_default(), &count))
     }

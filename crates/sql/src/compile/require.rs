@@ -102,13 +102,17 @@ impl<'a> Compiler<'a> {
                 "CASE WHEN {value} IS NULL THEN {END} ELSE COALESCE({time}, {END}) END"
             )),
             _ => {
-                let among = |names, column| cells::is_among(&value, names, column, self.dialect);
+                let dialect = self.dialect;
+                let mut among = |names, column| {
+                    let lower = || self.lowered(row, &condition.column);
+                    cells::is_among_by(&value, lower, names, column, dialect)
+                };
                 select.filter(match (&condition.test, table.column(&condition.column)) {
                     (Test::In(names), Some(column)) => among(names, column)?,
                     (Test::NotIn(names), Some(column)) => format!("NOT {}", among(names, column)?),
                     (Test::Mentions(words), Some(column)) => {
                         expect_text(column)?;
-                        cells::mentions(&value, words, self.dialect)?
+                        cells::mentions(&value, words, dialect)?
                     }
                     _ => format!("{value} {test}"),
                 });

@@ -124,6 +124,23 @@ impl<'a> Compiler<'a> {
 
     /// The value of an attribute of `row`, which must be of that kind if one is given.
     pub(super) fn value(&mut self, row: &Row, name: &str, kind: Option<Kind>) -> Result<String> {
+        self.read(row, name, kind, |value| (name.into(), value))
+    }
+
+    /// A category in lower case, which is worked out before any join repeats its row.
+    pub(super) fn lowered(&mut self, row: &Row, name: &str) -> Result<String> {
+        let lower = |value| (format!("lower_{name}"), format!("LOWER({value})"));
+        self.read(row, name, Some(Kind::Category), lower)
+    }
+
+    /// A source column, whose name and expression `derive` makes of an attribute.
+    fn read(
+        &mut self,
+        row: &Row,
+        name: &str,
+        kind: Option<Kind>,
+        derive: impl FnOnce(String) -> (String, String),
+    ) -> Result<String> {
         let Place::Table { table, alias } = &row.place else {
             return misfit(format!("a constant has no column {name}"));
         };
@@ -135,7 +152,8 @@ impl<'a> Compiler<'a> {
         let expression = self
             .reader
             .attribute(self.origin(&table.name, name), column)?;
-        let column = self.statement.column(&table.name, name, expression)?;
+        let (hint, expression) = derive(expression);
+        let column = self.statement.column(&table.name, &hint, expression)?;
         Ok(format!("{alias}.{column}"))
     }
 

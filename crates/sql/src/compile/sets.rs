@@ -144,7 +144,8 @@ impl<'a> Compiler<'a> {
             }
             _ => When::Asked,
         };
-        let count = (fold == Fold::Sum).then_some(("n", fold, &*matches.count));
+        let count =
+            matches!(fold, Fold::Sum | Fold::Latest).then_some(("n", fold, &*matches.count));
         let total = matches.total.as_deref().map(|it| ("total", fold, it));
         let request = Request {
             plan,

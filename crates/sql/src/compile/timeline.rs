@@ -19,10 +19,12 @@ impl Compiler<'_> {
         topic: &str,
     ) -> Option<Totals> {
         let asked = asked.name.clone();
-        let plan = match (fold, matches.select.timing()) {
-            (Fold::Max | Fold::Min, Timing::Spans) => Plan::Blocks {
+        let length = window.filter(|&window| window > 0);
+        let plan = match (fold, matches.select.timing(), length) {
+            (.., Some(window)) if self.dialect.slides() => Plan::Sliding { asked, window },
+            (Fold::Max | Fold::Min | Fold::Latest, Timing::Spans, _) => Plan::Blocks {
                 asked,
-                window: window.filter(|&window| window > 0)?,
+                window: length?,
             },
             _ => Plan::Running { asked: Some(asked) },
         };
