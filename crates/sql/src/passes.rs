@@ -256,7 +256,7 @@ impl Pass {
                 // Sums of integers have types that are slow to add.
                 let change = match fold {
                     Fold::Sum | Fold::Latest => {
-                        format!("CAST(SUM({name}) AS {})", dialect.double())
+                        format!("SUM(CAST({name} AS {}))", dialect.double())
                     }
                     _ => fold.of(name),
                 };

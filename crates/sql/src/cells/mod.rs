@@ -65,7 +65,8 @@ impl Reader {
             return origin.raw();
         }
         let cell = origin.cell(self.dialect, text::canonical, &[])?;
-        Ok(cell.by_type(WHOLE, &format!("CAST({} AS TEXT)", cell.raw), cell.key()))
+        let direct = text::untrimmed(&cell.raw, self.dialect);
+        Ok(cell.by_type(WHOLE, &direct, cell.key()))
     }
 
     /// A constant of a fact.

@@ -2,7 +2,12 @@
 
 use crate::Dialect::{self, Duckdb, Postgres, Spark, Sqlite};
 
-/// The cell as the engine prints it, trimmed.
+/// The cell as the engine prints it.
+pub(super) fn untrimmed(raw: &str, dialect: Dialect) -> String {
+    exact(&cast(raw, dialect), dialect)
+}
+
+/// The same, trimmed.
 pub(super) fn printed(raw: &str, dialect: Dialect) -> String {
     match dialect {
         Sqlite => dialect.trimmed(raw),
