@@ -175,10 +175,26 @@ impl Statement {
     }
 
     pub(crate) fn define(&mut self, name: &str, about: &str, body: &str) {
-        let text = comment(about) + &self.expression(name, body);
+        let body = self.taken_for_large(body);
+        let text = comment(about) + &self.expression(name, &body);
         if let Some(slot) = self.derived.iter_mut().rfind(|slot| slot.0 == name) {
             slot.1 = text;
         }
+    }
+
+    /// SQLite expects few rows of a grouping or a window, and would scan them for each row of a join.
+    /// A product with one row that it takes for a million makes it build an index.
+    fn taken_for_large(&mut self, body: &str) -> String {
+        let is_summed = body.contains("GROUP BY ") || body.contains(") OVER ");
+        if self.dialect != Dialect::Sqlite || !is_summed {
+            return body.into();
+        }
+        let one = self.constant(
+            "one_row",
+            "One row that SQLite takes for many, so that it indexes what is joined to it.",
+            "SELECT 1 AS one UNION ALL SELECT 1 FROM sqlite_master WHERE 0".into(),
+        );
+        format!("SELECT g.* FROM (\n{body}\n) g CROSS JOIN {one}")
     }
 
     /// A table of the numbers from 1 to `count`, as `place`. A join with it repeats each row of a
@@ -187,9 +203,13 @@ impl Statement {
         let rest = (2..=count).map(|place| format!(" UNION ALL SELECT {place}"));
         let body = format!("SELECT 1 AS place{}", String::from_iter(rest));
         let about = format!("The numbers up to {count}.");
+        self.constant(&format!("up_to_{count}"), &about, body)
+    }
+
+    /// A table that reads no other. It goes first, as a table with a reserved place may read it.
+    fn constant(&mut self, hint: &str, about: &str, body: String) -> String {
         let known = self.derived.len();
-        let name = self.derive(&format!("up_to_{count}"), &about, body);
-        // It goes first, as a table with a reserved place may read it.
+        let name = self.derive(hint, about, body);
         let added = self.derived.len() - known;
         self.derived.rotate_right(added);
         name

@@ -135,6 +135,38 @@ fn scores_and_features_are_those_of_predict() {
     }
 }
 
+/// The tables that SQLite would scan for each row of another, though they are joined by a key.
+fn rescanned(sqlite: &Connection, sql: &str) -> Vec<String> {
+    let mut plan = sqlite
+        .prepare(&format!("EXPLAIN QUERY PLAN {sql}"))
+        .unwrap();
+    let steps = plan.query_map([], |row| Ok((row.get(0)?, row.get(1)?, row.get(3)?)));
+    let steps: Vec<(i64, i64, String)> = steps.unwrap().map(Result::unwrap).collect();
+    let is_rescanned = |(_, parent, step): &(i64, i64, String)| {
+        let (_, _, owner) = steps.iter().find(|it| it.0 == *parent)?;
+        let (table, alias) = (
+            owner.strip_prefix("MATERIALIZE ")?,
+            step.strip_prefix("SCAN ")?,
+        );
+        let body = sql.split(&format!("\n{table} AS MATERIALIZED")).nth(1)?;
+        let (body, alias) = (body.split("\n)").next()?, alias.split(' ').next()?);
+        (body.contains(&format!(" {alias} ON {alias}."))).then(|| format!("{alias} in {table}"))
+    };
+    steps.iter().filter_map(is_rescanned).collect()
+}
+
+#[test]
+fn sqlite_indexes_every_join() {
+    for seed in 0..seeds() / 2 {
+        let mut rng = Rng::with_seed(seed);
+        let data = data(&mut rng);
+        let model = Writer::new(&mut rng, &data).classifier(2, 6);
+        let sql = relsep_sql::classifier(&model, data.db.schema(), &Options::default()).unwrap();
+        let scans = rescanned(&load(&data.sheets, seed % 2 == 0), &sql);
+        assert!(scans.is_empty(), "seed {seed}: {scans:?}\n{sql}");
+    }
+}
+
 fn binary(features: Vec<Feature>) -> Classifier {
     let card = LinearClassifier::new(features, 1.into());
     Classifier::new(vec!["neg".into(), "pos".into()], vec![card], None).unwrap()
