@@ -1,8 +1,10 @@
 //! The exported SQL: its growth on each engine, and on DuckDB beside a hand-written query.
 
 use std::fs;
+use std::panic::resume_unwind;
 use std::path::Path;
 use std::process::Command;
+use std::thread;
 
 use anyhow::Result;
 use xtask::shop::generate;
@@ -17,7 +19,7 @@ use crate::task::Task;
 /// The cards for the shop. `engines/cards` has each as a model, and as a hand-written query.
 const CARDS: [&str; 2] = ["customers", "orders"];
 /// The name of each case of a card, and the rows of its shop.
-const SIZES: [(&str, u64); 2] = [("tenth", 100_000), ("whole", 1_000_000)];
+const SIZES: [(&str, u64); 2] = [("tenth", 50_000), ("whole", 500_000)];
 const TITLES: [&str; 4] = ["SQLite", "DuckDB", "PostgreSQL", "Spark"];
 
 pub(super) fn on_engines(bench: &Bench) -> Result<Option<Section>> {
@@ -28,11 +30,19 @@ pub(super) fn on_engines(bench: &Bench) -> Result<Option<Section>> {
     );
     let mut by_hand =
         Section::table("Card | By hand (s) | Default, against that | `--typed`, against that");
-    for (engine, title) in ENGINES.into_iter().zip(TITLES) {
+    let time = |engine| {
         let mut clock = Command::new(&python);
         clock.arg(shell::root().join("xtask/engines/clock.py"));
         let cases = |card| SIZES.map(|(size, _)| folder.join(format!("{card}-{size}")));
-        let run = measure::once(clock.arg(engine).args(cards.iter().flat_map(cases)))?;
+        measure::once(clock.arg(engine).args(cards.iter().flat_map(cases)))
+    };
+    // Each counts its own processor time, so they need not take turns.
+    let runs = thread::scope(|scope| {
+        let clocks = ENGINES.map(|engine| scope.spawn(move || time(engine)));
+        clocks.map(|clock| clock.join().unwrap_or_else(|it| resume_unwind(it)))
+    });
+    for ((engine, title), run) in ENGINES.into_iter().zip(TITLES).zip(runs) {
+        let run = run?;
         for card in &cards {
             let seconds = |variant: &str| {
                 SIZES.map(|(size, _)| run.figure(&format!("/{card}-{size}/{engine}{variant}")))
