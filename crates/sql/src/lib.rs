@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod aliases;
 mod cells;
 mod chance;
 mod compile;
@@ -8,8 +9,10 @@ mod draft;
 mod error;
 mod options;
 mod output;
+mod passes;
 mod sample;
 mod select;
+mod sheet;
 mod spelling;
 mod statement;
 mod times;

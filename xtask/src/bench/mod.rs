@@ -17,6 +17,7 @@ mod race;
 mod sample;
 mod saved;
 mod scale;
+mod scoring;
 mod setting;
 mod threads;
 
@@ -47,7 +48,7 @@ enum Needs {
     Naming,
 }
 
-const SECTIONS: [(&str, Needs, Measure); 25] = [
+const SECTIONS: [(&str, Needs, Measure); 26] = [
     ("fit", Seed, |bench| growth::of("fit", bench)),
     ("cq-enum", Seed, |bench| growth::of("cq-enum", bench)),
     ("cover-game", Seed, |bench| growth::of("cover-game", bench)),
@@ -75,6 +76,7 @@ const SECTIONS: [(&str, Needs, Measure); 25] = [
     }),
     ("planted", Naming, quality::planted),
     ("frames", Naming, frames::against_parquet),
+    ("scoring", Naming, scoring::on_engines),
     ("postgres", Naming, scale::sample),
     ("sample", Naming, sample::past_memory),
 ];

@@ -38,8 +38,7 @@ impl<'a> Compiler<'a> {
                     if args.len() == 1 && self.schema.is_facts() =>
                 {
                     let (link, key) = (self.link(name, 1)?, self.key(&head[index])?);
-                    let (table, column) = (&link.name, &link.positions[0].1[0]);
-                    select.filter(format!("{} IN (SELECT {column} FROM {table})", key[0]));
+                    select.member(&key[0], &link.name, &link.positions[0].1[0]);
                 }
                 (Atom::Compare(comparison, pair), _)
                     if pair.iter().all(|&it| place(it).is_some()) =>
@@ -103,13 +102,17 @@ impl<'a> Compiler<'a> {
                 "CASE WHEN {value} IS NULL THEN {END} ELSE COALESCE({time}, {END}) END"
             )),
             _ => {
-                let among = |names, column| cells::is_among(&value, names, column, self.dialect);
+                let dialect = self.dialect;
+                let mut among = |names, column| {
+                    let lower = || self.lowered(row, &condition.column);
+                    cells::is_among_by(&value, lower, names, column, dialect)
+                };
                 select.filter(match (&condition.test, table.column(&condition.column)) {
                     (Test::In(names), Some(column)) => among(names, column)?,
                     (Test::NotIn(names), Some(column)) => format!("NOT {}", among(names, column)?),
                     (Test::Mentions(words), Some(column)) => {
                         expect_text(column)?;
-                        cells::mentions(&value, words, self.dialect)?
+                        cells::mentions(&value, words, dialect)?
                     }
                     _ => format!("{value} {test}"),
                 });
@@ -294,9 +297,7 @@ fn expect_text(column: &Column) -> Result<()> {
 /// Keeps the rows of `select` whose `port` is in `set`.
 pub(super) fn include(select: &mut Select, port: &[String], set: &Set) {
     match (set.when, port) {
-        (When::Always(Timing::Fixed), [key]) => {
-            select.filter(format!("{key} IN (SELECT id FROM {})", set.name));
-        }
+        (When::Always(Timing::Fixed), [key]) => select.member(key, &set.name, "id"),
         _ => drop(attach(select, port, set)),
     }
 }

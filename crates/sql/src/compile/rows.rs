@@ -124,6 +124,23 @@ impl<'a> Compiler<'a> {
 
     /// The value of an attribute of `row`, which must be of that kind if one is given.
     pub(super) fn value(&mut self, row: &Row, name: &str, kind: Option<Kind>) -> Result<String> {
+        self.read(row, name, kind, |value| (name.into(), value))
+    }
+
+    /// A category in lower case, which is worked out before any join repeats its row.
+    pub(super) fn lowered(&mut self, row: &Row, name: &str) -> Result<String> {
+        let lower = |value| (format!("lower_{name}"), format!("LOWER({value})"));
+        self.read(row, name, Some(Kind::Category), lower)
+    }
+
+    /// A source column, whose name and expression `derive` makes of an attribute.
+    fn read(
+        &mut self,
+        row: &Row,
+        name: &str,
+        kind: Option<Kind>,
+        derive: impl FnOnce(String) -> (String, String),
+    ) -> Result<String> {
         let Place::Table { table, alias } = &row.place else {
             return misfit(format!("a constant has no column {name}"));
         };
@@ -135,7 +152,8 @@ impl<'a> Compiler<'a> {
         let expression = self
             .reader
             .attribute(self.origin(&table.name, name), column)?;
-        let column = self.statement.column(&table.name, name, expression)?;
+        let (hint, expression) = derive(expression);
+        let column = self.statement.column(&table.name, &hint, expression)?;
         Ok(format!("{alias}.{column}"))
     }
 
@@ -151,6 +169,19 @@ impl<'a> Compiler<'a> {
         Row::new(Place::Table { table, alias })
     }
 
+    /// Joins the row of `table` whose key is `values`, whenever it dates from.
+    pub(super) fn join_parent(
+        &mut self,
+        select: &mut Select,
+        table: &'a Table,
+        values: &[String],
+    ) -> Result<Row<'a>> {
+        let key = self.primary_key(table)?;
+        let row = self.join(select, table, &key, values);
+        select.mark_parent();
+        Ok(row)
+    }
+
     /// The row at one position of `link`, which is joined as `alias`.
     pub(super) fn member(
         &mut self,
@@ -161,10 +192,7 @@ impl<'a> Compiler<'a> {
         let (table, columns) = &link.positions[position];
         let mut values = qualify(alias, columns);
         Ok(match table {
-            Some(table) => {
-                let key = self.primary_key(table)?;
-                self.join(select, table, &key, &values)
-            }
+            Some(table) => self.join_parent(select, table, &values)?,
             None => Row::new(Place::Constant {
                 value: values.remove(0),
                 domain: (link.name.clone(), columns[0].clone()),
@@ -267,9 +295,7 @@ impl<'a> Compiler<'a> {
         let before = select.clone();
         let (mut row, start) = match way {
             Way::Up(_, reference) => {
-                let parent = self.table(&reference.table)?;
-                let key = self.primary_key(parent)?;
-                let row = self.join(select, parent, &key, port);
+                let row = self.join_parent(select, self.table(&reference.table)?, port)?;
                 let start = self.key(&row)?;
                 (row, start)
             }
