@@ -167,7 +167,11 @@ fn files_give_the_sample_of_a_database() {
     let kind = |i: usize| format!("{},{}", i - 1, if i <= 5 { "toy" } else { "food" });
     let left = |i: usize| format!("{},{}", customer(i - 1), yes(i % 3 == 1));
     let sale = |i: usize| {
-        let product = if i % 21 == 0 { i % 5 } else { 5 + i % 43 };
+        let product = if i.is_multiple_of(21) {
+            i % 5
+        } else {
+            5 + i % 43
+        };
         format!("{},{product},{}", customer(i / 7), i % 11)
     };
     dir.write("large/product.csv", table("product_id,kind", 50, kind));
