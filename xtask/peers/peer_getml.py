@@ -70,7 +70,9 @@ class Implementation(Peer):
             ),
         )
         pipeline.fit(train, self.peripheral, check=False)
-        matrix = pd.DataFrame(pipeline.transform(everyone, self.peripheral), index=rows)
+        made = pipeline.transform(everyone, self.peripheral)
+        # It makes nothing where no example sees a row of another table.
+        matrix = pd.DataFrame(made if made.size else None, index=rows)
         # The engine returns the entity's own numbers, but not its categories or dates.
         own = root.frame.loc[rows].drop(columns=[*root.keys, TIME], errors="ignore")
         return matrix.add_prefix("fastprop_").join(own.select_dtypes(exclude="number"))

@@ -200,7 +200,7 @@ impl<'a> Fitting<'a> {
         let cutoffs = self.points.db.cutoffs(sample.tuples());
         let mut held_out = folds::inner(sample, &cutoffs, self.points.options.seed);
         let all = held_out.len().max(1);
-        if self.effort.part().is_none() && !folds::has_few_groups(sample) {
+        if self.effort.part().is_none() && folds::few_groups(sample).is_none() {
             held_out.truncate(2);
         }
         let inner = held_out.len();

@@ -97,7 +97,7 @@ pub(crate) const BANDWIDTH: f32 = 0.25;
 pub(crate) const CLEARLY: f64 = 2.75;
 /// With so many, that test decides nothing, so the searches can give the figure without repeating it.
 pub(crate) const BEYOND_DOUBT: f64 = 4.5;
-/// Those by which the searches must add to the lines that are beyond doubt.
+/// Those by which the searches must add to the lines that are beyond doubt, if they also do better.
 pub(crate) const FAINTLY: f64 = 1.0;
 /// A larger card may lose so many nats, as averaging the searches will win them back.
 pub(crate) const SLACK: f64 = 20.0;

@@ -12,8 +12,9 @@ use super::plot::{Axis, Plot};
 use super::setting::Bench;
 use crate::task::Task;
 
-/// The seconds that each peer has for a fit.
+/// The seconds that a peer has for a fit. Khiops has fewer, as no ratio rests on it.
 const LIMIT: u64 = 60;
+const KHIOPS_LIMIT: u64 = 20;
 /// The least that Featuretools has, if getML was quick.
 const LEAST_LIMIT: u64 = 5;
 /// The times faster, and the share of the memory, that relsep aims at on every task.
@@ -43,7 +44,7 @@ impl Heat {
                 own,
                 fit("featuretools", limit)?,
                 getml,
-                fit("khiops", LIMIT / 2)?,
+                fit("khiops", KHIOPS_LIMIT)?,
             ],
         })
     }

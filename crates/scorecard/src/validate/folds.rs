@@ -102,10 +102,12 @@ pub(crate) fn sample(examples: &Examples, seed: u64) -> Vec<usize> {
     order
 }
 
-/// Whether all groups must be held out in turn, as each tells little more than one example does.
-pub(crate) fn has_few_groups(examples: &Examples) -> bool {
-    let groups = examples.groups().filter(|_| examples.len() < MANY_EXAMPLES);
-    groups.is_some_and(|groups| hashbrown::HashSet::<&u32>::from_iter(groups).len() < 2 * HELD_OUT)
+/// The number of groups, if they are so few that each tells little more than one example does.
+pub(crate) fn few_groups(examples: &Examples) -> Option<usize> {
+    let groups = examples
+        .groups()
+        .filter(|_| examples.len() < MANY_EXAMPLES)?;
+    Some(hashbrown::HashSet::<&u32>::from_iter(groups).len()).filter(|&count| count < 2 * HELD_OUT)
 }
 
 /// The examples that each inner search holds out; none if there are very few.
@@ -120,10 +122,7 @@ pub(crate) fn inner(examples: &Examples, cutoffs: &[Time], seed: u64) -> Vec<Bit
     let fold_of = groups.and_then(|groups| grouped(examples, &groups, INNER_FOLDS, seed));
     let fold_of = fold_of.unwrap_or_else(|| stratified(examples, INNER_FOLDS, seed));
     let least = if examples.len() < MANY_EXAMPLES { 4 } else { 2 };
-    let needed = match has_few_groups(examples) {
-        true => INNER_FOLDS,
-        false => (HELD_OUT * INNER_FOLDS).div_ceil(examples.len()),
-    };
+    let needed = (HELD_OUT * INNER_FOLDS).div_ceil(few_groups(examples).unwrap_or(examples.len()));
     // An even number, so that two cores share them.
     let searches = needed.next_multiple_of(2).clamp(least, INNER_FOLDS);
     let fold = |fold| BitSet::from_fn(examples.len(), |i| fold_of[i] as usize == fold);

@@ -246,7 +246,9 @@ impl Trials<'_> {
             .into_iter()
             .map(f64::from)
             .sum();
-        loss <= best.loss + SURE_SLACK && self.evidence(&known, stage) < FAINTLY
+        // A longer card would bring noise with it, so where it gains nothing it needs more evidence.
+        let bar = if loss <= best.loss { CLEARLY } else { FAINTLY };
+        loss <= best.loss + SURE_SLACK && self.evidence(&known, stage) < bar
     }
 
     /// Whether all searches had the same lines at a stage, but for their cuts.
