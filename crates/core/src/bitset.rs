@@ -1,6 +1,6 @@
 //! Fixed-length sets of small numbers, with kernels chosen for the processor at run time.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use multiversion::multiversion;
 
@@ -86,26 +86,45 @@ impl BitSet {
         self.words[i / 64] |= 1 << (i % 64);
     }
 
-    /// Adds some `rising` numbers, a word at a time if they are consecutive.
-    #[inline]
-    pub(crate) fn insert_all(&mut self, rising: &[u32]) {
-        match run_of(rising) {
-            Some(masks) => masks.for_each(|(at, mask)| self.words[at] |= mask),
-            None => rising.iter().for_each(|&i| self.insert(i as usize)),
-        }
+    /// Adds a `range`, a word at a time.
+    pub(crate) fn insert_range(&mut self, range: Range<usize>) {
+        masks(range).for_each(|(at, mask)| self.words[at] |= mask);
+    }
+
+    /// How many members a `range` has.
+    #[inline(always)]
+    pub(crate) fn count_within(&self, range: Range<usize>) -> usize {
+        let common = |(at, mask): (usize, u64)| (self.words[at] & mask).count_ones() as usize;
+        masks(range).map(common).sum()
     }
 
     /// How many of some `rising` numbers are members.
     #[inline]
     pub(crate) fn count_among(&self, rising: &[u32]) -> usize {
-        let common = |(at, mask): (usize, u64)| (self.words[at] & mask).count_ones() as usize;
-        match run_of(rising) {
-            Some(masks) => masks.map(common).sum(),
-            None => (rising
+        match rising {
+            [first, .., last] if (last - first) as usize + 1 == rising.len() => {
+                self.count_within(*first as usize..*last as usize + 1)
+            }
+            _ => rising
                 .iter()
-                .map(|&i| usize::from(self.contains(i as usize))))
-            .sum(),
+                .map(|&i| usize::from(self.contains(i as usize)))
+                .sum(),
         }
+    }
+
+    /// The stretches of consecutive members within each word.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Range<usize>> + '_ {
+        self.words.iter().enumerate().flat_map(|(at, &word)| {
+            let mut rest = word;
+            std::iter::from_fn(move || {
+                let start = Some(rest.trailing_zeros()).filter(|_| rest != 0)?;
+                let len = (rest >> start).trailing_ones();
+                // The carry clears the lowest run.
+                rest &= rest.wrapping_add(1 << start);
+                let start = 64 * at + start as usize;
+                Some(start..start + len as usize)
+            })
+        })
     }
 
     /// Removes `i`, which must lie in the range.
@@ -173,7 +192,7 @@ impl BitSet {
     }
 
     /// Keeps the members that pass `test`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn retain(&mut self, mut test: impl FnMut(usize) -> bool) {
         for (at, word) in self.words.iter_mut().enumerate() {
             let (mut left, mut kept) = (*word, 0);
@@ -208,18 +227,14 @@ impl BitSet {
     }
 }
 
-/// If some `rising` numbers are consecutive, each word that they touch and their bits in it.
-#[inline]
-fn run_of(rising: &[u32]) -> Option<impl Iterator<Item = (usize, u64)> + use<>> {
-    let (first, last) = (*rising.first()? as usize, *rising.last()? as usize);
-    let mask = move |at: usize| {
-        let (below, above) = (
-            first.saturating_sub(64 * at),
-            (64 * at + 63).saturating_sub(last),
-        );
+/// Each word that a `range` touches, and its bits in it.
+#[inline(always)]
+fn masks(range: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    (range.start / 64..range.end.div_ceil(64)).map(move |at| {
+        let below = range.start.saturating_sub(64 * at);
+        let above = (64 * at + 64).saturating_sub(range.end);
         (at, u64::MAX << below & u64::MAX >> above)
-    };
-    (last - first + 1 == rising.len()).then(|| (first / 64..last / 64 + 1).map(mask))
+    })
 }
 
 #[multiversion(targets(
@@ -294,7 +309,7 @@ mod tests {
                 let rising = Vec::from_iter((one.min(other)..one.max(other)).step_by(step));
                 let (listed, mut more) = (set(&|i| rising.contains(&(i as u32))), x.clone());
                 assert_eq!(x.count_among(&rising), x.count_common(&listed));
-                more.insert_all(&rising);
+                listed.runs().for_each(|run| more.insert_range(run));
                 assert_eq!(more, set(&|i| a[i] || listed.contains(i)));
             }
             let mut z = x.clone();

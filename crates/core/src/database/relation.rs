@@ -1,10 +1,12 @@
 //! A sorted set of tuples with an index on each position.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use multiversion::multiversion;
 use rayon::prelude::*;
 
-use crate::{Condition, Element, Tuples};
+use crate::{BitSet, Condition, Element, Tuples};
 
 /// A named set of tuples, sorted, with an index for each position that is built on first use.
 ///
@@ -81,8 +83,41 @@ impl Relation {
     /// In a relation of pairs, the other element of each with `element` at `position`, rising.
     #[inline]
     pub(crate) fn neighbours(&self, position: usize, element: Element) -> &[Element] {
+        self.by_neighbour(position).get(element)
+    }
+
+    #[inline]
+    fn by_neighbour(&self, position: usize) -> &Index {
         let new = || Index::new(self.tuples(), position, |_, pair| pair[1 - position]);
-        self.0.neighbours[position].get_or_init(new).get(element)
+        self.0.neighbours[position].get_or_init(new)
+    }
+
+    /// Adds the [neighbours](Self::neighbours) of the `starts` to `reached`.
+    pub(crate) fn reach(&self, position: usize, starts: &BitSet, reached: &mut BitSet) {
+        let index = self.by_neighbour(position);
+        match index.first_of_all {
+            // The neighbours of consecutive elements are then consecutive too.
+            Some(first) => starts.runs().for_each(|run| {
+                let entries = index.span(run.start as Element..run.end as Element);
+                reached.insert_range(first + entries.start..first + entries.end);
+            }),
+            None => {
+                let lists = starts.iter().map(|start| index.get(start as Element));
+                lists.for_each(|list| list.iter().for_each(|&it| reached.insert(it as usize)));
+            }
+        }
+    }
+
+    /// The counting semi-join: keeps the `starts` that have so many [neighbours](Self::neighbours)
+    /// in `open`.
+    pub(crate) fn keep_counted(
+        &self,
+        position: usize,
+        starts: &mut BitSet,
+        open: &BitSet,
+        counts: Range<usize>,
+    ) {
+        keep_counted(self.by_neighbour(position), starts, open, counts);
     }
 
     /// The number of tuples with `element` at `position`.
@@ -120,6 +155,19 @@ impl Relation {
     }
 }
 
+#[multiversion(targets("x86_64+popcnt+bmi1+bmi2"))]
+fn keep_counted(index: &Index, starts: &mut BitSet, open: &BitSet, counts: Range<usize>) {
+    match index.first_of_all {
+        Some(first) => starts.retain(|start| {
+            let entries = index.range(start as Element);
+            counts.contains(&open.count_within(first + entries.start..first + entries.end))
+        }),
+        None => {
+            starts.retain(|start| counts.contains(&open.count_among(index.get(start as Element))))
+        }
+    }
+}
+
 /// A pair is compared several times faster as one number.
 fn packed(pair: &[Element]) -> u64 {
     u64::from(pair[0]) << 32 | u64::from(pair[1])
@@ -153,6 +201,8 @@ struct Index {
     keys: Keys,
     offsets: Vec<u32>,
     entries: Vec<u32>,
+    /// The first entry, if the others count up from it, as children do that are grouped by parent.
+    first_of_all: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -198,7 +248,12 @@ impl Index {
             offsets[slot + 1] += 1;
         }
         offsets.pop();
+        let counts_up = entries.windows(2).all(|pair| pair[0] + 1 == pair[1]);
         Self {
+            first_of_all: entries
+                .first()
+                .filter(|_| counts_up)
+                .map(|&first| first as usize),
             keys,
             offsets,
             entries,
@@ -207,20 +262,85 @@ impl Index {
 
     #[inline]
     fn get(&self, element: Element) -> &[u32] {
-        match self
+        &self.entries[self.range(element)]
+    }
+
+    /// Where the entries of an element are.
+    #[inline]
+    fn range(&self, element: Element) -> Range<usize> {
+        let ends = self
             .keys
             .slot(element)
-            .and_then(|slot| self.offsets.get(slot..slot + 2))
-        {
-            Some(&[start, end]) => &self.entries[start as usize..end as usize],
-            _ => &[],
+            .and_then(|slot| self.offsets.get(slot..slot + 2));
+        match ends {
+            Some(&[start, end]) => start as usize..end as usize,
+            _ => 0..0,
         }
+    }
+
+    /// The same for several.
+    fn span(&self, elements: Range<Element>) -> Range<usize> {
+        let offset = |element: Element| {
+            let before = match &self.keys {
+                Keys::From(first) => element.saturating_sub(*first) as usize,
+                Keys::Listed(keys) => keys.partition_point(|&key| key < element),
+            };
+            self.offsets[before.min(self.offsets.len() - 1)] as usize
+        };
+        offset(elements.start)..offset(elements.end)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn semi_joins_agree_with_a_scan() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for case in 0..400 {
+            let (len, parents, spread) = (rng.u32(..300), rng.u32(1..20), [1, 2, 150][case % 3]);
+            let mut owners = Vec::from_iter((0..len).map(|_| 3 + rng.u32(..parents) * spread));
+            if case % 2 == 0 {
+                owners.sort_unstable();
+            }
+            let pairs = Vec::from_iter((3000 + rng.u32(..70)..).zip(owners).map(<[u32; 2]>::from));
+            let relation = Relation::new("r", Tuples::new(2, pairs.concat()));
+            let [starts, open] = [(); 2].map(|()| {
+                let share = rng.f32() * 1.2;
+                BitSet::from_fn(3400, |_| rng.f32() < share)
+            });
+            let children = |parent: usize| {
+                let own = pairs.iter().filter(move |pair| pair[1] as usize == parent);
+                own.map(|pair| pair[0] as usize)
+            };
+            let mut reached = BitSet::empty(3400);
+            relation.reach(1, &starts, &mut reached);
+            let owned = pairs
+                .iter()
+                .filter(|pair| starts.contains(pair[1] as usize));
+            assert_eq!(
+                reached,
+                BitSet::from_members(3400, owned.map(|pair| pair[0] as usize))
+            );
+
+            let (mut kept, counts) = (starts.clone(), rng.usize(..8)..rng.usize(4..40));
+            relation.keep_counted(1, &mut kept, &open, counts.clone());
+            for parent in (0..3 + parents * spread)
+                .step_by(1 + spread as usize / 3)
+                .map(|it| it as usize)
+                .chain(pairs.iter().map(|pair| pair[1] as usize))
+            {
+                let count = children(parent)
+                    .filter(|&child| open.contains(child))
+                    .count();
+                assert_eq!(
+                    kept.contains(parent),
+                    starts.contains(parent) && counts.contains(&count)
+                );
+            }
+        }
+    }
 
     #[test]
     fn indexes_agree_with_a_scan() {

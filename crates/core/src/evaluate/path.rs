@@ -6,8 +6,8 @@ use super::summary::{Fold, Summary, sign};
 use super::timelines::Timelines;
 use super::visible::{delays, is_visible};
 use crate::{
-    Aggregate, BitSet, Database, Edge, Element, Error, Kind, Measure, Quantity, Query, Sort, Step,
-    Time,
+    Aggregate, BitSet, Bound, Database, Edge, Element, Error, Kind, Measure, Quantity, Query, Sort,
+    Step, Time,
 };
 
 impl<'a> Measured<'a> {
@@ -98,6 +98,23 @@ impl<'a> Measured<'a> {
     pub(super) fn holds(&self, element: Element, cutoff: Option<Time>) -> bool {
         self.measure
             .is_within(self.value(element, cutoff), self.bound)
+    }
+
+    /// Keeps the elements that it holds of. It must be [fixed](Self::is_fixed).
+    pub(super) fn narrow(&self, alive: &mut BitSet) {
+        if let (Measure::Count, Matches::Walked(walk)) = (&self.measure, &self.matches)
+            && let (Some(open), [way]) = (&walk.open, &walk.ways[..])
+            && walk.is_count()
+            && way.relation.arity() == 2
+        {
+            let counts = match self.bound {
+                Bound::AtLeast(least) => least.ceil() as usize..usize::MAX,
+                Bound::Below(end) => 0..end.ceil() as usize,
+            };
+            way.relation.keep_counted(way.from, alive, open, counts);
+        } else {
+            alive.retain(|element| self.holds(element as Element, None));
+        }
     }
 }
 
@@ -289,12 +306,14 @@ impl<'a> Walk<'a> {
         let mut reached = BitSet::empty(self.db.size());
         for way in &self.ways {
             let (relation, to) = (way.relation, way.to);
-            starts.iter().for_each(|start| match relation.arity() {
-                2 => reached.insert_all(relation.neighbours(way.from, start as Element)),
-                _ => relation.follow(way.from, start as Element, |tuple| {
-                    reached.insert(tuple[to] as usize);
+            match relation.arity() {
+                2 => relation.reach(way.from, starts, &mut reached),
+                _ => starts.iter().for_each(|start| {
+                    relation.follow(way.from, start as Element, |tuple| {
+                        reached.insert(tuple[to] as usize)
+                    });
                 }),
-            });
+            }
         }
         if let Some(filter) = filter {
             let plan = Plan::among(self.db, filter, true, &reached)?;

@@ -261,6 +261,7 @@ impl Unary<'_> {
                 let members = members.filter(|&member| alive.contains(member));
                 *alive = BitSet::from_members(alive.universe(), members);
             }
+            Self::Aggregate(measured) => measured.narrow(alive),
             _ => alive.retain(|element| self.passes(element as Element, None)),
         }
     }

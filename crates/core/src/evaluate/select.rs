@@ -32,6 +32,10 @@ impl Query {
         let asked = tuples.iter().flatten().map(|&element| element as usize);
         let asked = BitSet::from_members(db.size(), asked);
         let plan = Plan::among(db, &self.folded(), false, &asked)?;
+        if let (Some(passing), 1) = (plan.settled(), tuples.arity()) {
+            let passes = |i: usize| passing.contains(tuples.get(i)[0] as usize);
+            return db.unless_stopped(Ok(BitSet::from_fn(tuples.len(), passes)));
+        }
         let truth: Vec<bool> = (0..tuples.len())
             .into_par_iter()
             .with_min_len(1024)

@@ -10,7 +10,11 @@ use crate::column::{Cells, Column, Split, list_charge};
 use crate::cuts::MAX_CUTS;
 use crate::tuning::LONGEST_LIST;
 
-pub(super) const BINS: usize = MAX_CUTS + 2;
+const BINS: usize = MAX_CUTS + 2;
+
+/// It has a spare bin. Processors confuse addresses that are 4 KiB apart, which would triple the time.
+pub(super) type Histogram = [Sums; BINS + 1];
+pub(super) const EMPTY: Histogram = [Sums([0; PARENTS]); BINS + 1];
 
 /// The columns that are read together, so that additions to one crowded bin need not wait.
 pub(super) const WIDTH: usize = 8;
@@ -63,7 +67,7 @@ impl Scan {
                 Cells::Category { codes, names } => self.lists(codes, names.len(), &mut offer),
             }
         }
-        let (mut tallies, mut scratch) = ([[Sums::default(); BINS]; WIDTH], Scratch::EMPTY);
+        let (mut tallies, mut scratch) = ([EMPTY; WIDTH], Scratch::EMPTY);
         for group in ordered.chunks(WIDTH) {
             let group_of = |at: usize| group[at % group.len()];
             for (at, histogram) in tallies.iter_mut().enumerate() {
@@ -154,13 +158,19 @@ impl Scan {
 pub(super) fn histograms(
     panel: &Panel,
     columns: [&[u8]; WIDTH],
-    histograms: &mut [[Sums; BINS]; WIDTH],
+    histograms: &mut [Histogram; WIDTH],
 ) {
-    let len = columns[0].len();
-    let columns = columns.map(|column| &column[..len]);
+    let (len, mut columns) = (columns[0].len(), columns);
+    columns
+        .iter_mut()
+        .for_each(|column| *column = &column[..len]);
     for (&row, &slope) in panel.rows.iter().zip(&panel.slopes) {
-        for (histogram, column) in histograms.iter_mut().zip(columns) {
-            let sums = &mut histogram[column[row as usize] as usize % BINS];
+        let mut bins = [0; WIDTH];
+        for (bin, column) in bins.iter_mut().zip(&columns) {
+            *bin = column[row as usize];
+        }
+        for (histogram, bin) in histograms.iter_mut().zip(bins) {
+            let sums = &mut histogram[bin as usize % BINS];
             *sums = sums.plus(slope);
         }
     }

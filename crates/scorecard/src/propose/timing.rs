@@ -5,7 +5,7 @@ use std::hint::black_box;
 use relsep_core::{BitSet, Examples, Tuples};
 
 use super::gradients::{Gradients, PARENTS, Sums};
-use super::scan::{BINS, WIDTH, histograms};
+use super::scan::{EMPTY, WIDTH, histograms};
 use crate::cuts::MAX_CUTS;
 use crate::objective::Objective;
 
@@ -37,7 +37,7 @@ pub fn time_kernels(rows: usize, mut time: impl FnMut(&str, usize, usize, &mut d
         Gradients::new(&model.slopes()[..few], few).panel(&sets.each_ref().map(|set| (set, false)));
     let bins = |()| Vec::from_iter((0..few).map(|_| rng.u8(..=MAX_CUTS as u8)));
     let (columns, read) = ([(); WIDTH].map(bins), panel.rows.len());
-    let mut sums = [[Sums::default(); BINS]; WIDTH];
+    let mut sums = [EMPTY; WIDTH];
     let name = format!("Histograms of {WIDTH} columns within {PARENTS} features");
     time(
         &name,
