@@ -28,7 +28,7 @@ class Implementation(Peer):
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def fit(self, db: Database, labels: pd.Series) -> None:
-        """Khiops takes no shared parents, so each path becomes a table of the examples' own rows."""
+        """Khiops takes no shared parents, so each path gets a table of each example's rows."""
         main = db.population.loc[labels.index].assign(**{EXAMPLE: labels.index})
         main[CUTOFF] = main[db.cutoff] if db.cutoff else pd.NaT
         parts: dict[str, tuple[pd.DataFrame, list[str]]] = {}

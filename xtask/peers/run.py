@@ -115,7 +115,9 @@ def main() -> None:
         except OutOfTime:
             result = {"stopped": "limit"}
         result |= {"wall": time.perf_counter() - wall, "cpu": cpu_seconds() - cpu}
-        print(json.dumps(result | {"peak": peak_bytes(args.peer == "khiops")}), file=out, flush=True)
+        print(
+            json.dumps(result | {"peak": peak_bytes(args.peer == "khiops")}), file=out, flush=True
+        )
     finally:
         peer.close()
 

@@ -82,6 +82,15 @@ def test_progress_is_shown_and_wiped(shop, monkeypatch, capsys):
     assert shown.endswith(" \r")
 
 
+@pytest.fixture
+def keyboard():
+    # A shell starts its background jobs deaf to Ctrl-C.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("keyboard")
 def test_ctrl_c_stops_a_fit_and_the_next_one_works(shop, model, monkeypatch):
     shares = []
 
