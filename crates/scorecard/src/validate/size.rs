@@ -9,7 +9,7 @@ use crate::metrics::{auc, mean};
 use crate::objective::Objective;
 use crate::search::{Line, Outcome, Search, Selection};
 use crate::tuning::{
-    AGREED_SLACK, BEYOND_DOUBT, CLEARLY, FAINTLY, FEW, SHRINKAGE_PRIOR, SLACK, SURE_SLACK,
+    AGREED_SLACK, BEYOND_DOUBT, CLEARLY, FAINTLY, FEW, LINES, SHRINKAGE_PRIOR, SLACK, SURE_SLACK,
 };
 
 /// The searches that each left out one fold of the examples.
@@ -247,7 +247,9 @@ impl Trials<'_> {
             .map(f64::from)
             .sum();
         // A longer card would bring noise with it, so where it gains nothing it needs more evidence.
-        let bar = if loss <= best.loss { CLEARLY } else { FAINTLY };
+        let is_brief = |card: &Selection| card.lines.len() as f64 <= FEW * LINES as f64;
+        let is_as_good = loss <= best.loss && cards.iter().all(is_brief);
+        let bar = if is_as_good { CLEARLY } else { FAINTLY };
         loss <= best.loss + SURE_SLACK && self.evidence(&known, stage) < bar
     }
 
