@@ -28,3 +28,4 @@ pub(crate) use copies::hide_copies;
 pub(crate) use hints::{Hints, Suspect};
 pub(crate) use missing::check_cutoffs;
 pub(crate) use settle::{label, settle};
+pub(crate) use totals::RUNNING_TOTAL;

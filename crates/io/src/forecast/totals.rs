@@ -11,6 +11,9 @@ use super::evidence::{Ranked, ranks};
 use crate::infer::time_names::{Sense, sense};
 use crate::names;
 
+/// How the reason starts for which such a column is left out. The audit of a sample looks for it.
+pub(crate) const RUNNING_TOTAL: &str = "a running total";
+
 /// The rows of a table that are compared, and the fewest that will do.
 const SAMPLE: usize = 1000;
 
@@ -33,7 +36,7 @@ impl Draft<'_> {
                 self.withhold(
                     t,
                     &column,
-                    &format!("a running total: it follows {total}, also after cutoffs"),
+                    &format!("{RUNNING_TOTAL}: it follows {total}, also after cutoffs"),
                 );
             }
         }

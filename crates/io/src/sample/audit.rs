@@ -45,7 +45,9 @@ pub(super) fn drop_totals(
         return Ok(());
     };
     let is_total = |it: &Finding| {
-        it.table == *name && it.role == Role::LeftOut && it.reason.starts_with("a running total")
+        it.table == *name
+            && it.role == Role::LeftOut
+            && it.reason.starts_with(forecast::RUNNING_TOTAL)
     };
     for total in findings.into_iter().filter(is_total) {
         // A question or a delayed column may still need its values.
